@@ -1,0 +1,1 @@
+//! Cutaway's bytecode handlers, stubs and baseline compiler.

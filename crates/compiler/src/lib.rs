@@ -1,0 +1,1 @@
+//! Cutaway's bytecode generator.

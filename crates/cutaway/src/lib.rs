@@ -1,0 +1,1 @@
+//! A fast JavaScript engine that you can see into.

@@ -1,0 +1,1 @@
+//! Cutaway's heap and garbage collector.

@@ -1,0 +1,1 @@
+//! Cutaway's tagged values and memory layouts.

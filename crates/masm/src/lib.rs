@@ -1,0 +1,1 @@
+//! Cutaway's portable macro assembler.

@@ -1,0 +1,1 @@
+//! Cutaway's regular expression compiler.

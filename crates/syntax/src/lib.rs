@@ -1,0 +1,1 @@
+//! Cutaway's JavaScript parser and scope analysis.

@@ -1,0 +1,1 @@
+//! Cutaway's isolate: objects, shapes, strings, inline caches and tiering.
