@@ -142,6 +142,19 @@ pub enum FloatUnary {
     RoundToSingle,
 }
 
+pub const VECTOR_BYTES: usize = 16;
+
+/// An operation on each lane of a vector. A comparison fills the lane with ones or with zeros.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum VectorOp {
+    And,
+    Or,
+    Add,
+    Equal,
+    /// Signed.
+    Greater,
+}
+
 /// A relation between integers. `Below` and `Above` are unsigned.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Cond {

@@ -5,6 +5,7 @@ mod encode;
 mod float;
 mod integer;
 pub mod regs;
+mod vector;
 
 use encode::LabelUse;
 use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter};
