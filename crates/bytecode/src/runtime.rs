@@ -56,6 +56,8 @@ runtime_entries! {
     StoreHoistedGlobal,
     /// `(name, value)`: `StaGlobal` for strict code in a sloppy function.
     StoreGlobalStrict,
+    /// `()`: gives the realm's global `this`.
+    GlobalThis,
     /// `(name)`: `delete name`. False for a lexical cell, otherwise a sloppy delete on the global object.
     DeleteGlobal,
 

@@ -1,1 +1,114 @@
 //! Cutaway's JavaScript parser and scope analysis.
+//!
+//! [`parse`] turns source into a syntax tree with resolved scopes, or reports the first early error. One parser serves
+//! two modes. An inner function is normally only checked: its tree is thrown away, and a [`FunctionSummary`] keeps its
+//! extent and its free variables. Parsing it for its first call then skips the functions inside it by their summaries,
+//! so no text is parsed more than twice, however deep it lies.
+
+mod arena;
+pub mod ast;
+mod function;
+mod lexer;
+mod module;
+mod names;
+mod parser;
+pub mod scope;
+mod source;
+
+use std::sync::Arc;
+
+pub use arena::Arena;
+pub use function::{FunctionHeader, FunctionKind, FunctionSummary, Grammar};
+pub use module::{Import, IndirectExport, LocalExport, ModuleRecord, ModuleRequest, Text};
+pub use names::{Name, Names};
+pub use scope::SavedScope;
+pub use source::{Error, ErrorKind, Source, Span, StackLimit};
+
+/// What to read the source as.
+#[derive(Clone, Debug)]
+pub enum Goal {
+    Script,
+    Module,
+    Eval(EvalSite),
+    /// The text that `Function` and its kin assemble: `function anonymous(a,b\n) {\n…\n}`, perhaps with `async` or `*`.
+    /// `parameters_end` is the offset of that `)`. It is read as a script whose value is the function.
+    DynamicFunction {
+        parameters_end: u32,
+    },
+    /// A function that an earlier parse of the same source found, and the scopes around it.
+    Function(Arc<FunctionSummary>, Option<Arc<SavedScope>>),
+}
+
+impl Goal {
+    pub fn outer_scope(&self) -> Option<&Arc<SavedScope>> {
+        match self {
+            Goal::Eval(EvalSite { scope, .. }) | Goal::Function(_, scope) => scope.as_ref(),
+            _ => None,
+        }
+    }
+}
+
+/// The place of a direct `eval`. The default is that of an indirect one.
+#[derive(Clone, Debug, Default)]
+pub struct EvalSite {
+    pub scope: Option<Arc<SavedScope>>,
+    pub grammar: Grammar,
+}
+
+/// Checks a regular expression's pattern and flags. An error is the whole message of the `SyntaxError`.
+pub type RegExpValidator<'o> = &'o dyn Fn(&[u16], &[u16]) -> Result<(), String>;
+
+#[derive(Clone, Copy)]
+pub struct Options<'o> {
+    pub stack_limit: StackLimit,
+    pub validate_regexp: RegExpValidator<'o>,
+    /// Parse every inner function fully.
+    pub is_eager: bool,
+    /// Accept `%Name(arguments)`.
+    pub allows_natives: bool,
+    /// Have the compiler describe each function's scopes, for a debugger. The bytecode is the same either way.
+    pub describe_scopes: bool,
+}
+
+impl Options<'_> {
+    /// Lazy, with no natives, and accepting every regular expression.
+    pub fn new(stack_limit: StackLimit) -> Self {
+        Options {
+            stack_limit,
+            validate_regexp: &|_, _| Ok(()),
+            is_eager: false,
+            allows_natives: false,
+            describe_scopes: false,
+        }
+    }
+}
+
+/// The result of a parse.
+pub struct Program<'a> {
+    /// The function that was asked for, or the top level as if it were one.
+    pub function: &'a ast::Function<'a>,
+    pub names: Names,
+    pub scopes: scope::Scopes,
+    /// The functions that were only checked, or skipped.
+    pub summaries: Vec<Arc<FunctionSummary>>,
+    /// Empty unless the goal is a module.
+    pub module: ModuleRecord,
+}
+
+pub fn parse<'a>(arena: &'a Arena, source: Source, goal: &Goal, options: &Options) -> Result<Program<'a>, Error> {
+    parser::Parser::new(arena, source, goal, options).program(goal).map_err(|error| *error)
+}
+
+/// What an expression is being used as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// What a call or `new` invokes.
+    Callee,
+    /// What `for-of`, a spread or `yield*` iterates over, or what a pattern takes apart.
+    Operand,
+}
+
+/// The text by which an error message names the expression that has `role` at `position`: `a.b` or `f(...).x`.
+pub fn render_expression(source: Source, goal: &Goal, position: u32, role: Role, options: &Options) -> Option<String> {
+    parser::Parser::new(&Arena::default(), source, goal, options).find_expression(goal, position, role)
+}
