@@ -1,1 +1,191 @@
-//! Cutaway's heap and garbage collector.
+//! The heap: allocation, and a generational, moving collector.
+//!
+//! The cage is cut into blocks of one size. New objects are bumped into young blocks; a minor collection copies the
+//! survivors out, and a full one also marks the old blocks, empties the sparse ones and leaves the rest to be swept
+//! when their room is needed. The heap is traced exactly. The machine stack is scanned conservatively, and what it
+//! points at stays where it is.
+//!
+//! - Every block that has been swept can be walked: unused room holds fillers (`--verify-heap` checks).
+//! - Only [`Heap::collect`] moves or frees objects, and only its caller decides when.
+
+mod attachments;
+mod blocks;
+mod collect;
+mod memory;
+mod space;
+mod statics;
+mod trace;
+mod verify;
+
+use std::io;
+
+use cutaway_layout::cage::{self, BLOCK_SIZE, MAX_SMALL_OBJECT, block};
+use cutaway_layout::{HeapObject, Sequence, Value, isolate};
+
+pub use attachments::Attachments;
+use blocks::{Blocks, Use};
+pub use collect::{Collection, Host, Report};
+use space::{Space, fill};
+pub use trace::Tracer;
+
+const MIN_NURSERY: usize = 1 << 20;
+const MAX_NURSERY: usize = 32 << 20;
+const MIN_OLD_GROWTH: usize = 32 << 20;
+/// The rest of the cage is the reserve that copying and small allocations use past the limit.
+pub const MAX_HEAP_LIMIT: usize = 3 << 30;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Config {
+    /// Live bytes, attachments included, past which the heap is exhausted.
+    pub limit: usize,
+    /// Collect often, move all that can move, and poison what is freed.
+    pub stress: bool,
+    /// Check every slot and the barrier around each collection.
+    pub verify: bool,
+}
+
+pub struct Heap {
+    /// Declared first, since dropping an attachment may still read the cage.
+    pub attachments: Attachments,
+    config: Config,
+    blocks: Blocks,
+    young: Vec<u32>,
+    /// Bytes handed out to the young generation since the last collection.
+    young_bytes: usize,
+    nursery_size: usize,
+    old: Space,
+    fixed: Space,
+    /// Old and external bytes at which the next full collection is due.
+    full_threshold: usize,
+    /// Set while most survivors go on to survive again, so that copying them twice would be waste.
+    promotes_at_once: bool,
+    collections: u64,
+}
+
+impl Heap {
+    /// Reserves a cage, makes it the thread's own, and builds its static objects.
+    pub fn new(config: Config) -> io::Result<Heap> {
+        let blocks = Blocks::new()?;
+        // SAFETY: the cage was just reserved, and lives as long as the heap.
+        unsafe { cage::enter(blocks.base()) };
+        statics::build();
+        let limit = config.limit.min(MAX_HEAP_LIMIT);
+        Ok(Heap {
+            attachments: Attachments::default(),
+            config: Config { limit, ..config },
+            blocks,
+            young: Vec::new(),
+            young_bytes: 0,
+            nursery_size: MIN_NURSERY,
+            old: Space::new(Use::Old),
+            fixed: Space::new(Use::Fixed),
+            full_threshold: MIN_OLD_GROWTH.min(limit),
+            promotes_at_once: false,
+            collections: 0,
+        })
+    }
+
+    pub fn base(&self) -> usize {
+        self.blocks.base()
+    }
+
+    pub fn limit(&self) -> usize {
+        self.config.limit
+    }
+
+    /// Takes `size` bytes from the nursery's current block, if they fit. The caller fills them before it allocates again.
+    #[inline(always)]
+    pub fn bump(size: u32) -> Option<u32> {
+        let top: u32 = isolate::get(isolate::ALLOCATION_TOP);
+        if size > isolate::get::<u32>(isolate::ALLOCATION_LIMIT) - top || size > MAX_SMALL_OBJECT {
+            return None;
+        }
+        isolate::set(isolate::ALLOCATION_TOP, top + size);
+        Some(top)
+    }
+
+    /// Takes young room where [`Heap::bump`] could not. Fails only if a large object does not fit the cage.
+    pub fn allocate_young(&mut self, size: u32) -> Option<u32> {
+        if size > MAX_SMALL_OBJECT {
+            let head = self.blocks.take_large(size, block::YOUNG)?;
+            self.young.push(head);
+            self.young_bytes += size as usize;
+            return Some(head);
+        }
+        self.close_nursery();
+        let start = self.blocks.take(Use::Young, block::YOUNG);
+        let room = if self.config.stress { size.max(2048) } else { BLOCK_SIZE };
+        fill(start + room, BLOCK_SIZE - room);
+        self.young.push(start);
+        self.young_bytes += room as usize;
+        isolate::set(isolate::ALLOCATION_TOP, start + size);
+        isolate::set(isolate::ALLOCATION_LIMIT, start + room);
+        Some(start)
+    }
+
+    /// Takes old room for an object that never moves.
+    pub fn allocate_fixed(&mut self, size: u32) -> u32 {
+        if size > MAX_SMALL_OBJECT {
+            self.fixed.bytes += size as usize;
+            return self.blocks.take_large(size, 0).expect("the cage has a reserve");
+        }
+        self.fixed.allocate(size, &mut self.blocks)
+    }
+
+    /// The collection to run before taking `size` more bytes, if one is due.
+    pub fn due(&self, size: usize) -> Option<Collection> {
+        if self.config.stress && self.young_bytes * 256 >= self.old_bytes() {
+            return Some(if self.collections % 32 == 31 { Collection::Full } else { Collection::Minor });
+        }
+        if self.old_bytes() + size > self.full_threshold {
+            return Some(Collection::Full);
+        }
+        (self.young_bytes + self.attachments.young_bytes() / 4 >= self.nursery_size).then_some(Collection::Minor)
+    }
+
+    fn old_bytes(&self) -> usize {
+        self.old.bytes + self.fixed.bytes + self.attachments.old_bytes()
+    }
+
+    /// Bytes in use, dead objects that no collection has found included.
+    pub fn used_bytes(&self) -> usize {
+        self.old_bytes() + self.young_bytes + self.attachments.young_bytes()
+    }
+
+    pub fn committed_bytes(&self) -> usize {
+        self.blocks.committed_bytes()
+    }
+
+    fn close_nursery(&mut self) {
+        let top: u32 = isolate::get(isolate::ALLOCATION_TOP);
+        fill(top, isolate::get::<u32>(isolate::ALLOCATION_LIMIT) - top);
+        isolate::set(isolate::ALLOCATION_LIMIT, top);
+    }
+
+    /// The sweeper finds objects by where they started when they were marked, so it goes first.
+    fn prepare_to_trim(&mut self, object: HeapObject) {
+        let space = if self.blocks.at(object.offset()).usage == Use::Fixed { &mut self.fixed } else { &mut self.old };
+        space.sweep_now(object.offset(), &mut self.blocks);
+    }
+
+    /// Cuts the end off an object's tail.
+    pub fn shrink(&mut self, object: Sequence, count: u32) {
+        self.prepare_to_trim(*object);
+        let before = object.size();
+        object.set_count(count as i32);
+        fill(object.offset() + object.size(), before - object.size());
+    }
+
+    /// Cuts `count` elements off the front of a store of elements, which only its array refers to, in constant time.
+    pub fn drop_front(&mut self, store: Sequence, count: u32) -> Value {
+        self.prepare_to_trim(*store);
+        let (shape, rest) = (store.shape(), store.length() - count);
+        let bytes = count * u32::from(shape.tail_element_size());
+        let moved = Sequence::unchecked(Value::at(store.offset() + bytes));
+        fill(store.offset(), bytes);
+        moved.set_shape(shape);
+        moved.set_count(rest as i32);
+        self.blocks.move_large_object(store.offset(), moved.offset());
+        moved.value()
+    }
+}

@@ -1,0 +1,89 @@
+//! Rust data that lives as long as a heap object. It must hold no values: the collector cannot see them.
+
+use std::any::Any;
+
+use cutaway_layout::{Value, cage};
+
+struct Attachment {
+    owner: Value,
+    bytes: usize,
+    data: Box<dyn Any>,
+}
+
+#[derive(Default)]
+pub struct Attachments {
+    all: Vec<Option<Attachment>>,
+    vacant: Vec<i32>,
+    young: Vec<i32>,
+    young_bytes: usize,
+    old_bytes: usize,
+}
+
+impl Attachments {
+    /// Gives `owner` some data, whose `bytes` count toward the heap's size, and returns the number to keep in a field.
+    pub fn add(&mut self, owner: Value, data: impl Any, bytes: usize) -> i32 {
+        let id = self.vacant.pop().unwrap_or_else(|| {
+            self.all.push(None);
+            self.all.len() as i32 - 1
+        });
+        self.all[id as usize] = Some(Attachment { owner, bytes, data: Box::new(data) });
+        self.account(id, owner, bytes);
+        id
+    }
+
+    fn account(&mut self, id: i32, owner: Value, bytes: usize) {
+        if cage::is_young(owner.word()) {
+            self.young.push(id);
+            self.young_bytes += bytes;
+        } else {
+            self.old_bytes += bytes;
+        }
+    }
+
+    /// Panics unless `id` names data of this type.
+    #[inline]
+    pub fn get<T: Any>(&self, id: i32) -> &T {
+        self.all[id as usize].as_ref().and_then(|entry| entry.data.downcast_ref()).expect("an attachment of this type")
+    }
+
+    #[inline]
+    pub fn get_mut<T: Any>(&mut self, id: i32) -> &mut T {
+        self.all[id as usize].as_mut().and_then(|entry| entry.data.downcast_mut()).expect("an attachment of this type")
+    }
+
+    pub fn set_bytes(&mut self, id: i32, bytes: usize) {
+        if let Some(entry) = &mut self.all[id as usize] {
+            let total = if cage::is_young(entry.owner.word()) { &mut self.young_bytes } else { &mut self.old_bytes };
+            *total = *total - std::mem::replace(&mut entry.bytes, bytes) + bytes;
+        }
+    }
+
+    pub fn young_bytes(&self) -> usize {
+        self.young_bytes
+    }
+
+    pub fn old_bytes(&self) -> usize {
+        self.old_bytes
+    }
+
+    /// Drops the data of dead owners, and follows the ones that moved.
+    pub(crate) fn sweep(&mut self, is_full: bool, survivor: impl Fn(Value) -> Option<Value>) {
+        let mut ids = std::mem::take(&mut self.young);
+        self.young_bytes = 0;
+        if is_full {
+            ids = (0..self.all.len() as i32).collect();
+            self.old_bytes = 0;
+        }
+        for id in ids {
+            let Some(entry) = &mut self.all[id as usize] else { continue };
+            if let Some(owner) = survivor(entry.owner) {
+                entry.owner = owner;
+                let bytes = entry.bytes;
+                self.account(id, owner, bytes);
+            } else {
+                self.all[id as usize] = None;
+                self.vacant.push(id);
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Old blocks: sweeping them, and bumping objects into the gaps that sweeping finds.
+
+use cutaway_layout::cage::{self, BLOCK_SIZE};
+use cutaway_layout::{HeapObject, Kind, Sequence, Shape, Value};
+
+use crate::blocks::{Blocks, Use, start_of};
+use crate::memory::BlockBits;
+
+/// Smaller gaps are not worth listing.
+const MIN_GAP: u32 = 32;
+/// A larger object that misses the current gap goes to a block of its own kind, rather than waste the gap.
+const MAX_GAP_FILLER: u32 = 256;
+
+/// Makes unused room walkable.
+#[inline]
+pub fn fill(start: u32, bytes: u32) {
+    let filler = Sequence::unchecked(Value::at(start));
+    match bytes {
+        0 => {}
+        4 => filler.set_shape(Shape::of(Kind::WordFiller)),
+        _ => {
+            filler.set_shape(Shape::of(Kind::Filler));
+            cage::store_unrecorded(start + Sequence::COUNT, Value::smi((bytes - Sequence::SIZE) as i32));
+        }
+    }
+}
+
+/// The objects and fillers of a swept block.
+pub fn walk(start: u32) -> impl Iterator<Item = HeapObject> {
+    let next = move |object: &HeapObject| {
+        let end = object.offset() + object.size();
+        (end < start + BLOCK_SIZE).then(|| HeapObject::unchecked(Value::at(end)))
+    };
+    std::iter::successors(Some(HeapObject::unchecked(Value::at(start))), next)
+}
+
+pub fn is_filler(object: HeapObject) -> bool {
+    object.shape().is_between(Kind::WordFiller, Kind::Filler)
+}
+
+/// Turns all but the marked objects of a block into fillers, and gives `found` each gap.
+pub fn sweep(start: u32, mut found: impl FnMut(Gap)) {
+    let mut top = start;
+    for offset in BlockBits::marks(start).offsets().chain([start + BLOCK_SIZE]) {
+        if offset > top {
+            fill(top, offset - top);
+            found(Gap { top, limit: offset });
+        }
+        if offset < start + BLOCK_SIZE {
+            top = offset + HeapObject::unchecked(Value::at(offset)).size();
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Gap {
+    pub top: u32,
+    pub limit: u32,
+}
+
+impl Gap {
+    pub fn whole(start: u32) -> Gap {
+        Gap { top: start, limit: start + BLOCK_SIZE }
+    }
+
+    #[inline(always)]
+    pub fn bump(&mut self, size: u32) -> Option<u32> {
+        if size > self.limit - self.top {
+            return None;
+        }
+        self.top += size;
+        Some(self.top - size)
+    }
+
+    pub fn close(&mut self) {
+        fill(self.top, self.limit - self.top);
+    }
+}
+
+pub struct Space {
+    usage: Use,
+    current: Gap,
+    overflow: Gap,
+    gaps: Vec<Gap>,
+    pub unswept: Vec<u32>,
+    /// Live at the last full collection, or handed out since.
+    pub bytes: usize,
+}
+
+impl Space {
+    pub fn new(usage: Use) -> Space {
+        Space {
+            usage,
+            current: Gap::default(),
+            overflow: Gap::default(),
+            gaps: Vec::new(),
+            unswept: Vec::new(),
+            bytes: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn allocate(&mut self, size: u32, blocks: &mut Blocks) -> u32 {
+        self.bytes += size as usize;
+        match self.current.bump(size) {
+            Some(offset) => offset,
+            None => self.allocate_in_next_gap(size, blocks),
+        }
+    }
+
+    #[cold]
+    fn allocate_in_next_gap(&mut self, size: u32, blocks: &mut Blocks) -> u32 {
+        if size > MAX_GAP_FILLER && self.current.limit - self.current.top >= MIN_GAP {
+            return self.overflow.bump(size).unwrap_or_else(|| {
+                self.overflow.close();
+                let rest = std::mem::replace(&mut self.overflow, Gap::whole(blocks.take(self.usage, 0)));
+                self.add_gap(rest);
+                self.overflow.top += size;
+                self.overflow.top - size
+            });
+        }
+        self.current.close();
+        self.current = loop {
+            match (self.gaps.pop(), self.unswept.last()) {
+                (Some(gap), _) => break gap,
+                (None, Some(&start)) => {
+                    self.unswept.pop();
+                    self.sweep_now(start, blocks);
+                }
+                (None, None) => break Gap::whole(blocks.take(self.usage, 0)),
+            }
+        };
+        self.current.bump(size).unwrap_or_else(|| self.allocate_in_next_gap(size, blocks))
+    }
+
+    pub fn add_gap(&mut self, gap: Gap) {
+        if gap.limit - gap.top >= MIN_GAP {
+            self.gaps.push(gap);
+        }
+    }
+
+    pub fn sweep_now(&mut self, offset: u32, blocks: &mut Blocks) {
+        if std::mem::take(&mut blocks.at(offset).is_unswept) {
+            sweep(start_of(offset), |gap| self.add_gap(gap));
+        }
+    }
+
+    pub fn make_walkable(&mut self) {
+        self.current.close();
+        self.overflow.close();
+    }
+
+    /// Forgets all free room, which the coming full collection will find again.
+    pub fn reset(&mut self) {
+        self.make_walkable();
+        *self = Space::new(self.usage);
+    }
+}

@@ -1,0 +1,154 @@
+//! The 4 GiB that hold an isolate's heap, and the tables below them.
+//!
+//! Every slot of an old object that holds a young one has its bit set in the remembered set (`--verify-heap` checks).
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use crate::Value;
+
+pub const SIZE: usize = 1 << 32;
+pub const BLOCK_SHIFT: u32 = 15;
+pub const BLOCK_SIZE: u32 = 1 << BLOCK_SHIFT;
+pub const BLOCK_COUNT: usize = SIZE >> BLOCK_SHIFT;
+/// Larger objects get blocks of their own, and never move.
+pub const MAX_SMALL_OBJECT: u32 = BLOCK_SIZE / 2;
+
+/// A byte of [`block`] flags for each block.
+pub const BLOCK_FLAGS: i32 = crate::isolate::START - BLOCK_COUNT as i32;
+/// A byte for each block: whether it has remembered slots.
+pub const DIRTY_BLOCKS: i32 = BLOCK_FLAGS - BLOCK_COUNT as i32;
+/// A bit for each 4-byte slot.
+pub const REMEMBERED_BITS: i32 = DIRTY_BLOCKS - (SIZE / 32) as i32;
+/// A bit for each 4 bytes, set at the start of a marked object.
+pub const MARK_BITS: i32 = REMEMBERED_BITS - (SIZE / 32) as i32;
+
+/// What the barrier and the collector need to know of a block.
+pub mod block {
+    pub const YOUNG: u8 = 1;
+    /// The running collection empties this block.
+    pub const CONDEMNED: u8 = 2;
+    /// Its objects have survived a collection.
+    pub const AGED: u8 = 4;
+    /// Some of its objects stay in place in the running collection.
+    pub const HAS_PINS: u8 = 8;
+    /// Part of the static area.
+    pub const STATIC: u8 = 16;
+}
+
+thread_local! {
+    static BASE: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Makes `base` this thread's cage, and returns the one before.
+///
+/// # Safety
+/// `base` is a cage with its tables, or zero, and no value of another cage is used until the next call.
+pub unsafe fn enter(base: usize) -> usize {
+    BASE.replace(base)
+}
+
+#[inline(always)]
+pub fn base() -> usize {
+    BASE.get()
+}
+
+#[inline(always)]
+pub fn pointer<T>(offset: u32) -> *mut T {
+    (base() + offset as usize) as *mut T
+}
+
+/// An entry of a table below the cage.
+#[inline(always)]
+pub fn below<T>(table: i32, index: usize) -> *mut T {
+    (base().wrapping_add_signed(table as isize) + index * size_of::<T>()) as *mut T
+}
+
+#[inline(always)]
+pub fn read<T: Copy>(offset: u32) -> T {
+    // SAFETY: offsets come from live objects of the entered cage.
+    unsafe { pointer::<T>(offset).read_unaligned() }
+}
+
+#[inline(always)]
+pub fn write<T: Copy>(offset: u32, value: T) {
+    // SAFETY: as in `read`.
+    unsafe { pointer::<T>(offset).write_unaligned(value) }
+}
+
+#[inline(always)]
+pub fn load(slot: u32) -> Value {
+    // SAFETY: as in `read`, and slots are aligned.
+    Value::from_word(unsafe { AtomicU32::from_ptr(pointer(slot)) }.load(Relaxed))
+}
+
+/// Stores with no barrier: for a Smi, a static or non-moving object, or a slot of a young object.
+#[inline(always)]
+pub fn store_unrecorded(slot: u32, value: Value) {
+    // SAFETY: as in `load`.
+    unsafe { AtomicU32::from_ptr(pointer(slot)) }.store(value.word(), Relaxed);
+}
+
+#[inline(always)]
+pub fn store(slot: u32, value: Value) {
+    store_unrecorded(slot, value);
+    if is_young(value.word()) && !value.is_smi() && !is_young(slot) {
+        remember(slot);
+    }
+}
+
+#[inline(always)]
+pub fn block_flags(offset: u32) -> u8 {
+    // SAFETY: the table has a byte for every block.
+    unsafe { *below(BLOCK_FLAGS, (offset >> BLOCK_SHIFT) as usize) }
+}
+
+#[inline(always)]
+pub fn is_young(offset: u32) -> bool {
+    block_flags(offset) & block::YOUNG != 0
+}
+
+#[inline]
+pub fn remember(slot: u32) {
+    // SAFETY: both tables are committed for every block in use.
+    unsafe {
+        *below::<u8>(REMEMBERED_BITS, slot as usize / 32) |= 1 << (slot / 4 % 8);
+        *below::<u8>(DIRTY_BLOCKS, (slot >> BLOCK_SHIFT) as usize) = 1;
+    }
+}
+
+/// Copies bytes that hold no references. The ranges may overlap.
+#[inline]
+pub fn copy_bytes(from: u32, to: u32, bytes: u32) {
+    // SAFETY: as in `read`.
+    unsafe { std::ptr::copy(pointer::<u8>(from), pointer(to), bytes as usize) }
+}
+
+/// Copies slots, with the barrier. The ranges may overlap.
+#[inline]
+pub fn copy_slots(from: u32, to: u32, count: u32) {
+    copy_bytes(from, to, count * 4);
+    if !is_young(to) {
+        for slot in (to..to + count * 4).step_by(4) {
+            let value = load(slot);
+            if !value.is_smi() && is_young(value.word()) {
+                remember(slot);
+            }
+        }
+    }
+}
+
+/// Fills slots with a value that needs no barrier.
+#[inline]
+pub fn fill_slots(start: u32, count: u32, value: Value) {
+    // SAFETY: as in `load`.
+    unsafe { std::slice::from_raw_parts_mut(pointer::<Value>(start), count as usize) }.fill(value);
+}
+
+/// Keeps `value` in a register or on the stack up to here, where the collector sees it. Without this the compiler
+/// could keep only an address derived from it that lies outside the object.
+#[inline(always)]
+pub fn keep_alive(value: Value) {
+    // SAFETY: there is no instruction.
+    unsafe { std::arch::asm!("/* {0} */", in(reg) value.word() as usize, options(nostack, preserves_flags, nomem)) }
+}

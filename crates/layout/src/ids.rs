@@ -1,0 +1,113 @@
+//! The names by which Rust and generated code refer to each other's parts.
+
+macro_rules! ids {
+    ($($(#[$meta:meta])* enum $name:ident: $repr:ident { $($(#[$variant_meta:meta])* $variant:ident,)* })*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+        #[repr($repr)]
+        pub enum $name {
+            $($(#[$variant_meta])* $variant),*
+        }
+
+        impl $name {
+            pub const ALL: &[$name] = &[$($name::$variant),*];
+        }
+    )*};
+}
+
+crate::raw_fields!(Intrinsic);
+
+ids! {
+    /// Something that fast paths assume of every realm in the isolate, until a program breaks it.
+    enum Protector: u8 {
+        /// No prototype has elements or is exotic, so a missing element is `undefined`.
+        NoPrototypeElements,
+        /// `Array.prototype[Symbol.iterator]` and the array iterator's `next` are unchanged, and it has no `return`.
+        ArrayIteration,
+        /// `Array.prototype.constructor` and `Array[Symbol.species]` are unchanged.
+        ArraySpecies,
+        NoDetachedBuffer,
+        /// `Promise.prototype`'s `then` and `constructor`, and `Promise`'s `resolve` and species, are unchanged.
+        Promise,
+        /// The built-in methods and accessors of `RegExp.prototype`, and `RegExp`'s species, are unchanged.
+        RegExp,
+        /// The iterators of maps, sets and strings are unchanged.
+        CollectionIteration,
+    }
+
+    /// A built-in function that generated code knows.
+    enum Intrinsic: u8 {
+        None,
+        ArrayConstructor, ArrayIsArray, ArrayPush, ArrayPop,
+        FunctionCall, FunctionApply,
+        StringCharCodeAt, StringCharAt, StringFromCharCode,
+        MathAbs, MathCeil, MathFloor, MathRound, MathTrunc, MathSqrt, MathFround, MathMin, MathMax, MathImul, MathClz32,
+        MathPow, MathAtan2, MathSin, MathCos, MathTan, MathAsin, MathAcos, MathAtan, MathExp, MathLog, MathRandom,
+        MapGet, MapHas, SetHas,
+        TypedArrayLength,
+    }
+
+    /// A slot of a realm.
+    enum RealmSlot: u16 {
+        // In the order of the fast elements kinds.
+        PackedSmiArrayShape, HoleySmiArrayShape, PackedDoubleArrayShape, HoleyDoubleArrayShape, PackedArrayShape,
+        HoleyArrayShape,
+        /// The shape of `{}`.
+        ObjectShape,
+        /// The first shapes of object literals, by their number of in-object fields.
+        LiteralShapes,
+        NullPrototypeShape, IteratorResultShape, SloppyArgumentsShape, StrictArgumentsShape,
+        FunctionShape, MethodShape, ClassShape, NativeConstructorShape, BoundFunctionShape, GeneratorFunctionShape,
+        AsyncFunctionShape, AsyncGeneratorFunctionShape,
+
+        ObjectPrototype, FunctionPrototype, ArrayPrototype, StringPrototype, NumberPrototype, BooleanPrototype,
+        SymbolPrototype, BigIntPrototype, IteratorPrototype, AsyncIteratorPrototype, GeneratorPrototype,
+        AsyncGeneratorPrototype, GeneratorFunctionPrototype, AsyncFunctionPrototype, AsyncGeneratorFunctionPrototype,
+        ErrorPrototype, EvalErrorPrototype, RangeErrorPrototype, ReferenceErrorPrototype, SyntaxErrorPrototype,
+        TypeErrorPrototype, UriErrorPrototype, AggregateErrorPrototype, SuppressedErrorPrototype,
+
+        ThrowTypeError,
+        /// `Array.prototype.values`.
+        ArrayValues,
+        /// `Function.prototype[Symbol.hasInstance]`.
+        HasInstance,
+
+        // Objects, functions, arrays, errors, iterators and collections.
+        ObjectConstructor,
+
+        // Text, numbers, dates and regular expressions.
+        RegExpPrototype,
+
+        // Promises, generators, modules and buffers.
+        PromisePrototype,
+    }
+
+    /// A Rust function that generated code calls with its arguments in registers.
+    enum Entry: u8 {
+        Allocate, Interrupt, Unwind, CompileLazy, BudgetSpent, LoopBudgetSpent, Deoptimize, WriteFrames,
+        CallNative, CallRuntime, CallOther, ConstructOther, CreateReceiver, ThrowDerivedResult, RecordCall, ListArguments,
+        LoadMiss, LoadSlow, StoreMiss, StoreSlow, DefineMiss, KeyedLoadMiss, KeyedStoreMiss, KeyedDefineMiss,
+        LoadGlobalMiss, StoreGlobalMiss, StoreCell, GrowProperties, GrowElements, TransitionElements, Migrate,
+        Arithmetic, Compare, Concatenate, ToString, ToName, TypeOf, ConvertReceiver, InstanceOf, HasProperty, Flatten,
+        CharacterString, CreateClosure, CreateContext, CreateArguments, CreateArray, CreateArrayLiteral, CreateObject,
+        CreateRegExp, ConstructArray, ForInEnumerate, ForInFilter, Throw, ReThrow, ThrowUninitialized, Debugger,
+        // These neither allocate nor throw, and get no isolate.
+        StringsEqual, DoubleToInt32, FloatMod, FloatPow, FloatAtan2, FloatSin, FloatCos, FloatTan, FloatAsin, FloatAcos,
+        FloatAtan, FloatExp, FloatLog,
+    }
+
+    /// A piece of machine code that is linked into the program.
+    enum Stub: u8 {
+        JsEntry, JsEntryThrow, InterpreterEntryTrampoline, InterpreterResume, CompileLazy, NativeEntry, CallRust, Unwind,
+        Deoptimize, LazyDeoptimize, RememberSlot, AllocateSaving, InterruptSaving,
+        Call, CallPadded, CallRecording, CallWithList, Construct, ConstructRecording, ConstructReturn,
+        LoadIc, LoadIcWithReceiver, LoadMegamorphic, StoreIc, DefineIc, KeyedLoadIc, KeyedStoreIc, KeyedDefineIc,
+        LoadGlobalIc, StoreGlobalIc, StoreCell,
+        Add, Sub, Mul, Div, Mod, Exp, BitwiseOr, BitwiseXor, BitwiseAnd, ShiftLeft, ShiftRight, ShiftRightLogical,
+        Inc, Dec, Negate, BitwiseNot, ToNumber, ToNumeric,
+        Equal, StrictEqual, LessThan, GreaterThan, LessThanOrEqual, GreaterThanOrEqual,
+        Concatenate, ToBoolean, InstanceOf, ForInNext,
+        CreateClosure, CreateContext, CreateArray, CreateObject,
+        FunctionCall, FunctionApply, ArrayPush, ArrayPop, StringCharCodeAt, StringCharAt, MathFloor, MapGet, MapHas, SetHas,
+    }
+}
