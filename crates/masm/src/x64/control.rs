@@ -41,7 +41,7 @@ impl Masm {
             }
             Test::Bits { any_set, width, value, mask } => {
                 match (value, mask) {
-                    (_, Src::Imm(mask)) => {
+                    (value, Src::Imm(mask)) | (Src::Imm(mask), value) => {
                         let width = if (0..256).contains(&mask) { W8 } else { width };
                         self.instruction(width, &[0xf6 | u8::from(width != W8)], 0, value);
                         self.immediate(width, mask);

@@ -120,6 +120,13 @@ impl Masm {
             (Op::Add, Src::Reg(right)) if target != left && target != right && right != super::regs::SP => {
                 self.address(width, target, Mem::indexed(left, right, 0, 0));
             }
+            (Op::Sub, right) if target != left && right.uses(target) => {
+                if right != Src::Reg(target) {
+                    self.load(width, target, right);
+                }
+                self.instruction(width, &[0xf7], 3, target);
+                self.op_setting_flags(Op::Add, width, target, target, left.into());
+            }
             (Op::Shl, Src::Imm(1)) if target != left => self.address(width, target, Mem::indexed(left, left, 0, 0)),
             (Op::And, Src::Imm(0xff)) if target != left => self.load(W8, target, left),
             (Op::And, Src::Imm(0xffff)) => self.load(W16, target, left),
@@ -146,6 +153,7 @@ impl Masm {
                 }
                 return self.op_setting_flags(op, width, target, target, left.into());
             }
+            debug_assert!(!right.uses(TEMP), "TEMP is needed for the result");
             self.copy(width, TEMP, left);
             self.op_setting_flags(op, width, TEMP, TEMP, right);
             return self.copy(width, target, TEMP);
@@ -192,6 +200,7 @@ impl Masm {
             }
             _ => {
                 // The count has to be in CL.
+                debug_assert!(!count.uses(TEMP), "TEMP is needed for the value");
                 let keeps_rcx = target != RCX && count != Src::Reg(RCX);
                 if keeps_rcx {
                     self.bits_to_float(FLOAT_SCRATCH, RCX);
@@ -254,6 +263,7 @@ impl Masm {
     }
 
     pub fn divide(&mut self, division: Division, target: Reg, left: Reg, right: Reg) {
+        debug_assert!(left != TEMP, "TEMP is needed for the divisor");
         let saved = [RAX, RDX].into_iter().filter(|&reg| reg != target);
         saved.clone().for_each(|reg| self.short_form(W32, 0x50, reg));
         self.mov(TEMP, right);

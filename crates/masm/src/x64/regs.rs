@@ -14,8 +14,8 @@ pub const SP: Reg = Reg(4);
 pub const FP: Reg = Reg(5);
 /// Kept across C calls, and in none of the lists below: it holds the cage's base.
 pub const BASE: Reg = Reg(14);
-/// For use between operations. These may overwrite it: divisions, shifts by a register, checked multiplication, a
-/// subtraction whose target is also its right operand, a selection, and operations that take a float constant.
+/// For use between operations. These may overwrite it: divisions, shifts by a register, checked operations, a
+/// selection, and operations that take a float constant.
 pub const TEMP: Reg = Reg(10);
 /// A C function's result. It is distinct from the arguments after the first.
 pub const RESULT: Reg = RAX;

@@ -22,6 +22,10 @@ impl Masm {
         self.prefixed(0xf3, W32, &[0x0f, 0x6f], target.0, source);
     }
 
+    pub fn store_vector(&mut self, target: Mem, source: FReg) {
+        self.prefixed(0xf3, W32, &[0x0f, 0x7f], source.0, target);
+    }
+
     /// Combines each lane of `target` with that of `right`.
     pub fn vector_op(&mut self, op: VectorOp, lane: Width, target: FReg, right: FReg) {
         self.prefixed(0x66, W32, &[0x0f, op.opcode(lane)], target.0, right);
