@@ -110,14 +110,14 @@ impl Lowering<'_> {
         self.code.bind(entry);
         (self.room, self.next_slot) = (choice.room, choice.taken + 1);
         let (sequel, is_straight) = (choice.sequel, self.facts[node].is_straight);
+        let is_own_guard = is_straight && self.facts[node].min_length > 0;
+        let passed_over = choice.route(index + 1, arriving - viable);
+        if passed_over != choice.outer_fail && !is_own_guard {
+            self.guard(viable, passed_over);
+        }
         if is_straight {
-            self.fail = choice.route(index + 1, arriving);
+            self.fail = choice.route(index + 1, if is_own_guard { arriving } else { arriving & viable });
             self.straight(&[node], sequel);
-        } else {
-            let passed_over = choice.route(index + 1, arriving - viable);
-            if passed_over != choice.outer_fail {
-                self.guard(viable, passed_over);
-            }
         }
         self.fail = choice.route(index + 1, arriving & viable);
         if self.fail != choice.outer_fail && !(is_straight && sequel.is_certain) {
