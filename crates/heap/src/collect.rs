@@ -82,7 +82,7 @@ impl Heap {
         for bits in dirty.into_iter().filter(|_| !is_full).map(BlockBits::remembered) {
             let slots = bits.offsets();
             bits.clear();
-            slots.for_each(|slot| tracer.visit_slot(slot));
+            slots.for_each(|slot| tracer.visit_remembered(slot));
             tracer.drain();
         }
         tracer.finish();

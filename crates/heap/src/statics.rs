@@ -31,7 +31,7 @@ fn text(at: Value, bytes: &[u8]) -> JsString {
 
 fn build_shapes() {
     macro_rules! shapes {
-        ($($type:ident $tail:ident),*) => { $(describe::<$type>($type::KIND, Tail::$tail);)* };
+        ($($type:ident $tail:ident),*) => { $(describe::<$type>(<$type as HeapType>::KIND, Tail::$tail);)* };
     }
     shapes!(HeapObject None, Sequence Bytes, Shape None, Symbol None, HeapNumber None, BigInt Words, Oddball None);
     shapes!(FixedArray Tagged, DoubleArray Words, ByteArray Bytes, WeakPairs WeakPairs, Ephemerons Ephemerons);

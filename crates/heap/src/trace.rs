@@ -76,6 +76,12 @@ impl Tracer<'_> {
         }
     }
 
+    /// The slot may have been recorded during this collection, so its value may be young without being condemned.
+    #[inline]
+    pub(crate) fn visit_remembered(&mut self, slot: u32) {
+        cage::store(slot, self.visit(cage::load(slot)));
+    }
+
     #[inline]
     pub(crate) fn keep_in_place(&mut self, object: Value) {
         set_mark(object.offset());
