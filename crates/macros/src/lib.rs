@@ -1,0 +1,104 @@
+//! The attributes that declare the standard library's Rust functions.
+//!
+//! Each leaves its function as it is, and adds an entry to the registry in `cutaway_builtins::registry`.
+
+mod path;
+
+use proc_macro::TokenStream;
+use proc_macro2::{TokenStream as Tokens, TokenTree};
+use quote::quote;
+use syn::parse::{ParseStream, Parser};
+use syn::{Error, Ident, LitInt, LitStr, Token};
+
+/// Declares a built-in function, by the heading that the specification gives it.
+///
+/// The heading is a path from the global object or from a realm slot, perhaps after `get` or `set`: `parseInt`,
+/// `Array.prototype.at`, `get Map[@@species]`, `%GeneratorPrototype%.next`. A slot alone, as in `%TypedArray%`, is a
+/// function that only that slot holds. These options may follow:
+///
+/// - `length = 1`: the `length` property, if it is not zero.
+/// - `name = "x"`: the `name` property, if the heading does not give it.
+/// - `intrinsic = MathFloor`: what generated code knows the function as.
+/// - `slot = MapConstructor`: a realm slot that also gets the function.
+/// - `prototype = MapPrototype`: it is a constructor, whose prototype is in that slot. An empty slot gets a new object.
+/// - `constructor`: it is a constructor with no `prototype`.
+#[proc_macro_attribute]
+pub fn builtin(arguments: TokenStream, function: TokenStream) -> TokenStream {
+    declare(function, parse_builtin.parse(arguments))
+}
+
+/// Declares the function that implements an entry of `cutaway_bytecode::Runtime`.
+#[proc_macro_attribute]
+pub fn runtime(arguments: TokenStream, function: TokenStream) -> TokenStream {
+    let entry = syn::parse::<Ident>(arguments);
+    declare(function, entry.map(|entry| quote!(Role::Runtime(Runtime::#entry))))
+}
+
+/// Declares a function that scripts with the native syntax call as `%Name(…)`.
+#[proc_macro_attribute]
+pub fn native(arguments: TokenStream, function: TokenStream) -> TokenStream {
+    declare(function, syn::parse::<LitStr>(arguments).map(|name| quote!(Role::Native(#name))))
+}
+
+fn declare(function: TokenStream, role: syn::Result<Tokens>) -> TokenStream {
+    let function = Tokens::from(function);
+    let entry = role.and_then(|role| {
+        let name = function_name(&function)?;
+        Ok(quote! {
+            const _: () = {
+                #[linkme::distributed_slice(crate::registry::DECLARATIONS)]
+                static DECLARATION: crate::registry::Declaration = crate::registry::Declaration {
+                    position: (file!(), line!()),
+                    body: #name,
+                    role: {
+                        use crate::registry::vocabulary::*;
+                        #role
+                    },
+                };
+            };
+        })
+    });
+    let entry = entry.unwrap_or_else(Error::into_compile_error);
+    quote!(#function #entry).into()
+}
+
+fn function_name(function: &Tokens) -> syn::Result<TokenTree> {
+    let is_keyword = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == "fn");
+    let mut from_keyword = function.clone().into_iter().skip_while(|token| !is_keyword(token));
+    from_keyword.nth(1).ok_or_else(|| Error::new_spanned(function, "expected a function"))
+}
+
+fn parse_builtin(input: ParseStream) -> syn::Result<Tokens> {
+    let literal: LitStr = input.parse()?;
+    let text = literal.value();
+    let heading = path::Heading::parse(&text).ok_or_else(|| Error::new(literal.span(), "malformed heading"))?;
+    let (mut name, place) = (heading.function_name(), heading.place());
+    let mut slot = heading.own_slot().map_or(quote!(None), |slot| quote!(Some(RealmSlot::#slot)));
+    let (mut length, mut intrinsic, mut construction) = (0u8, quote!(None), quote!(None));
+    while input.parse::<Option<Token![,]>>()?.is_some() && !input.is_empty() {
+        let option: Ident = input.parse()?;
+        if option == "constructor" {
+            construction = quote!(WithoutPrototype);
+            continue;
+        }
+        input.parse::<Token![=]>()?;
+        match option.to_string().as_str() {
+            "length" => length = input.parse::<LitInt>()?.base10_parse()?,
+            "name" => name = input.parse::<LitStr>()?.value(),
+            "intrinsic" => intrinsic = input.parse::<Ident>().map(|id| quote!(#id))?,
+            "slot" => slot = input.parse::<Ident>().map(|id| quote!(Some(RealmSlot::#id)))?,
+            "prototype" => construction = input.parse::<Ident>().map(|id| quote!(WithPrototype(RealmSlot::#id)))?,
+            _ => return Err(Error::new(option.span(), "unknown option")),
+        }
+    }
+    Ok(quote! {
+        Role::Builtin(Builtin {
+            name: #name,
+            length: #length,
+            place: #place,
+            slot: #slot,
+            intrinsic: Intrinsic::#intrinsic,
+            construction: Construction::#construction,
+        })
+    })
+}
