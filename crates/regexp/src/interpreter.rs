@@ -138,9 +138,10 @@ impl<U: Unit> Interpreter<'_, U> {
 
     fn seek(&self, probes: &[Probe], length: usize, mut position: usize) -> Option<usize> {
         let last = self.subject.len().checked_sub(length)?;
-        let (offset, set) = (probes[0].offset as usize, &self.program.sets[probes[0].set as usize]);
+        let (offset, set) = (probes[0].offset as isize, &self.program.sets[probes[0].set as usize]);
         loop {
-            let candidates = self.subject.get(position + offset..=last + offset)?;
+            let candidates =
+                self.subject.get(position.checked_add_signed(offset)?..=last.checked_add_signed(offset)?)?;
             position += match set.members.as_single() {
                 Some(unit) => U::find(candidates, unit),
                 None => candidates.iter().position(|&unit| set.contains(unit.into())),

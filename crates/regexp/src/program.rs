@@ -121,6 +121,7 @@ pub(crate) enum Instruction {
         direction: Direction,
         otherwise: Label,
     },
+    /// Leaves the position unspecified if it jumps.
     BackReference {
         reference: BackReference,
         otherwise: Label,
@@ -132,7 +133,8 @@ pub(crate) enum Instruction {
         direction: Direction,
         max: u32,
     },
-    /// Moves forward to where `length` units remain and all `probes`, which lie among them, hold.
+    /// Moves forward to where `length` units remain and all `probes` hold. A probe lies among those units or,
+    /// if the position is past the start, just before them.
     Seek {
         probes: Box<[Probe]>,
         length: u32,

@@ -17,11 +17,15 @@ fn pick<'a>(rng: &mut Rng, choices: &'a str) -> &'a str {
     rng.choice(choices.split(' ').collect::<Vec<_>>()).unwrap()
 }
 
+#[derive(Default)]
 struct Generator {
     rng: Rng,
     unicode: bool,
     groups: u32,
     closed_groups: Vec<u32>,
+    repeats: u32,
+    /// `regress` never ends on some patterns with a repeated group that holds another repetition.
+    has_nested_repeats: bool,
 }
 
 impl Generator {
@@ -32,6 +36,7 @@ impl Generator {
     }
 
     fn term(&mut self, depth: u32) -> String {
+        let repeats_before = self.repeats;
         let atom = match self.rng.u32(0..20) {
             0 | 1 => return pick(&mut self.rng, ASSERTIONS).into(),
             2 if depth > 0 => {
@@ -51,6 +56,8 @@ impl Generator {
         if self.rng.bool() {
             return atom;
         }
+        self.has_nested_repeats |= self.repeats > repeats_before;
+        self.repeats += u32::from(atom.starts_with(['(', '\\']));
         let quantifiers = if atom.starts_with('(') { "* * + + ? {2} {0} {0,2} {1,3} {2,}" } else { QUANTIFIERS };
         atom + pick(&mut self.rng, quantifiers) + if self.rng.u32(0..4) == 0 { "?" } else { "" }
     }
@@ -76,7 +83,8 @@ fn check(seed: u64) {
     let letters: String = "imsu".chars().filter(|_| rng.u32(0..3) == 0).collect();
     let (flags, depth) = (Flags::parse(letters.chars()).unwrap(), rng.u32(0..=2));
     let unicode = flags.is_unicode();
-    let pattern = Generator { rng: rng.fork(), unicode, groups: 0, closed_groups: Vec::new() }.disjunction(depth);
+    let mut generator = Generator { rng: rng.fork(), unicode, ..Generator::default() };
+    let pattern = generator.disjunction(depth);
     let units: Vec<u16> = pattern.encode_utf16().collect();
     let characters: Vec<u32> = if unicode {
         pattern.chars().map(u32::from).collect()
@@ -94,7 +102,11 @@ fn check(seed: u64) {
         let start = text[..rng.usize(0..=length / 3)].iter().map(|letter| letter.len_utf16()).sum();
         let wide: Vec<u16> = String::from_iter(&text).encode_utf16().collect();
         let narrow: Option<Vec<u8>> = text.iter().map(|&letter| u8::try_from(letter).ok()).collect();
-        let expected = expected(&oracle, &wide, start, unicode);
+        let expected = if generator.has_nested_repeats {
+            search(&tiers[0].1, Text::Utf16(&wide), start, &mut tiers[0].2)
+        } else {
+            expected(&oracle, &wide, start, unicode)
+        };
         for (tiering, regex, context) in &mut tiers {
             for subject in narrow.as_deref().map(Text::Latin1).into_iter().chain([Text::Utf16(&wide)]) {
                 let found = search(regex, subject, start, context);

@@ -5,7 +5,7 @@ use crate::{
     charset::CharSet,
     program::{Direction, Instruction, Label, Mark, Outcome, Probe, Relation},
     symbols::{Symbols, WIDE},
-    tree::{Assertion, Node, NodeId, Repeat, UNBOUNDED},
+    tree::{Assertion, Look, Node, NodeId, Repeat, UNBOUNDED},
 };
 use std::slice;
 
@@ -82,18 +82,53 @@ impl Lowering<'_> {
         self.spread(self.tree.root, 1, MAX_PREFIX_DEPTH, &mut prefix);
         prefix.symbols[0] = facts.first;
         let known = prefix.symbols.into_iter().take(prefix.horizon.max(1) as usize);
-        let mut candidates: Vec<_> = known.zip(0..).map(|(symbols, at)| (frequency(symbols), at, symbols)).collect();
+        let known = known.zip(0..).chain(self.preceding().map(|symbols| (symbols, -1)));
+        let mut candidates: Vec<_> = known.map(|(symbols, at)| (frequency(symbols), at, symbols)).collect();
         candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
         // The rarest units, until together they should seldom be met by chance.
         let (mut probes, mut chance) = (Vec::new(), 1.0);
         for (frequency, offset, symbols) in candidates.into_iter().take(MAX_PROBES) {
-            if probes.is_empty() || (frequency < 0.3 && chance > 0.0005) {
+            if probes.is_empty() || (frequency < 0.4 && chance > 0.0005) {
                 probes.push(Probe { offset, set: self.unit_set(&symbols.units()) });
                 chance *= frequency;
             }
         }
+        let found = self.code.label();
+        if probes.iter().any(|probe| probe.offset < 0) {
+            let at_start = self.aside(|this| {
+                this.require(length, Direction::Forward, no_match);
+                this.jump(found);
+            });
+            self.jump_if_position(0, Relation::Equal, Mark::Start, at_start);
+        }
         self.code.emit(Instruction::Seek { probes: probes.into(), length, otherwise: no_match });
+        self.code.bind(found);
         self.room = length;
+    }
+
+    /// The terms with which every match starts.
+    fn leading_terms(&self) -> &[NodeId] {
+        let mut terms = slice::from_ref(&self.tree.root);
+        loop {
+            terms = match &self.tree.nodes[terms[0]] {
+                Node::Sequence(terms) if !terms.is_empty() => terms,
+                Node::Group { body, .. } => slice::from_ref(body),
+                _ => return terms,
+            };
+        }
+    }
+
+    /// What the unit before a match that is not empty must be, if there is such a unit.
+    fn preceding(&self) -> Option<Symbols> {
+        match self.tree.nodes[self.leading_terms()[0]] {
+            Node::Assertion(Assertion::LineStart) => Some(Symbols::of(&CharSet::line_terminators())),
+            Node::Assertion(Assertion::WordBoundary { negated: false, .. }) => {
+                let others = Symbols::of(&CharSet::word().complement());
+                (self.facts[self.tree.root].first & others).is_empty().then_some(others)
+            }
+            Node::Look(Look { body, behind: true, negated: false }) => self.tree.as_set(body).map(Symbols::of),
+            _ => None,
+        }
     }
 
     /// Notes what `node` consumes when it starts at any of the offsets in the bit set `starts`. Returns the offsets
@@ -136,15 +171,7 @@ impl Lowering<'_> {
     ///
     /// This keeps `\s+$` and `.*x` linear: from later in the run they could only try the same ends again.
     fn hopeless_run(&self) -> Option<CharSet> {
-        let mut terms = slice::from_ref(&self.tree.root);
-        loop {
-            terms = match &self.tree.nodes[*terms.first()?] {
-                Node::Sequence(terms) => terms,
-                Node::Group { body, .. } => slice::from_ref(body),
-                Node::Assertion(Assertion::LineStart) => return Some(CharSet::line_terminators().complement()),
-                _ => break,
-            };
-        }
+        let terms = self.leading_terms();
         let unrolled = terms.iter().take_while(|&&term| term == terms[0]).count();
         let repeat = if self.tree.as_set(terms[0]).is_some() { *terms.get(unrolled)? } else { terms[0] };
         let Node::Repeat(Repeat { body, max: UNBOUNDED, .. }) = self.tree.nodes[repeat] else { return None };

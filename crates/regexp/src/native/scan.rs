@@ -44,13 +44,13 @@ impl Translator<'_> {
             self.masm.mov(POSITION, LENGTH);
             return self.masm.bind(done);
         }
-        // The limit waits in a floating-point register, since testing a unit takes all the free integer ones.
         let reach = direction.offset(max.min(i32::MAX as u32));
         self.masm.add(LIMIT, POSITION, reach);
         match direction {
             Direction::Forward => self.masm.select(above(LIMIT, LENGTH), LIMIT, LENGTH, LIMIT),
             Direction::Backward => self.masm.select(lt(LIMIT, 0), LIMIT, 0, LIMIT),
         }
+        // The limit waits in a floating-point register, since testing a unit may take all the free integer ones.
         self.masm.bits_to_float(UNITS, LIMIT);
         self.masm.bind(next);
         self.masm.float_to_bits(LIMIT, UNITS);
@@ -115,7 +115,7 @@ impl Translator<'_> {
         let [whole, tail, hit] = self.masm.labels();
         // The limit is the last position from which a whole vector of candidates fits.
         self.masm.sub(LIMIT, LENGTH, (length as i32).saturating_add(lanes - 1));
-        self.masm.branch(lt(LIMIT, 0), too_short);
+        self.masm.branch(lt(LIMIT, i32::from(probes.iter().any(|probe| probe.offset < 0))), too_short);
         self.masm.label_address(TEMP, self.constants.start);
         self.masm.branch(gt(POSITION, LIMIT), tail);
         self.masm.bind(whole);

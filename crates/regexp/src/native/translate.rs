@@ -4,6 +4,7 @@
 
 use super::{Environment, sets::Constants, step_over_copy};
 use crate::{
+    case::Folding,
     program::{self, BackReference, Direction, Instruction, Mark, Outcome, Program, Relation, SetId, Slot, Slots},
     symbols::{END, WIDE},
     text::{Encoding, FIRST_ASTRAL, FIRST_LEAD, FIRST_TRAIL},
@@ -263,8 +264,28 @@ impl Translator<'_> {
         self.masm.bind(done);
     }
 
+    /// A group that took no part starts where it ends, like an empty one.
+    fn step_over_exact_copy(&mut self, group: u32, otherwise: Label) {
+        let (width, [next, check]) = (self.unit_width(), self.masm.labels());
+        self.masm.mov(LIMIT, slot_at(2 * group));
+        self.masm.jump(check);
+        self.masm.bind(next);
+        self.masm.branch(eq(POSITION, LENGTH), otherwise);
+        self.load_unit(CHARACTER, 0);
+        self.masm.branch(ne(CHARACTER, self.unit_at(LIMIT, 0)).sized(width), otherwise);
+        self.masm.add(POSITION, POSITION, 1);
+        self.masm.add(LIMIT, LIMIT, 1);
+        self.masm.bind(check);
+        self.masm.branch(ne(LIMIT, slot_at(2 * group + 1)), next);
+    }
+
     fn back_reference(&mut self, otherwise: Label) {
-        let reference: *const BackReference = self.references.next().expect("every back-reference was collected");
+        let reference = self.references.next().expect("every back-reference was collected");
+        if let BackReference { group, folding: Folding::Exact, direction: Direction::Forward, has_pairs: false } =
+            *reference
+        {
+            return self.step_over_exact_copy(group, otherwise);
+        }
         let function = match self.program.encoding {
             Encoding::Latin1 => step_over_copy::<u8> as *const (),
             Encoding::Utf16 => step_over_copy::<u16> as *const (),
@@ -273,7 +294,7 @@ impl Translator<'_> {
         masm.enter_frame();
         masm.push(&kept.map(Into::into));
         masm.mov64(ARGS[0], SUBJECT);
-        masm.mov_word(ARGS[4], reference as u64);
+        masm.mov_word(ARGS[4], std::ptr::from_ref(reference) as u64);
         masm.mov_word(TEMP, function as u64);
         masm.call_to(TEMP);
         masm.pop(&kept);
