@@ -1,0 +1,40 @@
+//! Chores for working on Cutaway: `cargo xtask --help`.
+
+mod bench;
+mod cases;
+mod engine;
+mod files;
+mod octane;
+mod process;
+mod tally;
+mod test262;
+mod tidy;
+mod workloads;
+
+use clap::Parser;
+
+/// Chores for working on Cutaway.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Score Octane, beside each other engine that is installed
+    Bench(bench::Options),
+    /// Run Ecma's conformance suite and compare with the expected failures
+    Test262(test262::Options),
+    /// Run the scripts that test warm code, reported faults and limits
+    Cases(cases::Options),
+    /// Run npm libraries and compare their output with V8's
+    Workloads(workloads::Options),
+    /// Find JavaScript values kept in Rust's heap, where the collector cannot see them
+    Tidy(tidy::Options),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Chore::parse() {
+        Chore::Bench(options) => bench::run(options),
+        Chore::Test262(options) => test262::run(options),
+        Chore::Cases(options) => cases::run(options),
+        Chore::Workloads(options) => workloads::run(options),
+        Chore::Tidy(options) => tidy::run(options),
+    }
+}

@@ -1,0 +1,58 @@
+//! Running other programs.
+
+use anyhow::{Context, Result, bail, ensure};
+use process_control::{ChildExt, Control, ExitStatus};
+use std::{
+    process::{Command, Stdio},
+    time::Duration,
+};
+
+/// Runs a tool that must succeed, and shows its output.
+pub fn run_tool(command: &mut Command) -> Result<()> {
+    let name = command.get_program().display().to_string();
+    let status = command.status().with_context(|| format!("cannot start {name}"))?;
+    ensure!(status.success(), "{name} failed ({status})");
+    Ok(())
+}
+
+/// What a process that ended in time left behind.
+pub struct Output {
+    pub status: ExitStatus,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Runs `command` to its end, or kills it when `limit` has passed.
+pub fn capture(command: &mut Command, limit: Duration) -> Result<Output> {
+    let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let child = child.with_context(|| format!("cannot start {}", command.get_program().display()))?;
+    let Some(output) = child.controlled_with_output().time_limit(limit).terminate_for_timeout().wait()? else {
+        bail!("still running after {} s", limit.as_secs());
+    };
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Ok(Output { status: output.status, stdout: text(&output.stdout), stderr: text(&output.stderr) })
+}
+
+impl Output {
+    /// The standard output of a process that must have succeeded.
+    pub fn success(self) -> Result<String> {
+        ensure!(self.status.success(), self.complaint());
+        Ok(self.stdout)
+    }
+
+    /// Whether the shell ended as it does for an uncaught error or a limit, rather than by crashing.
+    pub fn reported_error(&self) -> bool {
+        self.status.code() == Some(1) && !self.stderr.trim().is_empty()
+    }
+
+    /// One line on how the process ended.
+    pub fn complaint(&self) -> String {
+        let mut lines = self.stderr.lines().filter(|line| !line.trim().is_empty());
+        match lines.next() {
+            Some(line) if self.reported_error() => line.to_owned(),
+            // A panic gives its place first and its message second.
+            Some(line) => format!("{}: {line} {}", self.status, lines.next().unwrap_or_default()),
+            None => format!("{} after printing {:?}", self.status, self.stdout.lines().last().unwrap_or_default()),
+        }
+    }
+}

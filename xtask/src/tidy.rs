@@ -1,0 +1,145 @@
+//! `cargo xtask tidy`: finds JavaScript values kept in Rust's heap, where the collector cannot see them.
+//!
+//! An unoptimized build has a symbol for each use of a generic function, and v0 mangling spells out its types, even
+//! inferred ones. Relocations then tell which of our functions uses it. A value inside a struct of ours does not
+//! show in a symbol, and is not found.
+
+use crate::{engine, files, process};
+use anyhow::{Context, Result, ensure};
+use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
+use std::{collections::BTreeMap, fs, path::PathBuf};
+
+const CONTAINERS: [&str; 12] = [
+    "::Vec<",
+    "::VecDeque<",
+    "::Box<",
+    "::Rc<",
+    "::Arc<",
+    "::HashMap<",
+    "::HashSet<",
+    "::BTreeMap<",
+    "::BTreeSet<",
+    "::BinaryHeap<",
+    "::IndexMap<",
+    "::SmallVec<",
+];
+const VALUES: [&str; 2] = ["cutaway_layout::value::Value", "cutaway_layout::value::Ref"];
+/// The code that may hold values in containers, because the collector visits them: prefixes of function paths.
+const ROOTED: [&str; 1] = ["cutaway_heap::"];
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Search this binary instead of building one. It must be unoptimized, and built with
+    /// RUSTFLAGS="-Csymbol-mangling-version=v0 -Clink-arg=-Wl,--emit-relocs"
+    #[arg(long, value_name = "PATH")]
+    engine: Option<PathBuf>,
+}
+
+pub fn run(options: Options) -> Result<()> {
+    let path = options.engine.map_or_else(build, Ok)?;
+    let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let offenders = offenders(&object::File::parse(&*bytes)?)?;
+    for (function, container) in &offenders {
+        println!("{function} uses {container}");
+    }
+    ensure!(offenders.is_empty(), "the collector cannot see these values; keep them in a rooted container");
+    println!("No values are kept outside rooted containers.");
+    Ok(())
+}
+
+fn build() -> Result<PathBuf> {
+    let target = files::in_repository("target/tidy");
+    let mut cargo = engine::cargo_build(&target);
+    cargo.env("RUSTFLAGS", "-Csymbol-mangling-version=v0 -Clink-arg=-Wl,--emit-relocs -Copt-level=0 -Cdebuginfo=0");
+    process::run_tool(&mut cargo)?;
+    Ok(target.join("debug/cutaway"))
+}
+
+struct Function {
+    name: String,
+    container: Option<String>,
+}
+
+/// Our functions that use a container of values without being allowed to, each with one such container.
+fn offenders(binary: &object::File) -> Result<BTreeMap<String, String>> {
+    let symbols = || binary.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.is_definition());
+    let is_ours_in_v0 = |name: &str| name.starts_with("_R") && name.contains("cutaway");
+    ensure!(symbols().any(|symbol| symbol.name().is_ok_and(is_ours_in_v0)), "the binary has no v0-mangled symbols");
+    let mut functions = BTreeMap::new();
+    for symbol in symbols() {
+        let name = format!("{:#}", rustc_demangle::demangle(symbol.name()?));
+        functions.insert(symbol.address(), Function { container: container_of_values(&name).map(String::from), name });
+    }
+
+    let code = binary.section_by_name(".text").context("the binary has no code")?;
+    ensure!(code.relocations().next().is_some(), "the binary was linked without --emit-relocs");
+    let mut offenders = BTreeMap::new();
+    for (place, relocation) in code.relocations() {
+        let RelocationTarget::Symbol(index) = relocation.target() else { continue };
+        // An addend may fall short of its function by the size of the field that is relocated.
+        let target = binary.symbol_by_index(index)?.address().wrapping_add_signed(relocation.addend());
+        let callee = functions.range(target..=target.saturating_add(4)).next();
+        if let Some((_, Function { container: Some(container), .. })) = callee
+            && let Some((_, caller)) = functions.range(..=place).next_back()
+            && must_root(&caller.name)
+        {
+            offenders.entry(caller.name.clone()).or_insert_with(|| container.clone());
+        }
+    }
+    Ok(offenders)
+}
+
+fn must_root(function: &str) -> bool {
+    let path = function.trim_start_matches(['<', '&']);
+    // Our traits are also implemented for other crates' types.
+    let is_ours = path.starts_with("cutaway") || function.starts_with('<') && path.contains(" as cutaway");
+    is_ours && !ROOTED.iter().any(|prefix| path.starts_with(prefix))
+}
+
+/// The first type in a demangled symbol that is a container of values.
+fn container_of_values(symbol: &str) -> Option<&str> {
+    let mut starts = CONTAINERS.iter().flat_map(|container| symbol.match_indices(container));
+    starts.find_map(|(start, _)| {
+        let container = leading_generic_type(&symbol[start + "::".len()..])?;
+        // A function that takes or returns values holds none.
+        let held = ["fn(", "dyn "].iter().fold(container, |held, code| held.split(code).next().unwrap_or(held));
+        let mut paths = held.split(|letter: char| !letter.is_alphanumeric() && !"_:".contains(letter));
+        paths.any(|path| VALUES.contains(&path)).then_some(container)
+    })
+}
+
+/// `text` up to the bracket that closes its first `<`.
+fn leading_generic_type(text: &str) -> Option<&str> {
+    let mut depth = 0;
+    for (index, bracket) in text.match_indices(['<', '>']).filter(|(index, _)| !text[..*index].ends_with('-')) {
+        depth += if bracket == "<" { 1 } else { -1 };
+        if depth == 0 {
+            return Some(&text[..=index]);
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_held_values_count() {
+        let holds = |symbol: &str| container_of_values(&symbol.replace('$', VALUES[0])).is_some();
+        assert!(holds("<alloc::vec::Vec<$>>::push"));
+        assert!(holds("<I as Iterator>::collect::<alloc::vec::Vec<(u32, Option<$>)>>"));
+        assert!(holds("<std::HashMap<u32, $, S>>::insert"));
+        assert!(!holds("<alloc::vec::Vec<u8> as Extend<$>>::extend"));
+        assert!(!holds("<alloc::boxed::Box<dyn Fn($) -> $>>::new"));
+        assert!(!holds("<alloc::vec::Vec<$Kind>>::push"));
+    }
+
+    #[test]
+    fn only_our_unrooted_code_is_blamed() {
+        assert!(must_root("<cutaway_vm::Vm>::call"));
+        assert!(must_root("<u32 as cutaway_vm::Convert>::convert"));
+        assert!(!must_root("<cutaway_heap::Heap>::collect"));
+        assert!(!must_root("core::ptr::drop_in_place::<cutaway_vm::Vm>"));
+    }
+}
