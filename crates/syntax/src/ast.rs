@@ -210,6 +210,18 @@ pub enum Body<'a> {
     },
 }
 
+impl Body<'_> {
+    /// The function's scope, unless it was skipped.
+    pub fn scope(&self) -> Option<ScopeId> {
+        match *self {
+            Body::Skipped(_) => None,
+            Body::Parsed(&ParsedBody { scope, .. })
+            | Body::DefaultConstructor(scope)
+            | Body::Initializer { scope, .. } => Some(scope),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct ParsedBody<'a> {
     pub scope: ScopeId,

@@ -26,11 +26,12 @@ macro_rules! predefined_names {
 
 predefined_names! {
     keywords {
-        Default "default" Break "break" Case "case" Catch "catch" Class "class" Const "const" Continue "continue"
+        Default "default" Return "return" Throw "throw" Break "break" Case "case" Catch "catch" Class "class"
+        Const "const" Continue "continue"
         Debugger "debugger" Delete "delete" Do "do" Else "else" Enum "enum" Export "export" Extends "extends"
         False "false" Finally "finally" For "for" Function "function" If "if" Import "import" In "in"
-        Instanceof "instanceof" New "new" Null "null" Return "return" Super "super" Switch "switch" This "this"
-        Throw "throw" True "true" Try "try" Typeof "typeof" Var "var" Void "void" While "while" With "with"
+        Instanceof "instanceof" New "new" Null "null" Super "super" Switch "switch" This "this"
+        True "true" Try "try" Typeof "typeof" Var "var" Void "void" While "while" With "with"
     }
     others {
         IMPLEMENTS "implements" INTERFACE "interface" PACKAGE "package" PRIVATE "private" PROTECTED "protected"
@@ -49,6 +50,8 @@ predefined_names! {
 
 impl Name {
     pub const DEFAULT: Name = Name(0);
+    pub const RETURN: Name = Name(1);
+    pub const THROW: Name = Name(2);
 
     pub fn index(self) -> usize {
         self.0 as usize

@@ -229,6 +229,10 @@ pub struct Scopes {
 }
 
 impl Scopes {
+    pub fn scope_count(&self) -> usize {
+        self.scopes.len()
+    }
+
     pub fn variable_count(&self) -> usize {
         self.variables.len()
     }

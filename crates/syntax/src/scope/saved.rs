@@ -81,6 +81,7 @@ impl SavedScope {
         let has_slot = |variable: &&Variable| !matches!(variable.location, Location::Register | Location::Outside);
         let mut variables: Box<[_]> = variables.filter(has_slot).map(save).collect();
         variables.sort_unstable_by_key(|variable| variable.hash);
+        let has_dead_zones = scope.hole_count > 0 || scope.kind == ScopeKind::Function(FunctionKind::Module);
         SavedScope {
             parent,
             kind: scope.kind,
@@ -89,7 +90,7 @@ impl SavedScope {
             has_dynamic_object: scope.has_dynamic_object,
             variables,
             text: text.into(),
-            hoisted_functions: if scope.hole_count > 0 { scope.hoisted_functions[..].into() } else { Box::default() },
+            hoisted_functions: if has_dead_zones { scope.hoisted_functions[..].into() } else { Box::default() },
         }
     }
 

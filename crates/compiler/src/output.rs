@@ -1,0 +1,78 @@
+//! What the compiler gives back. All of it is plain data that may move between threads.
+
+use std::sync::Arc;
+
+use cutaway_bytecode::{Bytecode, Literal, Reg};
+use cutaway_syntax::{EvalSite, FunctionKind, Goal, SavedScope, Span};
+
+/// A function, or the top level of a script, module or `eval`.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub info: FunctionInfo,
+    /// `None` until [`crate::compile_function`] is given `info.description`. Always there for a top level.
+    pub code: Option<Box<Code>>,
+}
+
+/// What is known of a function without compiling it.
+#[derive(Clone, Debug)]
+pub struct FunctionInfo {
+    /// The `name` property, a string.
+    pub name: Literal,
+    /// For stack traces, where `name` is empty: `a.b.c` for `a.b.prototype.c = function () {}`.
+    pub inferred_name: Option<Literal>,
+    pub kind: FunctionKind,
+    pub is_async: bool,
+    pub is_generator: bool,
+    pub is_strict: bool,
+    /// The `length` property.
+    pub length: u32,
+    /// Without `<this>` and a rest parameter, as in the bytecode.
+    pub parameter_count: u32,
+    /// The text that `toString` gives. For a class's constructor, the whole class.
+    pub span: Span,
+    /// Where the parameters start.
+    pub position: u32,
+    pub description: Description,
+}
+
+/// How to parse a function again. Cheap to clone and to keep.
+#[derive(Clone, Debug)]
+pub struct Description {
+    pub(crate) goal: Goal,
+    /// The function has no text of its own, so `goal` is that of the function around it.
+    pub(crate) is_synthetic: bool,
+}
+
+impl Description {
+    /// Whether [`crate::compile_function`] can compile this. Field initializers, default constructors and a module's
+    /// body come only with the code of the function around them.
+    pub fn can_compile(&self) -> bool {
+        !self.is_synthetic
+    }
+
+    /// The scopes around the function, innermost first by [`SavedScope::parent`].
+    pub fn outer_scope(&self) -> Option<&Arc<SavedScope>> {
+        self.goal.outer_scope()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Code {
+    pub bytecode: Bytecode,
+    /// What `Constant::Function` indexes.
+    pub functions: Vec<Function>,
+    /// What `Runtime::ResolveEval` indexes.
+    pub eval_sites: Vec<EvalSite>,
+    /// Outer scopes first. Empty unless `Options::describe_scopes`.
+    pub scopes: Vec<DebugScope>,
+}
+
+/// One of a function's own scopes, for a debugger.
+#[derive(Clone, Debug)]
+pub struct DebugScope {
+    pub span: Span,
+    /// The variables that live in registers, by name.
+    pub registers: Vec<(Literal, Reg)>,
+    /// The context slots that are visible here, and what code evaluated here may use.
+    pub site: EvalSite,
+}
