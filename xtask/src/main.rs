@@ -12,6 +12,7 @@ mod tidy;
 mod workloads;
 
 use clap::Parser;
+use std::process::ExitCode;
 
 /// Chores for working on Cutaway.
 #[derive(Parser)]
@@ -29,12 +30,13 @@ enum Chore {
     Tidy(tidy::Options),
 }
 
-fn main() -> anyhow::Result<()> {
-    match Chore::parse() {
+fn main() -> ExitCode {
+    let result = match Chore::parse() {
         Chore::Bench(options) => bench::run(options),
         Chore::Test262(options) => test262::run(options),
         Chore::Cases(options) => cases::run(options),
         Chore::Workloads(options) => workloads::run(options),
         Chore::Tidy(options) => tidy::run(options),
-    }
+    };
+    result.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -1,13 +1,18 @@
 //! `cargo xtask tidy`: finds JavaScript values kept in Rust's heap, where the collector cannot see them.
 //!
 //! An unoptimized build has a symbol for each use of a generic function, and v0 mangling spells out its types, even
-//! inferred ones. Relocations then tell which of our functions uses it. A value inside a struct of ours does not
+//! inferred ones. Relocations then tell which of our functions uses it. A value inside another struct does not
 //! show in a symbol, and is not found.
 
 use crate::{engine, files, process};
 use anyhow::{Context, Result, ensure};
 use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
-use std::{collections::BTreeMap, fs, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::PathBuf,
+};
+use walkdir::WalkDir;
 
 const CONTAINERS: [&str; 12] = [
     "::Vec<",
@@ -23,7 +28,6 @@ const CONTAINERS: [&str; 12] = [
     "::IndexMap<",
     "::SmallVec<",
 ];
-const VALUES: [&str; 2] = ["cutaway_layout::value::Value", "cutaway_layout::value::Ref"];
 /// The code that may hold values in containers, because the collector visits them: prefixes of function paths.
 const ROOTED: [&str; 1] = ["cutaway_heap::"];
 
@@ -38,7 +42,7 @@ pub struct Options {
 pub fn run(options: Options) -> Result<()> {
     let path = options.engine.map_or_else(build, Ok)?;
     let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-    let offenders = offenders(&object::File::parse(&*bytes)?)?;
+    let offenders = offenders(&object::File::parse(&*bytes)?, &ValueTypes::declared()?)?;
     for (function, container) in &offenders {
         println!("{function} uses {container}");
     }
@@ -55,20 +59,55 @@ fn build() -> Result<PathBuf> {
     Ok(target.join("debug/cutaway"))
 }
 
+/// `Value` and the typed references to heap objects, each as its crate and its name.
+struct ValueTypes(BTreeSet<(String, String)>);
+
+impl ValueTypes {
+    fn declared() -> Result<Self> {
+        let mut types = BTreeSet::from([("cutaway_layout".into(), "Value".into())]);
+        for folder in fs::read_dir(files::in_repository("crates"))? {
+            let folder = folder?;
+            let package = format!("cutaway_{}", folder.file_name().display());
+            for file in WalkDir::new(folder.path()).into_iter().flatten() {
+                if file.path().extension().is_some_and(|extension| extension == "rs") {
+                    let source = files::read(file.path())?;
+                    types.extend(source.lines().filter_map(heap_type).map(|name| (package.clone(), name.into())));
+                }
+            }
+        }
+        Ok(Self(types))
+    }
+
+    fn contains(&self, path: &str) -> bool {
+        let ends = path.split_once("::").zip(path.rsplit_once("::"));
+        ends.is_some_and(|((package, _), (_, name))| self.0.contains(&(package.into(), name.into())))
+    }
+}
+
+/// The type that a line declares as `struct Name: Parent`, in `heap_objects!`, or as `impl HeapType for Name`.
+fn heap_type(line: &str) -> Option<&str> {
+    let between = |start, end| Some(line.split_once(start)?.1.split_once(end)?.0);
+    let name = between("struct ", ": ").or_else(|| between("HeapType for ", " {"))?;
+    name.chars().all(char::is_alphanumeric).then_some(name)
+}
+
 struct Function {
     name: String,
     container: Option<String>,
 }
 
 /// Our functions that use a container of values without being allowed to, each with one such container.
-fn offenders(binary: &object::File) -> Result<BTreeMap<String, String>> {
+fn offenders(binary: &object::File, types: &ValueTypes) -> Result<BTreeMap<String, String>> {
     let symbols = || binary.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.is_definition());
     let is_ours_in_v0 = |name: &str| name.starts_with("_R") && name.contains("cutaway");
     ensure!(symbols().any(|symbol| symbol.name().is_ok_and(is_ours_in_v0)), "the binary has no v0-mangled symbols");
     let mut functions = BTreeMap::new();
     for symbol in symbols() {
         let name = format!("{:#}", rustc_demangle::demangle(symbol.name()?));
-        functions.insert(symbol.address(), Function { container: container_of_values(&name).map(String::from), name });
+        functions.insert(
+            symbol.address(),
+            Function { container: container_of_values(&name, types).map(String::from), name },
+        );
     }
 
     let code = binary.section_by_name(".text").context("the binary has no code")?;
@@ -97,14 +136,14 @@ fn must_root(function: &str) -> bool {
 }
 
 /// The first type in a demangled symbol that is a container of values.
-fn container_of_values(symbol: &str) -> Option<&str> {
+fn container_of_values<'a>(symbol: &'a str, types: &ValueTypes) -> Option<&'a str> {
     let mut starts = CONTAINERS.iter().flat_map(|container| symbol.match_indices(container));
     starts.find_map(|(start, _)| {
         let container = leading_generic_type(&symbol[start + "::".len()..])?;
         // A function that takes or returns values holds none.
         let held = ["fn(", "dyn "].iter().fold(container, |held, code| held.split(code).next().unwrap_or(held));
         let mut paths = held.split(|letter: char| !letter.is_alphanumeric() && !"_:".contains(letter));
-        paths.any(|path| VALUES.contains(&path)).then_some(container)
+        paths.any(|path| types.contains(path)).then_some(container)
     })
 }
 
@@ -126,7 +165,11 @@ mod tests {
 
     #[test]
     fn only_held_values_count() {
-        let holds = |symbol: &str| container_of_values(&symbol.replace('$', VALUES[0])).is_some();
+        let types = ValueTypes::declared().unwrap();
+        let holds =
+            |symbol: &str| container_of_values(&symbol.replace('$', "cutaway_layout::value::Value"), &types).is_some();
+        assert!(holds("<alloc::vec::Vec<cutaway_layout::object::Object>>::push"));
+        assert!(!holds("<alloc::vec::Vec<cutaway_syntax::ast::Object>>::push"));
         assert!(holds("<alloc::vec::Vec<$>>::push"));
         assert!(holds("<I as Iterator>::collect::<alloc::vec::Vec<(u32, Option<$>)>>"));
         assert!(holds("<std::HashMap<u32, $, S>>::insert"));
