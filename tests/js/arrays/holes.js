@@ -1,7 +1,8 @@
 // A hole reads as undefined only while no prototype has that element.
 assertAfterWarming((array, i) => array[i], [[1, 2], 1, 2],
   [[1, , 3], 1, undefined], [[1], 1, undefined], [[1], -1, undefined], [[1, 2], 0.5, undefined], [[1, 2], "1", 2]);
-assertAfterWarming((array, i) => array[i], [[0.5, , NaN], 0, 0.5], [[0.5, , NaN], 1, undefined], [[0.5, , NaN], 2, NaN]);
+assertAfterWarming((array, i) => array[i], [[0.5, , NaN], 0, 0.5],
+  [[0.5, , NaN], 1, undefined], [[0.5, , NaN], 2, NaN]);
 assertAfterWarming((array, i) => i in array, [[1, 2], 1, true], [[1, , 3], 1, false], [[undefined], 0, true]);
 
 function sum(array, shrinkAt) {
