@@ -17,6 +17,22 @@ macro_rules! ids {
 
 crate::raw_fields!(Intrinsic);
 
+/// What optimized code may assume without checking. The code is discarded when it stops being true.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Dependency {
+    /// No object leaves the shape.
+    Stable(crate::Shape),
+    /// The shape is not deprecated, and the last field that it adds keeps its constness and representation.
+    Field(crate::Shape),
+    Chain(crate::Validity),
+    /// The cell keeps its state, and its value if that state is constant.
+    Cell(crate::Cell),
+    /// No closure of the function changes its `prototype`.
+    FunctionPrototype(crate::SharedFunction),
+    SingleClosure(crate::SharedFunction),
+    Protector(Protector),
+}
+
 ids! {
     /// Something that fast paths assume of every realm in the isolate, until a program breaks it.
     enum Protector: u8 {
@@ -56,8 +72,8 @@ ids! {
         ObjectShape,
         /// The first shapes of object literals, by their number of in-object fields.
         LiteralShapes,
-        NullPrototypeShape, IteratorResultShape, SloppyArgumentsShape, StrictArgumentsShape,
-        FunctionShape, MethodShape, ClassShape, NativeConstructorShape, BoundFunctionShape, GeneratorFunctionShape,
+        IteratorResultShape, SloppyArgumentsShape, StrictArgumentsShape,
+        FunctionShape, MethodShape, ClassShape, NativeConstructorShape, BareConstructorShape, GeneratorFunctionShape,
         AsyncFunctionShape, AsyncGeneratorFunctionShape,
 
         ObjectPrototype, FunctionPrototype, ArrayPrototype, StringPrototype, NumberPrototype, BooleanPrototype,
@@ -67,13 +83,23 @@ ids! {
         TypeErrorPrototype, UriErrorPrototype, AggregateErrorPrototype, SuppressedErrorPrototype,
 
         ThrowTypeError,
+        /// The accessor pair that has `ThrowTypeError` twice.
+        RestrictedAccessor,
+        /// The accessor pair of every error's own `stack`.
+        ErrorStackAccessor,
+        ErrorConstructor,
+        /// The shared functions of native closures, by the index of their body.
+        NativeTemplates,
         /// `Array.prototype.values`.
         ArrayValues,
         /// `Function.prototype[Symbol.hasInstance]`.
         HasInstance,
 
-        // Objects, functions, arrays, errors, iterators and collections.
+        // Objects, functions and errors.
         ObjectConstructor,
+
+        // Arrays, iterators and collections.
+        ArrayConstructor,
 
         // Text, numbers, dates and regular expressions.
         RegExpPrototype,

@@ -86,6 +86,12 @@ impl Object {
         self.holder_of(location).set_slot(location.offset(), value);
     }
 
+    /// The store of an object whose elements are fast or a dictionary.
+    #[inline(always)]
+    pub fn element_store(self) -> Value {
+        self.field(self.shape().elements_location())
+    }
+
     /// The prototype in the shape, without asking a proxy.
     #[inline(always)]
     pub fn direct_prototype(self) -> Option<Object> {

@@ -25,8 +25,6 @@ bitflags::bitflags! {
         const UNSTABLE = 1 << 9;
         /// A cache or optimized code may know it. Until then a prototype's shape is changed in place.
         const OBSERVED = 1 << 10;
-        /// Optimized code depends on it or on a field that it adds.
-        const HAS_DEPENDENTS = 1 << 11;
         /// Fast elements are not configurable.
         const SEALED_ELEMENTS = 1 << 12;
         /// Fast elements are not writable either.
@@ -94,7 +92,7 @@ heap_objects! {
     pub struct PrototypeInfo: HeapObject = PrototypeInfo {
         /// For the chain that starts at this prototype.
         validity: Option<Validity>,
-        /// The first shapes of the objects that inherit from this prototype, each with the shape it is modelled on.
+        /// The first shapes of the objects that inherit from this prototype.
         roots: Option<WeakPairs>,
         /// Pairs of a name and the protector that a change to that property breaks.
         watched: Option<FixedArray>,
@@ -112,6 +110,9 @@ impl Location {
     pub const fn in_object(offset: u32) -> Location {
         Location(offset)
     }
+
+    /// Where an object in dictionary mode has its elements: a slot of its table that only collections need.
+    pub const DICTIONARY_ELEMENTS: Location = Location(crate::Table::SUCCESSOR | 1);
 
     #[inline(always)]
     pub fn is_out_of_line(self) -> bool {
@@ -324,6 +325,16 @@ impl Shape {
 
     pub fn properties(self) -> impl DoubleEndedIterator<Item = Descriptor> + ExactSizeIterator {
         (0..u32::from(self.property_count())).map(move |index| self.descriptor(index))
+    }
+
+    /// The shape that added property `index`.
+    pub fn owner_of(self, index: u32) -> Shape {
+        let ancestors = std::iter::successors(Some(self), |shape| shape.parent());
+        ancestors.take_while(|shape| u32::from(shape.property_count()) > index).last().unwrap_or(self)
+    }
+
+    pub fn root(self) -> Shape {
+        std::iter::successors(Some(self), |shape| shape.parent()).last().unwrap_or(self)
     }
 
     /// The index of the property `name`, by linear search.

@@ -1,1 +1,167 @@
-//! Cutaway's isolate: objects, shapes, strings, inline caches and tiering.
+//! The isolate: objects, shapes, strings, inline caches, frames and tiering.
+//!
+//! Any method that takes `&mut Vm` may collect garbage. Values on the machine stack stay alive and in place, so code
+//! here needs no rooting; values in Rust's own heap are invisible, so it keeps none there. Use [`List`] or a handle.
+
+#![allow(clippy::wrong_self_convention, reason = "the specification's conversions are named ToString and so on")]
+
+pub mod bigint;
+pub mod exotic;
+pub mod number;
+pub mod table;
+
+mod call;
+mod code;
+mod convert;
+mod error;
+mod frames;
+mod function;
+mod global;
+mod interrupt;
+mod key;
+mod list;
+mod memory;
+mod object;
+mod operators;
+mod options;
+mod realm;
+mod script;
+mod shape;
+mod string;
+
+use std::any::{Any, TypeId};
+use std::io;
+
+use cutaway_heap::Heap;
+use cutaway_layout::{PrototypeInfo, cage, isolate};
+use rustc_hash::FxHashMap;
+
+pub use call::{Args, NativeFn};
+pub use convert::{Hint, to_int32};
+pub use cutaway_heap::Collection;
+pub use error::{Js, Throw};
+pub use frames::StackFrame;
+pub use function::{Construction, FunctionData};
+pub use interrupt::{Interrupter, Termination};
+pub use key::Key;
+pub use list::List;
+pub use memory::Roots;
+pub use object::{Integrity, Property, PropertyDescriptor};
+pub use operators::{Operator, exponentiate, remainder};
+pub use options::Options;
+pub use script::{Goal, SourcePlace};
+pub use shape::Form;
+
+/// One heap with its realms and compiled code. It stays on the thread that made it.
+pub struct Vm {
+    pub options: Options,
+    pub roots: Roots,
+    pub regexp_context: cutaway_regexp::Context,
+    strings: string::Interner,
+    shape_caches: shape::Caches,
+    natives: call::Natives,
+    code: code::Registry,
+    interrupter: Interrupter,
+    termination: Option<Termination>,
+    /// Above the outermost frame that may hold a value.
+    stack_end: usize,
+    /// While above zero, the heap grows instead of collecting.
+    collection_bans: u32,
+    extensions: FxHashMap<TypeId, Box<dyn Any>>,
+    /// Last, since dropping the others may read it.
+    pub heap: Heap,
+}
+
+impl Vm {
+    /// Fails if the system refuses the cage's address space. Use the result inside [`Vm::enter`].
+    pub fn new(options: Options) -> io::Result<Box<Vm>> {
+        let outer_cage = cage::base();
+        let config =
+            cutaway_heap::Config { limit: options.heap_limit, stress: options.gc_stress, verify: options.verify_heap };
+        let heap = Heap::new(config)?;
+        let interrupter = Interrupter::new(heap.base());
+        let regexp_tiering =
+            if options.jitless { cutaway_regexp::Tiering::Bytecode } else { cutaway_regexp::Tiering::Adaptive };
+        let mut vm = Box::new(Vm {
+            roots: Roots::default(),
+            regexp_context: cutaway_regexp::Context::new(interrupter.flag(), regexp_tiering),
+            strings: string::Interner::new(),
+            shape_caches: shape::Caches::default(),
+            natives: call::Natives::default(),
+            code: code::Registry::default(),
+            interrupter,
+            termination: None,
+            stack_end: 0,
+            collection_bans: 0,
+            extensions: FxHashMap::default(),
+            options,
+            heap,
+        });
+        isolate::set(isolate::VM, &raw mut *vm);
+        vm.seed_random();
+        vm.link();
+        vm.without_collection(|vm| vm.roots.null_prototype_info = vm.allocate::<PrototypeInfo>().value());
+        // SAFETY: this is the cage that the thread had before.
+        unsafe { cage::enter(outer_cage) };
+        Ok(vm)
+    }
+
+    /// Makes this the thread's isolate while `work` runs. Values must not outlive the call, except in handles.
+    pub fn enter<T>(&mut self, work: impl FnOnce(&mut Vm) -> T) -> T {
+        #[inline(never)]
+        fn in_new_frame<T>(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> T) -> T {
+            work(vm)
+        }
+        struct Restore(usize);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                // SAFETY: this is the cage that the thread had before.
+                unsafe { cage::enter(self.0) };
+            }
+        }
+        // SAFETY: the cage lives as long as `self`, and callers keep values inside `work`.
+        let restore = Restore(unsafe { cage::enter(self.heap.base()) });
+        let is_outermost = self.stack_end == 0;
+        if is_outermost {
+            self.stack_end = std::hint::black_box(&raw const restore).addr();
+            self.set_stack_limit(self.stack_end.saturating_sub(self.options.stack_size));
+        }
+        let result = in_new_frame(self, work);
+        if is_outermost {
+            self.stack_end = 0;
+        }
+        result
+    }
+
+    /// The isolate's one `T`, for state that another crate owns. It must hold no values, only handles.
+    pub fn extension<T: Any + Default>(&mut self) -> &mut T {
+        let entry = self.extensions.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
+        entry.downcast_mut().expect("an extension is filed under its own type")
+    }
+
+    fn seed_random(&mut self) {
+        use std::hash::BuildHasher;
+        let source = std::hash::RandomState::new();
+        let word = |index: u64| match self.options.predictable {
+            true => 0x9e37_79b9_7f4a_7c15u64.wrapping_mul(index),
+            false => source.hash_one(index),
+        };
+        isolate::set(isolate::RANDOM_STATE, [word(1) | 1, word(2)]);
+        isolate::set(isolate::HASH_SEED, word(3) as u32);
+    }
+
+    /// The next number of the xorshift128+ sequence behind `Math.random`.
+    pub fn random(&mut self) -> f64 {
+        let [mut first, second]: [u64; 2] = isolate::get(isolate::RANDOM_STATE);
+        first ^= first << 23;
+        first ^= (first >> 17) ^ second ^ (second >> 26);
+        isolate::set(isolate::RANDOM_STATE, [second, first]);
+        (first.wrapping_add(second) >> 11) as f64 / (1u64 << 53) as f64
+    }
+}
+
+impl Drop for Vm {
+    fn drop(&mut self) {
+        self.interrupter.detach();
+    }
+}

@@ -1,0 +1,133 @@
+//! Finite numbers as text with a chosen precision or radix. Rounding is of the exact binary value, and halves go up.
+
+/// No double has more significant decimal digits.
+const EXACT_DIGITS: usize = 767;
+const TWO_TO_53: f64 = (1u64 << 53) as f64;
+
+/// The significant digits of a magnitude, and the power of ten of the first.
+struct Decimal {
+    digits: String,
+    exponent: i32,
+}
+
+impl Decimal {
+    /// Reads a magnitude written in either notation.
+    fn read(text: &str) -> Decimal {
+        let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
+        let point = mantissa.find('.').unwrap_or(mantissa.len());
+        let mut digits = mantissa.replace('.', "");
+        let zeros = digits.find(|digit| digit != '0').unwrap_or(0);
+        digits.drain(..zeros);
+        Decimal { digits, exponent: exponent.parse().unwrap_or(0) + point as i32 - 1 - zeros as i32 }
+    }
+
+    fn shortest(magnitude: f64) -> Decimal {
+        let mut decimal = Decimal::read(ryu_js::Buffer::new().format(magnitude));
+        decimal.digits.truncate(decimal.digits.trim_end_matches('0').len().max(1));
+        decimal
+    }
+
+    fn rounded(magnitude: f64, count: usize) -> Decimal {
+        let mut decimal = Decimal::read(&format!("{magnitude:.count$e}"));
+        // That last digit was itself rounded, so a 5 does not tell which side of the half the number is on.
+        if decimal.digits.ends_with('5') {
+            decimal = Decimal::read(&format!("{magnitude:.EXACT_DIGITS$e}"));
+        }
+        let mut digits = decimal.digits.into_bytes();
+        let rounds_up = digits[count] >= b'5';
+        digits.truncate(count);
+        if rounds_up {
+            let raised = digits.iter().rposition(|&digit| digit != b'9');
+            digits[raised.map_or(0, |at| at + 1)..].fill(b'0');
+            digits[raised.unwrap_or(0)] += 1;
+            decimal.exponent += i32::from(raised.is_none());
+        }
+        Decimal { digits: digits.into_iter().map(char::from).collect(), exponent: decimal.exponent }
+    }
+
+    fn scientific(&self) -> String {
+        format!("{}e{:+}", self.with_point_after(1), self.exponent)
+    }
+
+    fn with_point_after(&self, count: usize) -> String {
+        let (whole, fraction) = self.digits.split_at(count);
+        if fraction.is_empty() { whole.to_owned() } else { format!("{whole}.{fraction}") }
+    }
+}
+
+fn signed(number: f64, mut magnitude: String) -> String {
+    if number < 0.0 {
+        magnitude.insert(0, '-');
+    }
+    magnitude
+}
+
+/// With no count of fraction digits, as many as tell the number from its neighbours.
+pub(super) fn exponential(number: f64, fraction_digits: Option<usize>) -> String {
+    let decimal = match fraction_digits {
+        Some(count) => Decimal::rounded(number.abs(), count + 1),
+        None => Decimal::shortest(number.abs()),
+    };
+    signed(number, decimal.scientific())
+}
+
+pub(super) fn with_precision(number: f64, precision: usize) -> String {
+    let decimal = Decimal::rounded(number.abs(), precision);
+    let magnitude = match decimal.exponent {
+        exponent if exponent < -6 || exponent >= precision as i32 => decimal.scientific(),
+        exponent @ 0.. => decimal.with_point_after(exponent as usize + 1),
+        exponent => format!("0.{}{}", "0".repeat((-exponent - 1) as usize), decimal.digits),
+    };
+    signed(number, magnitude)
+}
+
+/// The fraction's digits, up to where they tell `magnitude` from its neighbours, and whether they round up to one.
+fn fraction_in_radix(magnitude: f64, radix: u32) -> (Vec<u32>, bool) {
+    let mut digits = Vec::new();
+    let mut rest = magnitude.fract();
+    let mut tolerance = ((magnitude.next_up() - magnitude) / 2.0).max(0f64.next_up());
+    while rest >= tolerance {
+        tolerance *= f64::from(radix);
+        rest *= f64::from(radix);
+        let digit = rest as u32;
+        digits.push(digit);
+        rest -= f64::from(digit);
+        if (rest > 0.5 || rest == 0.5 && digit % 2 == 1) && rest + tolerance > 1.0 {
+            let Some(raised) = digits.iter().rposition(|&digit| digit + 1 < radix) else { return (Vec::new(), true) };
+            digits.truncate(raised + 1);
+            digits[raised] += 1;
+            break;
+        }
+    }
+    (digits, false)
+}
+
+pub(super) fn in_radix(number: f64, radix: u32) -> String {
+    let (fraction, carries) = fraction_in_radix(number.abs(), radix);
+    let mut whole = number.abs().trunc() + f64::from(carries);
+    let mut reversed = Vec::with_capacity(16);
+    while whole / f64::from(radix) >= TWO_TO_53 {
+        whole /= f64::from(radix);
+        reversed.push(0);
+    }
+    if whole >= TWO_TO_53 {
+        let digit = whole % f64::from(radix);
+        reversed.push(digit as u32);
+        whole = (whole - digit) / f64::from(radix);
+    }
+    let mut whole = whole as u64;
+    loop {
+        reversed.push((whole % u64::from(radix)) as u32);
+        whole /= u64::from(radix);
+        if whole == 0 {
+            break;
+        }
+    }
+    let letter = |&digit: &u32| char::from_digit(digit, radix);
+    let mut text: String = reversed.iter().rev().filter_map(letter).collect();
+    if !fraction.is_empty() {
+        text.push('.');
+        text.extend(fraction.iter().filter_map(letter));
+    }
+    signed(number, text)
+}

@@ -1,0 +1,87 @@
+//! Every Rust function that an attribute of `cutaway_macros` declares.
+//!
+//! The linker gathers the entries in any order; [`declarations`] sorts them by their place in the source, so that
+//! property order and the indices of natives are the same in every build.
+
+use std::sync::OnceLock;
+
+use cutaway_bytecode::Runtime;
+use cutaway_layout::{Intrinsic, Name, RealmSlot};
+use cutaway_vm::{Args, Js, Vm};
+
+/// The names that the attributes' expansions use.
+pub(crate) mod vocabulary {
+    pub(crate) use cutaway_bytecode::Runtime;
+    pub(crate) use cutaway_layout::{Intrinsic, RealmSlot, names};
+
+    pub(crate) use super::{Builtin, Construction, Holder, Part, Place, PropertyName, Role};
+}
+
+#[linkme::distributed_slice]
+pub(crate) static DECLARATIONS: [Declaration];
+
+pub(crate) struct Declaration {
+    /// The file and the line.
+    pub position: (&'static str, u32),
+    pub body: fn(&mut Vm, Args) -> Js<cutaway_layout::Value>,
+    pub role: Role,
+}
+
+pub(crate) enum Role {
+    Builtin(Builtin),
+    Runtime(Runtime),
+    /// Called as `%Name(…)`.
+    Native(&'static str),
+}
+
+pub(crate) struct Builtin {
+    pub name: &'static str,
+    pub length: u8,
+    pub place: Option<Place>,
+    pub slot: Option<RealmSlot>,
+    pub intrinsic: Intrinsic,
+    pub construction: Construction,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Construction {
+    None,
+    WithoutPrototype,
+    WithPrototype(RealmSlot),
+}
+
+/// The property that has a function.
+pub(crate) struct Place {
+    pub holder: Holder,
+    pub key: PropertyName,
+    pub part: Part,
+}
+
+/// The object at the end of a path of properties, which starts at a slot or else at the global object.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Holder {
+    pub root: Option<RealmSlot>,
+    pub steps: &'static [&'static str],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum PropertyName {
+    Text(&'static str),
+    Symbol(Name),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Part {
+    Value,
+    Getter,
+    Setter,
+}
+
+pub(crate) fn declarations() -> &'static [&'static Declaration] {
+    static SORTED: OnceLock<Vec<&Declaration>> = OnceLock::new();
+    SORTED.get_or_init(|| {
+        let mut all: Vec<_> = DECLARATIONS.iter().collect();
+        all.sort_by_key(|declaration| declaration.position);
+        all
+    })
+}

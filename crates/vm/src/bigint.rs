@@ -1,0 +1,292 @@
+//! BigInt arithmetic and conversions.
+//!
+//! Operands of one digit are worked on in 128 bits. Others are copied to `dashu`'s integers and back. A result's size is
+//! checked before it is computed, and long conversions and powers are split so that they poll for interrupts.
+
+use std::cmp::Ordering;
+
+use cutaway_layout::{BigInt, JsString, Units, Value};
+use dashu_int::ops::{BitTest, DivRem};
+use dashu_int::{IBig, Sign, UBig};
+use smallvec::SmallVec;
+
+use crate::{Hint, Js, Operator, Vm, number};
+
+const MAX_BITS: u64 = 1 << 30;
+/// Conversions of more characters than this are split in two.
+const CONVERSION_CHUNK: usize = 1 << 18;
+
+fn to_integer(big: BigInt) -> IBig {
+    IBig::from_parts(big.is_negative().into(), UBig::from_words(&big.digits().collect::<SmallVec<[u64; 32]>>()))
+}
+
+/// The value, if it has at most one digit.
+#[inline]
+fn to_small(big: BigInt) -> Option<i128> {
+    (big.length() <= 1).then(|| {
+        let magnitude = i128::from(big.digits().next().unwrap_or(0));
+        if big.is_negative() { -magnitude } else { magnitude }
+    })
+}
+
+fn bit_length(big: BigInt) -> u64 {
+    big.digits().next_back().map_or(0, |top| u64::from(big.length()) * 64 - u64::from(top.leading_zeros()))
+}
+
+/// The magnitude as a count of bits, or more than any BigInt has.
+fn to_count(big: BigInt) -> u64 {
+    to_small(big).map_or(u128::MAX, i128::unsigned_abs).min((MAX_BITS * 2).into()) as u64
+}
+
+/// The low 64 bits, in two's complement.
+#[inline]
+pub fn low_bits(big: BigInt) -> u64 {
+    let low = big.digits().next().unwrap_or(0);
+    if big.is_negative() { low.wrapping_neg() } else { low }
+}
+
+pub fn compare(a: BigInt, b: BigInt) -> Ordering {
+    b.is_negative().cmp(&a.is_negative()).then_with(|| {
+        let magnitudes = a.length().cmp(&b.length()).then_with(|| a.digits().rev().cmp(b.digits().rev()));
+        if a.is_negative() { magnitudes.reverse() } else { magnitudes }
+    })
+}
+
+/// `None` if the number is NaN.
+pub fn compare_number(big: BigInt, number: f64) -> Option<Ordering> {
+    match to_f64(big).partial_cmp(&number)? {
+        Ordering::Equal if number.is_infinite() => 0.0.partial_cmp(&number),
+        Ordering::Equal => Some(to_integer(big).cmp(&integer_from_f64(number))),
+        // Rounding keeps order.
+        unequal => Some(unequal),
+    }
+}
+
+/// The nearest double.
+pub fn to_f64(big: BigInt) -> f64 {
+    let mut digits = big.digits().rev();
+    let high = digits.by_ref().take(2).fold(0, |high: u128, digit| high << 64 | u128::from(digit));
+    let scale = libm::scalbn(1.0, digits.len() as i32 * 64);
+    let magnitude = (high | u128::from(digits.any(|digit| digit != 0))) as f64 * scale;
+    if big.is_negative() { -magnitude } else { magnitude }
+}
+
+/// The number is finite and whole.
+fn integer_from_f64(number: f64) -> IBig {
+    let shift = (libm::frexp(number).1 - 62).max(0);
+    IBig::from(libm::scalbn(number, -shift) as i64) << shift as usize
+}
+
+/// `None` if the result does not fit or the operation throws.
+#[inline]
+fn small_binary(operator: Operator, a: i128, b: i128) -> Option<i128> {
+    match operator {
+        Operator::Add => Some(a + b),
+        Operator::Sub => Some(a - b),
+        Operator::Mul => a.checked_mul(b),
+        Operator::Div => a.checked_div(b),
+        Operator::Mod => a.checked_rem(b),
+        Operator::Exp => a.checked_pow(b.try_into().ok()?),
+        Operator::BitwiseOr => Some(a | b),
+        Operator::BitwiseXor => Some(a ^ b),
+        Operator::BitwiseAnd => Some(a & b),
+        Operator::ShiftLeft => (0..64).contains(&b).then(|| a << b),
+        Operator::ShiftRight => (b >= 0).then(|| a >> b.min(127)),
+        Operator::ShiftRightLogical => None,
+    }
+}
+
+impl Vm {
+    /// The digits have no leading zero.
+    pub fn bigint_from_digits(&mut self, is_negative: bool, digits: &[u64]) -> Js<BigInt> {
+        self.check_bigint_size(digits.len() as u64 * 64)?;
+        self.reserve(digits.len() * 8)?;
+        let big = self.allocate_sequence::<BigInt>(digits.len() as u32);
+        big.set_is_negative(is_negative && !digits.is_empty());
+        digits.iter().zip(0..).for_each(|(&digit, index)| big.set_digit(index, digit));
+        Ok(big)
+    }
+
+    fn bigint_from_integer(&mut self, integer: &IBig) -> Js<BigInt> {
+        let (sign, digits) = integer.as_sign_words();
+        self.bigint_from_digits(sign == Sign::Negative, digits)
+    }
+
+    #[inline]
+    pub fn bigint_from_i128(&mut self, integer: i128) -> BigInt {
+        let magnitude = integer.unsigned_abs();
+        let length = (128 - magnitude.leading_zeros()).div_ceil(64) as usize;
+        self.bigint_from_digits(integer < 0, &[magnitude as u64, (magnitude >> 64) as u64][..length])
+            .expect("a small allocation does not fail")
+    }
+
+    pub fn bigint_from_i64(&mut self, integer: i64) -> BigInt {
+        self.bigint_from_i128(integer.into())
+    }
+
+    pub fn bigint_from_u64(&mut self, integer: u64) -> BigInt {
+        self.bigint_from_i128(integer.into())
+    }
+
+    /// The specification's NumberToBigInt.
+    pub fn bigint_from_f64(&mut self, number: f64) -> Js<BigInt> {
+        if number.fract() != 0.0 {
+            let text = number::format(number);
+            return self.range_error(format!(
+                "The number {text} cannot be converted to a BigInt because it is not an integer"
+            ));
+        }
+        self.bigint_from_integer(&integer_from_f64(number))
+    }
+
+    #[inline]
+    fn check_bigint_size(&mut self, bits: u64) -> Js<()> {
+        if bits > MAX_BITS { self.range_error("Maximum BigInt size exceeded") } else { Ok(()) }
+    }
+
+    pub fn bigint_binary(&mut self, operator: Operator, a: BigInt, b: BigInt) -> Js<Value> {
+        if let (Some(a), Some(b)) = (to_small(a), to_small(b))
+            && let Some(result) = small_binary(operator, a, b)
+        {
+            return Ok(self.bigint_from_i128(result).into());
+        }
+        let (left, right) = (to_integer(a), to_integer(b));
+        let result = match operator {
+            Operator::Add => left + right,
+            Operator::Sub => left - right,
+            Operator::Mul => {
+                self.check_bigint_size(bit_length(a) + bit_length(b))?;
+                left * right
+            }
+            Operator::Div | Operator::Mod if right.is_zero() => return self.range_error("Division by zero"),
+            Operator::Div => left / right,
+            Operator::Mod => left % right,
+            Operator::Exp => self.bigint_power(a, b)?,
+            Operator::BitwiseOr => left | right,
+            Operator::BitwiseXor => left ^ right,
+            Operator::BitwiseAnd => left & right,
+            Operator::ShiftRightLogical => {
+                return self.type_error("BigInts have no unsigned right shift, use >> instead");
+            }
+            Operator::ShiftLeft | Operator::ShiftRight => {
+                if left.is_zero() || matches!(operator, Operator::ShiftLeft) == b.is_negative() {
+                    left >> to_count(b).min(bit_length(a)) as usize
+                } else {
+                    self.check_bigint_size(bit_length(a) + to_count(b))?;
+                    left << to_count(b) as usize
+                }
+            }
+        };
+        self.bigint_from_integer(&result).map(Value::from)
+    }
+
+    fn bigint_power(&mut self, base: BigInt, exponent: BigInt) -> Js<IBig> {
+        if exponent.is_negative() {
+            return self.range_error("Exponent must be non-negative");
+        }
+        let (factor, count) = (to_integer(base), to_count(exponent));
+        if bit_length(base) <= 1 {
+            return Ok(factor.pow(if count == 0 { 0 } else { 2 - (low_bits(exponent) & 1) as usize }));
+        }
+        let bits_each = to_f64(base).abs().log2().min(bit_length(base) as f64).max((bit_length(base) - 1) as f64);
+        self.check_bigint_size((bits_each * count as f64) as u64)?;
+        let twos = factor.trailing_zeros().unwrap_or(0);
+        let (odd, mut power) = (factor >> twos, IBig::ONE);
+        for bit in (0..count.bit_len()).rev() {
+            self.poll()?;
+            power = power.sqr().into();
+            if count.bit(bit) {
+                power *= &odd;
+            }
+        }
+        Ok(power << (twos * count as usize))
+    }
+
+    /// The value modulo two to the power `bits`, read as signed or as unsigned.
+    pub fn bigint_wrap(&mut self, big: BigInt, bits: u64, is_signed: bool) -> Js<BigInt> {
+        if bits > bit_length(big) && (is_signed || !big.is_negative()) {
+            return Ok(big);
+        }
+        if (1..=64).contains(&bits) {
+            let (top, unused) = (low_bits(big) << (64 - bits), 64 - bits);
+            return Ok(self.bigint_from_i128(if is_signed { i128::from(top as i64) } else { top.into() } >> unused));
+        }
+        self.check_bigint_size(bits)?;
+        let bits = bits as usize;
+        let mut low = to_integer(big) & IBig::from(UBig::ones(bits));
+        if is_signed && bits > 0 && low.bit(bits - 1) {
+            low -= IBig::ONE << bits;
+        }
+        self.bigint_from_integer(&low)
+    }
+
+    /// The specification's StringToBigInt.
+    pub fn bigint_parse(&mut self, text: Units) -> Js<Option<BigInt>> {
+        number::with_bytes(number::trim_end(number::trim_start(text)), |text| {
+            let (is_negative, unsigned) = number::split_sign(text);
+            let (radix, digits) = number::split_radix(text).unwrap_or((10, unsigned));
+            if number::leading_digits(digits, radix).len() != digits.len() || digits.is_empty() != text.is_empty() {
+                return Ok(None);
+            }
+            let digits = str::from_utf8(digits).unwrap_or_default().trim_start_matches('0');
+            self.check_bigint_size((digits.len() as f64 * f64::from(radix).log2()) as u64)?;
+            let magnitude = self.read_magnitude(digits, radix)?;
+            self.bigint_from_digits(is_negative, magnitude.as_words()).map(Some)
+        })
+    }
+
+    fn read_magnitude(&mut self, digits: &str, radix: u32) -> Js<UBig> {
+        if digits.len() <= CONVERSION_CHUNK || radix.is_power_of_two() {
+            return Ok(UBig::from_str_radix(digits, radix).unwrap_or_default());
+        }
+        let (high, low) = digits.split_at(digits.len() / 2);
+        let (high_part, low_part) = (self.read_magnitude(high, radix)?, self.read_magnitude(low, radix)?);
+        self.poll()?;
+        Ok(high_part * UBig::from(radix).pow(low.len()) + low_part)
+    }
+
+    pub fn bigint_to_string(&mut self, big: BigInt, radix: u32) -> Js<JsString> {
+        if let (Some(small), 10) = (to_small(big), radix) {
+            return Ok(self.string(itoa::Buffer::new().format(small)));
+        }
+        let mut text = String::from(if big.is_negative() { "-" } else { "" });
+        self.write_magnitude(&mut text, &to_integer(big).into_parts().1, radix, 0)?;
+        self.check_string_length(text.len() as u64)?;
+        Ok(self.string_from_units(Units::Latin1(text.as_bytes())))
+    }
+
+    /// Appends the digits, with zeros before them to fill `width`.
+    fn write_magnitude(&mut self, text: &mut String, magnitude: &UBig, radix: u32, width: usize) -> Js<()> {
+        let length = (magnitude.bit_len() as f64 / f64::from(radix).log2()) as usize;
+        if length <= CONVERSION_CHUNK || radix.is_power_of_two() {
+            let digits = magnitude.in_radix(radix).to_string();
+            text.extend(std::iter::repeat_n('0', width.saturating_sub(digits.len())));
+            text.push_str(&digits);
+            return Ok(());
+        }
+        self.poll()?;
+        let (high, low) = magnitude.div_rem(UBig::from(radix).pow(length / 2));
+        self.write_magnitude(text, &high, radix, width.saturating_sub(length / 2))?;
+        self.write_magnitude(text, &low, radix, length / 2)
+    }
+
+    /// The specification's ToBigInt.
+    pub fn to_bigint(&mut self, value: Value) -> Js<BigInt> {
+        let primitive = self.to_primitive(value, Hint::Number)?;
+        if let Some(big) = primitive.cast() {
+            return Ok(big);
+        }
+        if let Some(boolean) = primitive.as_boolean() {
+            return Ok(self.bigint_from_u64(boolean.into()));
+        }
+        let Some(string) = primitive.cast::<JsString>() else {
+            let text = self.describe(primitive);
+            return self.type_error(format!("Cannot convert {text} to a BigInt"));
+        };
+        let flat = self.flatten(string);
+        match self.bigint_parse(flat.units())? {
+            Some(big) => Ok(big),
+            None => self.syntax_error(format!("Cannot convert {string} to a BigInt")),
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Stopping a script: the stack limit, and requests from other threads.
+
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use cutaway_compiler::StackLimit;
+use cutaway_layout::isolate;
+
+use crate::{Js, Throw, Vm};
+
+/// Why a script ended in a way that it cannot catch.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Termination {
+    Requested,
+    OutOfMemory,
+    /// Rust code panicked. [`Vm::take_termination`] resumes the panic.
+    Panic,
+}
+
+/// Ends an isolate's running script, from any thread.
+#[derive(Clone)]
+pub struct Interrupter {
+    flag: Arc<AtomicU32>,
+    /// The cage's base, or zero once the isolate is gone.
+    base: Arc<Mutex<usize>>,
+}
+
+impl Interrupter {
+    const TERMINATE: u32 = 1;
+    const OUT_OF_MEMORY: u32 = 2;
+
+    pub(crate) fn new(base: usize) -> Interrupter {
+        Interrupter { flag: Arc::default(), base: Arc::new(Mutex::new(base)) }
+    }
+
+    pub(crate) fn flag(&self) -> Arc<AtomicU32> {
+        self.flag.clone()
+    }
+
+    pub fn terminate(&self) {
+        self.request(Self::TERMINATE);
+    }
+
+    pub(crate) fn report_exhaustion(&self) {
+        self.request(Self::OUT_OF_MEMORY);
+    }
+
+    fn request(&self, reason: u32) {
+        self.flag.fetch_or(reason, SeqCst);
+        self.store_limit(usize::MAX);
+    }
+
+    fn store_limit(&self, limit: usize) {
+        let base = self.base.lock().unwrap_or_else(PoisonError::into_inner);
+        if *base != 0 {
+            let address = base.wrapping_add_signed(isolate::STACK_LIMIT as isize);
+            // SAFETY: the lock keeps the isolate, and so this aligned word, from being freed.
+            unsafe { AtomicUsize::from_ptr(address as *mut usize) }.store(limit, SeqCst);
+        }
+    }
+
+    pub(crate) fn detach(&self) {
+        *self.base.lock().unwrap_or_else(PoisonError::into_inner) = 0;
+    }
+}
+
+impl Vm {
+    pub fn interrupter(&self) -> Interrupter {
+        self.interrupter.clone()
+    }
+
+    pub(crate) fn set_stack_limit(&mut self, limit: usize) {
+        isolate::set(isolate::REAL_STACK_LIMIT, limit);
+        self.interrupter.store_limit(limit);
+        if self.interrupter.flag.load(SeqCst) != 0 {
+            self.interrupter.store_limit(usize::MAX);
+        }
+    }
+
+    pub fn stack_limit(&self) -> StackLimit {
+        StackLimit(isolate::get(isolate::REAL_STACK_LIMIT))
+    }
+
+    /// Call this in every loop that a script can make long.
+    #[inline]
+    pub fn poll(&mut self) -> Js<()> {
+        if self.interrupter.flag.load(SeqCst) == 0 { Ok(()) } else { self.serve_interrupt() }
+    }
+
+    /// Call this in every recursion that a script can make deep. It also polls.
+    #[inline]
+    pub fn check_stack(&mut self) -> Js<()> {
+        if self.stack_limit().is_exceeded() { self.stack_overflow() } else { self.poll() }
+    }
+
+    #[cold]
+    pub fn stack_overflow<T>(&mut self) -> Js<T> {
+        self.range_error("Maximum call stack size exceeded")
+    }
+
+    #[cold]
+    pub(crate) fn serve_interrupt(&mut self) -> Js<()> {
+        let reasons = self.interrupter.flag.swap(0, SeqCst);
+        self.set_stack_limit(self.stack_limit().0);
+        match reasons {
+            0 => Ok(()),
+            Interrupter::TERMINATE => self.terminate(Termination::Requested),
+            _ => self.terminate(Termination::OutOfMemory),
+        }
+    }
+
+    /// Ends the script. Nothing can catch this.
+    pub fn terminate<T>(&mut self, cause: Termination) -> Js<T> {
+        self.termination.get_or_insert(cause);
+        Err(Throw(()))
+    }
+
+    pub fn is_terminating(&self) -> bool {
+        self.termination.is_some()
+    }
+
+    /// Says why the last script was ended, if it was, and lets scripts run again.
+    pub fn take_termination(&mut self) -> Option<Termination> {
+        let cause = self.termination.take();
+        if let Some(payload) = self.natives.panic.take() {
+            std::panic::resume_unwind(payload);
+        }
+        cause
+    }
+}

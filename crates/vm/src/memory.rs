@@ -1,0 +1,236 @@
+//! Allocation, and what the collector needs from the isolate.
+
+use std::collections::VecDeque;
+
+use cutaway_heap::{Collection, Heap, Host, Tracer};
+use cutaway_layout::*;
+use slab::Slab;
+
+use crate::options::trace;
+use crate::{Js, Vm, code, string};
+
+/// The values that the isolate holds outside the heap.
+pub struct Roots {
+    /// The job queue. What a job's four values mean is the standard library's choice.
+    pub jobs: VecDeque<[Value; 4]>,
+    /// Values that Rust data refers to, by index.
+    pub handles: Slab<Value>,
+    pub(crate) exception: Value,
+    /// The shared function and the bytecode offset where the exception was first thrown, or zeros.
+    pub(crate) thrown_at: [Value; 2],
+    pub(crate) null_prototype_info: Value,
+    /// The realm that Rust has entered, and the exit frame that was innermost then.
+    pub(crate) entered_realm: (Value, usize),
+}
+
+impl Default for Roots {
+    fn default() -> Roots {
+        Roots {
+            jobs: VecDeque::new(),
+            handles: Slab::new(),
+            exception: Value::UNDEFINED,
+            thrown_at: [Value::ZERO; 2],
+            null_prototype_info: Value::ZERO,
+            entered_realm: (Value::ZERO, 0),
+        }
+    }
+}
+
+struct Owner<'vm> {
+    roots: &'vm mut Roots,
+    strings: &'vm mut string::Interner,
+    code: &'vm mut code::Registry,
+    stack_end: usize,
+}
+
+impl Host for Owner<'_> {
+    fn stack_end(&self) -> usize {
+        self.stack_end
+    }
+
+    fn pins(&mut self, collection: Collection, pin: &mut dyn FnMut(Value)) {
+        self.code.pins(collection, pin);
+    }
+
+    fn weak_pins(&mut self, hold: &mut dyn FnMut(Value)) {
+        self.code.weak_pins(hold);
+    }
+
+    fn trace_roots(&mut self, tracer: &mut Tracer) {
+        let Roots { jobs, handles, exception, thrown_at, null_prototype_info, entered_realm } = self.roots;
+        let single = [exception, &mut thrown_at[0], null_prototype_info, &mut entered_realm.0];
+        let handles = handles.iter_mut().map(|(_, value)| value);
+        jobs.iter_mut().flatten().chain(handles).chain(single).for_each(|root| tracer.root(root));
+    }
+
+    fn sweep_weak_roots(&mut self, collection: Collection, tracer: &Tracer) {
+        if collection == Collection::Full {
+            let is_live = |value: Value| tracer.survivor(value).is_some();
+            self.strings.sweep(is_live);
+            self.code.sweep(is_live);
+        }
+    }
+}
+
+impl Vm {
+    pub fn collect_garbage(&mut self, collection: Collection) {
+        let Vm { roots, strings, code, stack_end, .. } = self;
+        let report = self.heap.collect(collection, &mut Owner { roots, strings, code, stack_end: *stack_end });
+        if collection == Collection::Full {
+            self.shape_caches.clear();
+            self.after_full_collection();
+        }
+        if self.options.trace_gc {
+            let name = if collection == Collection::Full { "Mark-Compact" } else { "Scavenge" };
+            let [before, after] = [report.used_before, report.used_after].map(|bytes| bytes as f64 / 1048576.0);
+            trace!("[gc] {name} {before:.1} -> {after:.1} MB, pause {:.2} ms", report.pause.as_secs_f64() * 1e3);
+        }
+        if report.is_exhausted {
+            self.interrupter.report_exhaustion();
+        }
+    }
+
+    /// Runs `work` with no collection, so that it may keep values in Rust's heap.
+    pub fn without_collection<T>(&mut self, work: impl FnOnce(&mut Vm) -> T) -> T {
+        self.collection_bans += 1;
+        let result = work(self);
+        self.collection_bans -= 1;
+        result
+    }
+
+    /// Runs the collection that is due before `bytes` more are taken, in the heap or by an attachment.
+    pub fn collect_if_due(&mut self, bytes: usize) {
+        if let Some(collection) = self.heap.due(bytes).filter(|_| self.collection_bans == 0) {
+            self.collect_garbage(collection);
+        }
+    }
+
+    /// Throws unless the heap has room for something of a size that a script chose.
+    #[inline]
+    pub fn reserve(&mut self, bytes: usize) -> Js<()> {
+        let fits = |vm: &Vm| vm.heap.used_bytes().saturating_add(bytes) <= vm.heap.limit();
+        if bytes < 1 << 20 || fits(self) {
+            return Ok(());
+        }
+        if bytes <= self.heap.limit() && self.collection_bans == 0 {
+            self.collect_garbage(Collection::Full);
+        }
+        match bytes {
+            _ if fits(self) => Ok(()),
+            _ if bytes > self.heap.limit() => self.range_error("Allocation failed: the heap limit is too low"),
+            _ => self.terminate(crate::Termination::OutOfMemory),
+        }
+    }
+
+    /// The caller fills the bytes before it allocates again.
+    #[inline(always)]
+    pub(crate) fn allocate_bytes(&mut self, size: u32) -> u32 {
+        Heap::bump(size).unwrap_or_else(|| self.allocate_in_new_block(size))
+    }
+
+    #[inline(never)]
+    fn allocate_in_new_block(&mut self, size: u32) -> u32 {
+        self.collect_if_due(size as usize);
+        self.heap.allocate_young(size).expect("the cage has a reserve above the heap limit")
+    }
+
+    #[inline(always)]
+    fn initialize<T: HeapType>(start: u32, shape: Shape, count: u32, size: u32) -> T {
+        let is_raw = shape.tail() as u8 >= Tail::Bytes as u8;
+        cage::fill_slots(start, if is_raw { T::SIZE } else { size } / 4, Value::ZERO);
+        cage::store_unrecorded(start, shape.value());
+        cage::store_unrecorded(start + 4, Value::smi(count as i32));
+        T::unchecked(Value::at(start))
+    }
+
+    /// An internal object with no tail. Its fields are zero.
+    #[inline(always)]
+    pub fn allocate<T: HeapType>(&mut self) -> T {
+        let start = self.allocate_bytes(T::SIZE);
+        cage::fill_slots(start, T::SIZE / 4, Value::ZERO);
+        cage::store_unrecorded(start, Shape::of(T::KIND).value());
+        T::unchecked(Value::at(start))
+    }
+
+    /// An internal object with a tail of `count`. Tagged slots are zero, and a raw tail is not initialized.
+    #[inline(always)]
+    pub fn allocate_sequence<T: HeapType>(&mut self, count: u32) -> T {
+        self.allocate_of_kind(T::KIND, count)
+    }
+
+    #[inline(always)]
+    pub(crate) fn allocate_of_kind<T: HeapType>(&mut self, kind: Kind, count: u32) -> T {
+        let shape = Shape::of(kind);
+        let size = shape.size_with_tail(count);
+        if !matches!(kind, Kind::DoubleArray | Kind::BigInt) {
+            return Self::initialize(self.allocate_bytes(size), shape, count, size);
+        }
+        let start = self.allocate_bytes(size + 4);
+        let filler = if start.is_multiple_of(8) { start + size } else { start };
+        cage::store_unrecorded(filler, Shape::of(Kind::WordFiller).value());
+        Self::initialize(start + start % 8, shape, count, size)
+    }
+
+    /// An internal object that never moves.
+    pub(crate) fn allocate_fixed<T: HeapType>(&mut self, kind: Kind, count: u32) -> T {
+        let shape = Shape::of(kind);
+        let size = shape.size_with_tail(count);
+        if self.options.gc_stress || self.heap.due(size as usize) == Some(Collection::Full) {
+            self.collect_if_due(size as usize);
+        }
+        Self::initialize(self.heap.allocate_fixed(size), shape, count, size)
+    }
+
+    /// An array whose slots all hold `filler`, which is a Smi or a static value.
+    #[inline]
+    pub fn fixed_array(&mut self, length: u32, filler: Value) -> FixedArray {
+        debug_assert!(filler.is_static() && length <= FixedArray::MAX_LENGTH);
+        if length == 0 {
+            return FixedArray::EMPTY;
+        }
+        let array = FixedArray::unchecked(Value::at(self.allocate_bytes(FixedArray::offset_of(length))));
+        array.set_shape(Shape::of(Kind::FixedArray));
+        array.set_count(length as i32);
+        cage::fill_slots(array.offset() + FixedArray::SIZE, length, filler);
+        array
+    }
+
+    pub fn fixed_array_of(&mut self, values: &[Value]) -> FixedArray {
+        let array = self.fixed_array(values.len() as u32, Value::ZERO);
+        (0..).zip(values).for_each(|(index, &value)| array.set(index, value));
+        array
+    }
+
+    /// A Smi if the number is one, otherwise a heap number.
+    #[inline]
+    pub fn number(&mut self, number: impl Into<f64>) -> Value {
+        let number = number.into();
+        Value::smi_from_f64(number).unwrap_or_else(|| self.heap_number(number).value())
+    }
+
+    /// For a length or an index up to 2^53.
+    #[inline]
+    pub fn integer(&mut self, integer: u64) -> Value {
+        Value::try_smi(integer).unwrap_or_else(|| self.heap_number(integer as f64).value())
+    }
+
+    #[inline]
+    pub fn heap_number(&mut self, number: f64) -> HeapNumber {
+        let boxed = self.allocate::<HeapNumber>();
+        boxed.set_number(number);
+        boxed
+    }
+
+    /// Puts a pair in the first free place of a weak list, and gives the list, which is new if the old one was full.
+    pub fn add_weak_pair(&mut self, list: Option<WeakPairs>, weak: Value, strong: Value) -> WeakPairs {
+        let length = list.map_or(0, |list| list.length());
+        let free = list.and_then(|list| Some((list, (0..length).find(|&index| list.pair(index).0.is_smi())?)));
+        let (list, index) = free.unwrap_or_else(|| {
+            let larger = self.allocate_sequence::<WeakPairs>((length * 2).max(1));
+            list.inspect(|&list| larger.copy_from(0, list, 0, length * 2));
+            (larger, length)
+        });
+        list.set_pair(index, weak, strong);
+        list
+    }
+}

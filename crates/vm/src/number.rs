@@ -1,0 +1,126 @@
+//! Numbers to and from text.
+
+use cutaway_layout::{JsString, Units};
+
+use crate::Vm;
+
+/// Any decimal integer of this many digits is exactly a double.
+const EXACT_DECIMAL_DIGITS: usize = 15;
+
+impl Vm {
+    /// The specification's Number::toString, in decimal.
+    pub fn number_to_string(&mut self, number: f64) -> JsString {
+        with_text(number, |text| self.string(text))
+    }
+}
+
+/// Lends a number's shortest decimal form.
+#[inline]
+pub fn with_text<T>(number: f64, use_text: impl FnOnce(&str) -> T) -> T {
+    let integer = number as i32;
+    if f64::from(integer) == number {
+        use_text(itoa::Buffer::new().format(integer))
+    } else {
+        use_text(ryu_js::Buffer::new().format(number))
+    }
+}
+
+pub fn format(number: f64) -> String {
+    with_text(number, str::to_owned)
+}
+
+/// Whether a code unit is white space or ends a line.
+#[inline]
+pub fn is_whitespace(unit: u16) -> bool {
+    matches!(unit, 9..=13 | 32 | 0xa0 | 0x1680 | 0x2000..=0x200a | 0x2028 | 0x2029 | 0x202f | 0x205f | 0x3000 | 0xfeff)
+}
+
+#[inline]
+pub fn trim_start(text: Units) -> Units {
+    text.slice(text.iter().take_while(|&unit| is_whitespace(unit)).count()..text.len())
+}
+
+#[inline]
+pub fn trim_end(text: Units) -> Units {
+    text.slice(0..text.len() - text.iter().rev().take_while(|&unit| is_whitespace(unit)).count())
+}
+
+/// Lends the text as bytes, in which whatever is not ASCII is still not ASCII.
+#[inline]
+pub fn with_bytes<T>(text: Units, use_bytes: impl FnOnce(&[u8]) -> T) -> T {
+    match text {
+        Units::Latin1(bytes) => use_bytes(bytes),
+        Units::Utf16(units) => use_bytes(&units.iter().map(|&unit| unit.min(255) as u8).collect::<Vec<_>>()),
+    }
+}
+
+/// Takes off `+` or `-`, and says whether it was `-`.
+#[inline]
+pub fn split_sign(text: &[u8]) -> (bool, &[u8]) {
+    match text {
+        [sign @ (b'+' | b'-'), rest @ ..] => (*sign == b'-', rest),
+        _ => (false, text),
+    }
+}
+
+/// Takes off `0x`, `0o` or `0b`, and gives the radix that it names.
+#[inline]
+pub fn split_radix(text: &[u8]) -> Option<(u32, &[u8])> {
+    match text {
+        [b'0', b'x' | b'X', digits @ ..] => Some((16, digits)),
+        [b'0', b'o' | b'O', digits @ ..] => Some((8, digits)),
+        [b'0', b'b' | b'B', digits @ ..] => Some((2, digits)),
+        _ => None,
+    }
+}
+
+/// The digits that the text starts with.
+#[inline]
+pub fn leading_digits(text: &[u8], radix: u32) -> &[u8] {
+    &text[..text.iter().take_while(|&&byte| char::from(byte).is_digit(radix)).count()]
+}
+
+/// The specification's StringToNumber.
+pub fn parse(text: Units) -> f64 {
+    with_bytes(trim_end(trim_start(text)), |text| match split_radix(text) {
+        Some((radix, digits)) if !digits.is_empty() && leading_digits(digits, radix).len() == digits.len() => {
+            from_digits(digits, radix)
+        }
+        None if text.is_empty() => 0.0,
+        _ => parse_prefix(text).filter(|&(_, length)| length == text.len()).map_or(f64::NAN, |(number, _)| number),
+    })
+}
+
+/// The value and length of the longest StrDecimalLiteral that the text starts with.
+#[inline]
+pub fn parse_prefix(text: &[u8]) -> Option<(f64, usize)> {
+    let (is_negative, rest) = split_sign(text);
+    match rest {
+        [b'0'..=b'9' | b'.', ..] => fast_float2::parse_partial(text).ok(),
+        _ if rest.starts_with(b"Infinity") => {
+            let length = text.len() - rest.len() + "Infinity".len();
+            Some((if is_negative { f64::NEG_INFINITY } else { f64::INFINITY }, length))
+        }
+        _ => None,
+    }
+}
+
+/// The integer that valid digits spell: correctly rounded in decimal and where the radix is a power of two.
+pub fn from_digits(digits: &[u8], radix: u32) -> f64 {
+    if radix == 10 && digits.len() > EXACT_DECIMAL_DIGITS {
+        return fast_float2::parse(digits).unwrap_or(f64::NAN);
+    }
+    let value_of = |digit: u8| char::from(digit).to_digit(radix).unwrap_or(0);
+    let (mut high, mut rest) = (0u64, digits);
+    while let [digit, tail @ ..] = rest
+        && let Some(next) = high.checked_mul(radix.into()).and_then(|high| high.checked_add(value_of(*digit).into()))
+    {
+        (high, rest) = (next, tail);
+    }
+    if radix.is_power_of_two() {
+        // The lowest bit is far below a double's last, and stands for all that did not fit.
+        let sticky = u64::from(rest.iter().any(|&digit| digit != b'0'));
+        return rest.iter().fold((high | sticky) as f64, |number, _| number * f64::from(radix));
+    }
+    rest.iter().fold(high as f64, |number, &digit| number * f64::from(radix) + f64::from(value_of(digit)))
+}

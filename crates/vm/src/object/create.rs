@@ -1,0 +1,185 @@
+//! Making objects and arrays.
+
+use cutaway_layout::*;
+
+use super::Origin;
+use super::elements::write_fast;
+use crate::{Form, Js, Key, List, Vm};
+
+/// The largest object literal whose fields are all inside it.
+pub(crate) const MAX_LITERAL_FIELDS: u32 = 64;
+
+impl Vm {
+    /// An object of a shape. Its internal slots are zero. If the shape has fields, which are then inside the object
+    /// and not doubles, fill them with `set_field` before anything reads them.
+    #[inline]
+    pub fn create<T: HeapType>(&mut self, shape: Shape) -> T {
+        let store = if shape.has(ShapeFlags::DICTIONARY) { self.create_table(0).value() } else { Value::ZERO };
+        let (start, fields_start) =
+            (self.allocate_bytes(shape.instance_size().into()), u32::from(shape.fields_start()));
+        cage::store_unrecorded(start, shape.value());
+        cage::store_unrecorded(start + Object::STORE, store);
+        cage::fill_slots(start + Object::SIZE, (fields_start - Object::SIZE) / 4, Value::ZERO);
+        cage::fill_slots(start + fields_start, shape.in_object_capacity(), Shape::of(Kind::WordFiller).value());
+        T::unchecked(Value::at(start))
+    }
+
+    /// `{}`.
+    #[inline]
+    pub fn create_object(&mut self) -> Object {
+        self.create(self.realm().shape_at(RealmSlot::ObjectShape))
+    }
+
+    /// `{}` with room inside it for this many properties.
+    pub fn create_object_for(&mut self, property_count: u32) -> Object {
+        let shape = self.literal_root(property_count);
+        self.create(shape)
+    }
+
+    pub(crate) fn literal_root(&mut self, property_count: u32) -> Shape {
+        let (realm, count) = (self.realm(), property_count.min(MAX_LITERAL_FIELDS));
+        let known = FixedArray::unchecked(realm.intrinsic(RealmSlot::LiteralShapes));
+        if known.get(count).is_smi() {
+            let prototype = realm.intrinsic(RealmSlot::ObjectPrototype);
+            known.set(count, self.new_root(Form::of::<Object>().fields(count), prototype));
+        }
+        Shape::unchecked(known.get(count))
+    }
+
+    /// OrdinaryObjectCreate. `prototype` is an object or `null`.
+    pub fn create_object_with_prototype(&mut self, prototype: Value) -> Object {
+        let form = Form::of::<Object>();
+        let form = if prototype == Value::NULL { form.in_dictionary_mode(true) } else { form.fields(4) };
+        let shape = self.shape_for(form, prototype);
+        self.create(shape)
+    }
+
+    /// An object of a form whose prototype is in a slot of the current realm.
+    pub fn create_builtin<T: HeapType>(&mut self, form: Form, prototype: RealmSlot) -> T {
+        let shape = self.shape_for(form, self.realm().intrinsic(prototype));
+        self.create(shape)
+    }
+
+    /// GetPrototypeFromConstructor. A `new_target` of `undefined` gives the current realm's default.
+    pub fn prototype_from_constructor(&mut self, new_target: Value, default: RealmSlot) -> Js<Value> {
+        let Some(constructor) = new_target.cast::<Object>() else { return Ok(self.realm().intrinsic(default)) };
+        let prototype = self.get(constructor, names::PROTOTYPE)?;
+        if prototype.is_object() { Ok(prototype) } else { Ok(self.function_realm(constructor)?.intrinsic(default)) }
+    }
+
+    /// OrdinaryCreateFromConstructor.
+    pub fn create_from_constructor<T: HeapType>(&mut self, form: Form, new_target: Value, default: RealmSlot) -> Js<T> {
+        let prototype = self.prototype_from_constructor(new_target, default)?;
+        let shape = self.shape_for(form, prototype);
+        Ok(self.create(shape))
+    }
+
+    /// Gives an ordinary, extensible object a data property that it does not have. Use it on new objects.
+    pub fn add_property(&mut self, object: Object, name: Name, value: impl Into<Value>, attributes: Attributes) {
+        self.add_own(object, name, Details::new(attributes, Storage::Data), value.into(), Origin::Literal);
+    }
+
+    pub fn create_accessor_pair(&mut self, getter: Value, setter: Value) -> AccessorPair {
+        let pair = self.allocate::<AccessorPair>();
+        pair.set_getter(getter);
+        pair.set_setter(setter);
+        pair
+    }
+
+    /// CreateIteratorResultObject.
+    pub fn create_iterator_result(&mut self, value: Value, done: bool) -> Object {
+        let result: Object = self.create(self.realm().shape_at(RealmSlot::IteratorResultShape));
+        result.set_slot(Object::SIZE, value);
+        result.set_slot(Object::SIZE + 4, done.into());
+        result
+    }
+
+    /// An array that takes over a store of this kind, whose slots from `length` on are holes.
+    #[inline]
+    pub fn array_with_store(&mut self, kind: ElementsKind, store: Value, length: u32) -> Array {
+        let array: Array = self.create(self.realm().array_shape(kind));
+        array.set_elements(store);
+        array.set_length_value(Value::smi(length as i32));
+        array
+    }
+
+    /// ArrayCreate: an array of holes, in the current realm.
+    pub fn create_array(&mut self, length: u64) -> Js<Array> {
+        let Ok(length) = u32::try_from(length) else { return self.range_error("Invalid array length") };
+        let array = self.array_with_store(ElementsKind::PackedSmi, FixedArray::EMPTY.value(), 0);
+        if length > 0 {
+            array.set_shape(self.realm().array_shape(ElementsKind::HoleySmi));
+            self.set_array_length(array, length)?;
+        }
+        Ok(array)
+    }
+
+    /// An array of the narrowest kind, from `least` up, that holds the values. They may be holes.
+    #[inline]
+    pub fn array_of_kind(
+        &mut self,
+        least: ElementsKind,
+        values: impl ExactSizeIterator<Item = Value> + Clone,
+    ) -> Array {
+        let kind = values.clone().fold(least, |kind, value| kind.union(ElementsKind::of(value)));
+        let length = values.len() as u32;
+        let store = self.allocate_holes(kind, length);
+        (0..).zip(values).for_each(|(index, value)| write_fast(store, kind, index, value));
+        self.array_with_store(kind, store, length)
+    }
+
+    /// CreateArrayFromList.
+    pub fn array_of(&mut self, values: &[Value]) -> Array {
+        self.array_of_kind(ElementsKind::PackedSmi, values.iter().copied())
+    }
+
+    /// CreateArrayFromList. The array may take over the list's store.
+    pub fn array_from_list(&mut self, list: List) -> Array {
+        match list.iter().fold(ElementsKind::PackedSmi, |kind, value| kind.union(ElementsKind::of(value))) {
+            kind if kind.is_double() => self.array_of_kind(kind, list.iter()),
+            kind => self.array_with_store(kind, list.store().value(), list.len()),
+        }
+    }
+
+    /// CreateListFromArrayLike.
+    pub fn list_from_array_like(&mut self, value: Value) -> Js<List> {
+        let Some(object) = value.cast::<Object>() else {
+            return self.type_error("CreateListFromArrayLike called on non-object");
+        };
+        let length = self.length_of_array_like(object)?;
+        let mut list = List::with_capacity(self, length)?;
+        for index in 0..length as u32 {
+            let element = self.get(object, Key::Index(index))?;
+            list.push(self, element)?;
+            self.poll()?;
+        }
+        Ok(list)
+    }
+
+    /// A Boolean, Number, String, Symbol or BigInt object.
+    pub fn create_wrapper(&mut self, primitive: Value, prototype: Value) -> Wrapper {
+        let string = primitive.cast::<JsString>();
+        let form = Form::of::<Wrapper>();
+        let form = if string.is_some() { form.fields(1).flags(ShapeFlags::EXOTIC_ELEMENTS) } else { form };
+        let shape = self.shape_for(form, prototype);
+        let wrapper: Wrapper = self.create(shape);
+        wrapper.set_primitive(primitive);
+        if let Some(string) = string {
+            self.add_property(*wrapper, names::LENGTH, Value::smi(string.count()), Attributes::empty());
+        }
+        wrapper
+    }
+
+    pub(crate) fn create_arguments(&mut self, callee: Option<Closure>, elements: FixedArray) -> Arguments {
+        let realm = self.realm();
+        let (slot, callee) = match callee {
+            Some(callee) => (RealmSlot::SloppyArgumentsShape, callee.value()),
+            None => (RealmSlot::StrictArgumentsShape, realm.intrinsic(RealmSlot::RestrictedAccessor)),
+        };
+        let arguments: Arguments = self.create(realm.shape_at(slot));
+        arguments.set_elements(elements.value());
+        let fields = [Value::smi(elements.count()), callee, realm.intrinsic(RealmSlot::ArrayValues)];
+        (0..).zip(fields).for_each(|(index, value)| arguments.set_slot(Arguments::SIZE + index * 4, value));
+        arguments
+    }
+}

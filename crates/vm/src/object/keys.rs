@@ -1,0 +1,102 @@
+//! Listing an object's keys, for reflection and for `for-in`.
+
+use cutaway_layout::*;
+
+use crate::exotic::for_object;
+use crate::table::{self, Keys};
+use crate::{Js, List, Vm};
+
+/// The names and details of an ordinary object's named properties, in order. The object must not change meanwhile.
+fn named_properties(object: Object) -> impl Iterator<Item = (Name, Details)> {
+    let entries = object.store().cast::<Table>().into_iter().flat_map(table::entries);
+    let in_fields = object.shape().properties().map(|property| (property.name, property.details));
+    in_fields.chain(entries.map(|entry| (Name::unchecked(entry.key()), Details::from_smi(entry.extra()))))
+}
+
+fn enumerable_names(object: Object) -> impl Iterator<Item = Name> {
+    named_properties(object)
+        .filter(|(name, details)| name.is_string() && details.has(Attributes::ENUMERABLE))
+        .map(|found| found.0)
+}
+
+impl Vm {
+    /// [[OwnPropertyKeys]]: strings and symbols.
+    pub fn own_keys(&mut self, object: Object) -> Js<List> {
+        match for_object(object) {
+            Some(exotic) => exotic.own_keys(self, object),
+            None => self.ordinary_own_keys(object, 0),
+        }
+    }
+
+    /// OrdinaryOwnPropertyKeys, after the indices below `exotic_length`.
+    pub fn ordinary_own_keys(&mut self, object: Object, exotic_length: u64) -> Js<List> {
+        let mut keys = List::with_capacity(self, exotic_length + u64::from(object.shape().property_count()))?;
+        for index in (0..exotic_length as u32).chain(self.element_indices(object)) {
+            let text = self.number_to_string(index.into());
+            keys.push(self, text)?;
+            self.poll()?;
+        }
+        for wants_strings in [true, false] {
+            for (name, _) in named_properties(object).filter(|(name, _)| name.is_string() == wants_strings) {
+                if !name.is_private() {
+                    keys.push(self, name)?;
+                }
+            }
+        }
+        Ok(keys)
+    }
+
+    /// The own enumerable string keys, if they follow from the shape alone. The result is shared: do not change it.
+    pub fn cached_enumerable_keys(&mut self, object: Object) -> Option<FixedArray> {
+        let shape = object.shape();
+        let is_irregular =
+            ShapeFlags::DICTIONARY | ShapeFlags::PROTOTYPE | ShapeFlags::EXOTIC_ELEMENTS | ShapeFlags::EXOTIC_NAMES;
+        if shape.has(is_irregular) || shape.elements_kind() != ElementsKind::None {
+            return None;
+        }
+        if shape.enumerated().is_none() {
+            let keys = self.fixed_array(enumerable_names(object).count() as u32, Value::ZERO);
+            (0..).zip(enumerable_names(object)).for_each(|(index, name)| keys.set(index, name));
+            shape.set_enumerated(Some(keys));
+        }
+        shape.enumerated()
+    }
+
+    /// Whether no prototype of the object adds a key to `for-in`.
+    fn inherits_no_keys(&mut self, object: Object) -> bool {
+        let mut chain = std::iter::successors(object.direct_prototype(), |prototype| prototype.direct_prototype());
+        chain.all(|prototype| {
+            for_object(prototype).is_none()
+                && !self.may_have_elements(prototype)
+                && enumerable_names(prototype).next().is_none()
+        })
+    }
+
+    /// The keys that `for-in` visits. While the object's shape lists this very array, all of them are still there.
+    pub(crate) fn for_in_keys(&mut self, object: Object) -> Js<FixedArray> {
+        let is_alone = !object.is::<Proxy>() && self.inherits_no_keys(object);
+        if let Some(keys) = self.cached_enumerable_keys(object).filter(|_| is_alone) {
+            return Ok(keys);
+        }
+        let (mut keys, mut seen, mut next) = (List::new(), self.create_table(0), Some(object));
+        while let Some(holder) = next {
+            for text in self.own_keys(holder)?.iter().filter_map(Value::cast::<JsString>) {
+                let key = self.string_key(text);
+                let Some(property) = self.get_own_property(holder, key)? else { continue };
+                if !is_alone {
+                    let name = self.intern(text);
+                    if table::find_word(seen, name).is_some() {
+                        continue;
+                    }
+                    seen = self.table_add(seen, Keys::Words, name.value(), Value::ZERO, Value::ZERO);
+                }
+                if property.is(Attributes::ENUMERABLE) {
+                    keys.push(self, text)?;
+                }
+            }
+            self.poll()?;
+            next = if is_alone { None } else { self.get_prototype_of(holder)?.cast() };
+        }
+        Ok(keys.into_fixed_array(self))
+    }
+}

@@ -1,0 +1,80 @@
+//! What an isolate is told when it is made.
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Make no machine code at run time.
+    pub jitless: bool,
+    pub baseline: bool,
+    pub optimizer: bool,
+    /// Compile a function's bytecode on its first call.
+    pub lazy: bool,
+    pub allow_natives: bool,
+
+    pub always_baseline: bool,
+    /// Optimize every function before it first runs, with generic operations.
+    pub always_optimize: bool,
+    /// Speculate after two calls or loop turns.
+    pub jit_fuzzing: bool,
+    /// Use no threads and fixed seeds.
+    pub predictable: bool,
+    /// Zero for never.
+    pub deopt_every_n_times: u32,
+    pub gc_stress: bool,
+    pub verify_heap: bool,
+
+    /// The bytes of machine stack that scripts may use. The thread needs some more.
+    pub stack_size: usize,
+    pub heap_limit: usize,
+
+    pub print_bytecode: bool,
+    pub print_bytecode_filter: Option<String>,
+    pub print_opt_graph: bool,
+    pub print_opt_code: bool,
+    pub trace_opt: bool,
+    pub trace_deopt: bool,
+    pub trace_osr: bool,
+    pub trace_gc: bool,
+    pub runtime_call_stats: bool,
+    /// Describe generated code in the map file that `perf` reads.
+    pub perf_map: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            jitless: false,
+            baseline: true,
+            optimizer: true,
+            lazy: true,
+            allow_natives: false,
+            always_baseline: false,
+            always_optimize: false,
+            jit_fuzzing: false,
+            predictable: false,
+            deopt_every_n_times: 0,
+            gc_stress: false,
+            verify_heap: false,
+            stack_size: 984 << 10,
+            heap_limit: 2 << 30,
+            print_bytecode: false,
+            print_bytecode_filter: None,
+            print_opt_graph: false,
+            print_opt_code: false,
+            trace_opt: false,
+            trace_deopt: false,
+            trace_osr: false,
+            trace_gc: false,
+            runtime_call_stats: false,
+            perf_map: false,
+        }
+    }
+}
+
+/// Writes a line of a trace or listing to standard output. A closed pipe is no error.
+macro_rules! trace {
+    ($($arguments:tt)*) => {{
+        use std::io::Write;
+        _ = writeln!(std::io::stdout(), $($arguments)*);
+    }};
+}
+pub(crate) use trace;

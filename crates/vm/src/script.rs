@@ -1,0 +1,277 @@
+//! From source text to functions in the heap, and from bytecode back to places in the text.
+
+use cutaway_bytecode::{Constant, Literal};
+use cutaway_compiler::{self as compiler, ErrorKind, EvalSite, FunctionKind, ModuleRecord, Role, Source};
+use cutaway_layout::*;
+
+use crate::options::trace;
+use crate::{FunctionData, Js, List, Vm};
+
+/// What to read a script's text as.
+#[derive(Clone, Copy)]
+pub enum Goal<'a> {
+    Script,
+    Module,
+    Eval(&'a EvalSite),
+    /// See `cutaway_compiler::compile_dynamic_function`.
+    DynamicFunction {
+        parameters_end: u32,
+    },
+}
+
+/// A place in a script. `position` counts code units from zero.
+#[derive(Clone, Copy)]
+pub struct SourcePlace {
+    pub script: Script,
+    pub position: u32,
+}
+
+fn source_of(units: Units) -> Source {
+    match units {
+        Units::Latin1(bytes) => Source::Latin1(bytes),
+        Units::Utf16(units) => Source::Utf16(units),
+    }
+}
+
+fn validate_regexp(pattern: &[u16], flags: &[u16]) -> Result<(), String> {
+    let parsed = cutaway_regexp::Flags::parse(flags.iter().copied()).ok_or("Invalid regular expression flags")?;
+    cutaway_regexp::validate(pattern, parsed)
+        .map_err(|error| format!("Invalid regular expression: /{}/{parsed}: {error}", Units::Utf16(pattern)))
+}
+
+impl Vm {
+    pub fn create_script(&mut self, name: JsString, source: JsString) -> Script {
+        let script = self.allocate::<Script>();
+        script.set_name(name);
+        script.set_source(source);
+        script
+    }
+
+    fn compiler_options(&self, is_builtin: bool) -> compiler::Options<'static> {
+        compiler::Options {
+            validate_regexp: &validate_regexp,
+            is_eager: is_builtin || !self.options.lazy,
+            allows_natives: is_builtin || self.options.allow_natives,
+            ..compiler::Options::new(self.stack_limit())
+        }
+    }
+
+    /// Compiles a top level in the current realm. Run it by calling a closure of it. The record is empty but for a module.
+    pub fn compile(&mut self, script: Script, goal: Goal) -> Js<(SharedFunction, ModuleRecord)> {
+        let (text, options) = (self.flatten(script.source()), self.compiler_options(false));
+        let (source, alone) = (source_of(text.units()), |function| (function, ModuleRecord::default()));
+        let result = match goal {
+            Goal::Script => compiler::compile_script(source, &options).map(alone),
+            Goal::Module => compiler::compile_module(source, &options),
+            Goal::Eval(site) => compiler::compile_eval(source, site, &options).map(alone),
+            Goal::DynamicFunction { parameters_end } => {
+                compiler::compile_dynamic_function(source, parameters_end, &options).map(alone)
+            }
+        };
+        let (function, record) = result.or_else(|error| self.compile_error(script, &error))?;
+        Ok((self.instantiate(script, function, FunctionFlags::empty())?, record))
+    }
+
+    /// Compiles and runs a script, and gives its completion value.
+    pub fn run_script(&mut self, script: Script) -> Js<Value> {
+        let shared = self.compile(script, Goal::Script)?.0;
+        let closure = self.create_closure(shared, Value::ZERO);
+        self.call(closure.value(), Value::UNDEFINED, &[])
+    }
+
+    fn compile_error<T>(&mut self, script: Script, error: &compiler::Error) -> Js<T> {
+        if error.kind == ErrorKind::StackOverflow {
+            return self.stack_overflow();
+        }
+        let thrown = self.syntax_error(&error.message);
+        self.roots.thrown_at = [script.value(), Value::smi(error.span.start as i32)];
+        thrown
+    }
+
+    fn instantiate(
+        &mut self,
+        script: Script,
+        function: compiler::Function,
+        mut flags: FunctionFlags,
+    ) -> Js<SharedFunction> {
+        use FunctionKind as K;
+        let info = function.info;
+        flags.set(FunctionFlags::STRICT, info.is_strict);
+        flags.set(FunctionFlags::DERIVED, info.kind == K::DerivedConstructor);
+        flags.set(FunctionFlags::GENERATOR, info.is_generator);
+        flags.set(FunctionFlags::ASYNC, info.is_async);
+        flags.set(FunctionFlags::TOP_LEVEL, matches!(info.kind, K::Script | K::Eval | K::Module));
+        let shape = match (info.is_generator, info.is_async) {
+            (true, true) => RealmSlot::AsyncGeneratorFunctionShape,
+            (true, false) => RealmSlot::GeneratorFunctionShape,
+            (false, true) => RealmSlot::AsyncFunctionShape,
+            _ if info.kind.is_class_constructor() => RealmSlot::ClassShape,
+            _ if info.kind == K::Normal => RealmSlot::FunctionShape,
+            _ => RealmSlot::MethodShape,
+        };
+        let name = self.literal(&info.name)?.cast().unwrap_or(JsString::EMPTY);
+        let shared = self.create_shared(name, info.length, flags, shape);
+        shared.set_script(Some(script));
+        let data = FunctionData { info: Some(info), ..FunctionData::default() };
+        shared.set_data(self.heap.attachments.add(shared.value(), data, size_of::<FunctionData>()));
+        if let Some(code) = function.code {
+            self.check_stack()?;
+            self.install_bytecode(shared, script, *code)?;
+        }
+        Ok(shared)
+    }
+
+    /// Code holds these words as immediates, so all but big integers never move.
+    fn literal(&mut self, literal: &Literal) -> Js<Value> {
+        Ok(match literal {
+            &Literal::Number(number) => Value::smi_from_f64(number).unwrap_or_else(|| {
+                let boxed: HeapNumber = self.allocate_fixed(Kind::HeapNumber, 0);
+                boxed.set_number(number);
+                boxed.value()
+            }),
+            Literal::Latin1(bytes) => self.intern_units(Units::Latin1(bytes)).value(),
+            Literal::Utf16(units) => self.intern_units(Units::Utf16(units)).value(),
+            Literal::BigInt(digits) => match self.bigint_parse(Units::Latin1(digits.as_bytes()))? {
+                Some(big) => big.value(),
+                None => return self.syntax_error("Invalid BigInt literal"),
+            },
+            &Literal::Boolean(value) => value.into(),
+            Literal::Undefined => Value::UNDEFINED,
+            Literal::Null => Value::NULL,
+            Literal::Hole => Value::HOLE,
+        })
+    }
+
+    fn install_bytecode(&mut self, shared: SharedFunction, script: Script, code: compiler::Code) -> Js<()> {
+        self.print_bytecode(shared, &code);
+        let (bytecode, inherited) = (code.bytecode, shared.flags() & FunctionFlags::BUILTIN);
+        let mut functions = List::with_capacity(self, code.functions.len() as u64)?;
+        for function in code.functions {
+            let inner = self.instantiate(script, function, inherited)?;
+            functions.push(self, inner)?;
+        }
+        let array: BytecodeArray = self.allocate_fixed(Kind::BytecodeArray, bytecode.constants.len() as u32);
+        for (index, constant) in (0..).zip(&bytecode.constants) {
+            let value = match constant {
+                Constant::Literal(literal) => self.literal(literal)?,
+                Constant::List(items) => {
+                    let list: FixedArray = self.allocate_fixed(Kind::FixedArray, items.len() as u32);
+                    for (index, item) in (0..).zip(items) {
+                        list.set(index, self.literal(item)?);
+                    }
+                    list.value()
+                }
+                Constant::Function(index) => functions.get(*index),
+                Constant::Jump(offset) => Value::smi(offset.0),
+            };
+            array.set(index, value);
+        }
+        let bytes: ByteArray = self.allocate_fixed(Kind::ByteArray, bytecode.code.len() as u32);
+        bytes.copy_from_slice(&bytecode.code);
+        array.set_code(bytes);
+        array.set_frame_size(frame::size(bytecode.register_count));
+        array.set_new_target_offset(bytecode.new_target.map_or(0, |reg| reg.frame_offset() as u32));
+        shared.set_parameter_count(bytecode.parameter_count);
+        shared.set_bytecode(Some(array));
+        let data = self.function_data_mut(shared);
+        (data.handlers, data.positions, data.eval_sites) = (bytecode.handlers, bytecode.positions, code.eval_sites);
+        (data.register_count, data.site_count) = (bytecode.register_count, bytecode.site_count);
+        Ok(())
+    }
+
+    fn print_bytecode(&self, shared: SharedFunction, code: &compiler::Code) {
+        if !self.options.print_bytecode || shared.has(FunctionFlags::BUILTIN) {
+            return;
+        }
+        let name = self.debug_name(shared);
+        if self.options.print_bytecode_filter.as_ref().is_none_or(|wanted| *wanted == name) {
+            let mut listing = String::new();
+            let inner_name = |index: u32| code.functions[index as usize].info.name.to_string();
+            _ = cutaway_bytecode::write_listing(&mut listing, &code.bytecode, inner_name);
+            trace!("[generated bytecode for function: {name}]\n{listing}");
+        }
+    }
+
+    /// Gives a function its bytecode, if it has none yet.
+    pub fn ensure_bytecode(&mut self, shared: SharedFunction) -> Js<()> {
+        if shared.bytecode().is_some() {
+            return Ok(());
+        }
+        self.in_realm(shared.realm(), |vm| match (shared.script(), &vm.function_data(shared).info) {
+            (Some(script), Some(info)) if !shared.has(FunctionFlags::BUILTIN) => {
+                let (description, text) = (info.description.clone(), vm.flatten(script.source()));
+                let code =
+                    compiler::compile_function(source_of(text.units()), &description, &vm.compiler_options(false));
+                let code = code.or_else(|error| vm.compile_error(script, &error))?;
+                vm.install_bytecode(shared, script, code)
+            }
+            _ => vm.compile_builtin(shared),
+        })
+    }
+
+    fn compile_builtin(&mut self, shared: SharedFunction) -> Js<()> {
+        let text = format!("'use strict';({}\n)", self.function_data(shared).builtin_source.unwrap_or_default());
+        let source = self.string(&text);
+        let (script, flat) = (self.create_script(JsString::EMPTY, source), self.flatten(source));
+        let top_level = compiler::compile_script(source_of(flat.units()), &self.compiler_options(true));
+        let top_level = top_level.or_else(|error| self.compile_error(script, &error))?;
+        let function = top_level.code.and_then(|code| code.functions.into_iter().next());
+        let Some(compiler::Function { info, code: Some(code) }) = function else {
+            return self.syntax_error("A built-in function's source must be a function expression");
+        };
+        self.function_data_mut(shared).info = Some(info);
+        self.install_bytecode(shared, script, *code)
+    }
+
+    /// The place of the instruction at `offset`. `None` for a built-in function.
+    pub fn source_place(&self, shared: SharedFunction, offset: u32) -> Option<SourcePlace> {
+        let (script, data) = (shared.script()?, self.function_data(shared));
+        let position = data.positions.position_at(offset).or(data.info.as_ref().map(|info| info.position))?;
+        (!shared.has(FunctionFlags::BUILTIN)).then_some(SourcePlace { script, position })
+    }
+
+    /// Where the exception that was last thrown came from.
+    pub fn thrown_place(&self) -> Option<SourcePlace> {
+        let [origin, offset] = self.roots.thrown_at;
+        let offset = offset.as_smi()? as u32;
+        match origin.cast::<Script>() {
+            Some(script) => Some(SourcePlace { script, position: offset }),
+            None => self.source_place(origin.cast()?, offset),
+        }
+    }
+
+    /// The line and the column, both counted from zero.
+    pub fn line_and_column(&mut self, place: SourcePlace) -> (u32, u32) {
+        let starts = place.script.line_starts().unwrap_or_else(|| self.find_line_starts(place.script));
+        let start_of = |line: u32| starts.get(line).word() / 2;
+        let (mut line, mut end) = (0, starts.length());
+        while end - line > 1 {
+            let middle = line.midpoint(end);
+            (line, end) = if start_of(middle) <= place.position { (middle, end) } else { (line, middle) };
+        }
+        (line, place.position - start_of(line))
+    }
+
+    fn find_line_starts(&mut self, script: Script) -> FixedArray {
+        let text = self.flatten(script.source());
+        let units = text.units();
+        let ends_line = |&index: &usize| match units.at(index) {
+            0x0d => index + 1 == units.len() || units.at(index + 1) != 0x0a,
+            unit => matches!(unit, 0x0a | 0x2028 | 0x2029),
+        };
+        let ends: Vec<usize> = (0..units.len()).filter(ends_line).take(FixedArray::MAX_LENGTH as usize - 1).collect();
+        let starts = self.fixed_array(ends.len() as u32 + 1, Value::ZERO);
+        (1..).zip(ends).for_each(|(line, end)| starts.set(line, Value::smi(end as i32 + 1)));
+        script.set_line_starts(Some(starts));
+        starts
+    }
+
+    /// The source text of what the running instruction calls or iterates over, for a message. `None` in built-in code.
+    pub fn failing_expression(&mut self, role: Role) -> Option<String> {
+        let frame = self.innermost_activation().filter(|frame| !frame.function.has(FunctionFlags::BUILTIN))?;
+        let place = self.source_place(frame.function, frame.offset)?;
+        let description = self.function_data(frame.function).info.as_ref()?.description.clone();
+        let (text, options) = (self.flatten(place.script.source()), self.compiler_options(false));
+        compiler::render_expression(source_of(text.units()), &description, place.position, role, &options)
+    }
+}

@@ -1,0 +1,176 @@
+//! Making, joining, cutting and flattening strings.
+
+mod intern;
+
+use std::cmp::Ordering;
+
+use cutaway_layout::*;
+pub(crate) use intern::Interner;
+use smallvec::SmallVec;
+
+use crate::{Js, Vm};
+
+/// In the hash field of a flattened rope's buffer, which no program holds: the rest is how much of it is in use.
+const HAS_ROOM: u32 = 1;
+/// A shorter string is cheap to copy again.
+const MIN_APPENDED_LENGTH: u32 = 256;
+
+pub(crate) fn with_str_units<T>(text: &str, use_units: impl FnOnce(Units) -> T) -> T {
+    if text.is_ascii() {
+        return use_units(Units::Latin1(text.as_bytes()));
+    }
+    use_units(Units::Utf16(&text.encode_utf16().collect::<Vec<_>>()))
+}
+
+fn become_slice(string: JsString, parent: JsString, start: u32) {
+    string.set_shape(Shape::of(if parent.is_wide() { Kind::SliceUtf16 } else { Kind::SliceLatin1 }));
+    let slice = Slice::unchecked(string.value());
+    slice.set_parent(parent);
+    slice.set_start(start as i32);
+}
+
+/// Writes the characters of `string` from `skip` on into `buffer`, where the string starts at `base`.
+fn write_rope(buffer: JsString, base: u32, string: JsString, skip: u32) {
+    // Going right first keeps the list short for ropes built by appending. Nothing allocates, so words stay valid.
+    let mut pending = SmallVec::<[u32; 32]>::new();
+    let (mut next, mut end) = (string, string.length());
+    while end > skip {
+        if let Some(flat) = next.as_flat() {
+            end -= next.length();
+            buffer.initialize(base + end, flat.units());
+            let Some(word) = pending.pop() else { return };
+            next = JsString::unchecked(Value::from_word(word));
+        } else {
+            let rope = Rope::unchecked(next.value());
+            pending.push(rope.left().word());
+            next = rope.right();
+        }
+    }
+}
+
+impl Vm {
+    /// A sequential string to fill with `initialize`. `length` is from 1 to the maximum.
+    #[inline]
+    pub fn allocate_string(&mut self, length: u32, is_wide: bool) -> JsString {
+        debug_assert!((1..=JsString::MAX_LENGTH).contains(&length));
+        self.allocate_of_kind(if is_wide { Kind::Utf16 } else { Kind::Latin1 }, length)
+    }
+
+    /// Throws unless a string of this length may be made.
+    #[inline]
+    pub fn check_string_length(&mut self, length: u64) -> Js<u32> {
+        if length > JsString::MAX_LENGTH.into() {
+            return self.range_error("Invalid string length");
+        }
+        Ok(length as u32)
+    }
+
+    /// For text whose length no script chose.
+    pub fn string(&mut self, text: &str) -> JsString {
+        with_str_units(text, |units| self.string_from_units(units))
+    }
+
+    /// The text is not longer than the maximum.
+    #[inline]
+    pub fn string_from_units(&mut self, units: Units) -> JsString {
+        match units.len() {
+            0 => JsString::EMPTY,
+            1 if units.at(0) < 256 => statics::character(units.at(0) as u8),
+            length => {
+                let string = self.allocate_string(length as u32, !units.fits_latin1());
+                string.initialize(0, units);
+                string
+            }
+        }
+    }
+
+    #[inline]
+    pub fn character_string(&mut self, unit: u16) -> JsString {
+        self.string_from_units(Units::Utf16(&[unit]))
+    }
+
+    pub fn concatenate(&mut self, left: JsString, right: JsString) -> Js<JsString> {
+        if left == JsString::EMPTY || right == JsString::EMPTY {
+            return Ok(if left == JsString::EMPTY { right } else { left });
+        }
+        let length = self.check_string_length(u64::from(left.length()) + u64::from(right.length()))?;
+        let is_wide = left.is_wide() || right.is_wide();
+        if length < JsString::MIN_INDIRECT_LENGTH {
+            let string = self.allocate_string(length, is_wide);
+            string.initialize(0, self.flatten(left).units());
+            string.initialize(left.length(), self.flatten(right).units());
+            return Ok(string);
+        }
+        let rope = self.allocate::<Rope>();
+        rope.set_shape(Shape::of(if is_wide { Kind::RopeUtf16 } else { Kind::RopeLatin1 }));
+        rope.set_count(length as i32);
+        rope.set_left(left);
+        rope.set_right(right);
+        Ok(*rope)
+    }
+
+    /// The code units from `start` up to `end`, which are in order and in range.
+    pub fn substring(&mut self, string: JsString, start: u32, end: u32) -> JsString {
+        if end - start == string.length() {
+            return string;
+        }
+        let flat = self.flatten(string);
+        let units = flat.units().slice(start as usize..end as usize);
+        if end - start < JsString::MIN_INDIRECT_LENGTH {
+            return self.string_from_units(units);
+        }
+        let slice = *self.allocate::<Slice>();
+        slice.set_count((end - start) as i32);
+        become_slice(slice, flat.source().0, flat.source().1 + start);
+        slice
+    }
+
+    #[inline(always)]
+    pub fn flatten(&mut self, string: JsString) -> Flat {
+        string.as_flat().unwrap_or_else(|| self.flatten_rope(string))
+    }
+
+    #[inline(never)]
+    fn flatten_rope(&mut self, rope: JsString) -> Flat {
+        let first = std::iter::successors(Some(rope), |string| string.cast::<Rope>().map(Rope::left)).last();
+        let (length, grown) = (rope.length(), first.and_then(|first| first.cast::<Slice>()));
+        if let Some(first) = grown {
+            let (buffer, start) = (first.parent(), first.start() as u32);
+            let has_room = !buffer.is_thin() && buffer.hash_field() == (start + first.length()) << 1 | HAS_ROOM;
+            if has_room && start + length <= buffer.length() && buffer.is_wide() == rope.is_wide() {
+                return Self::fill_buffer(buffer, start, rope, first.length());
+            }
+        }
+        let is_appending = grown.is_some_and(|first| first.length() >= (length / 2).max(MIN_APPENDED_LENGTH));
+        let capacity = if is_appending { (length * 2).min(JsString::MAX_LENGTH) } else { length };
+        let buffer = self.allocate_string(capacity, rope.is_wide());
+        Self::fill_buffer(buffer, 0, rope, 0)
+    }
+
+    fn fill_buffer(buffer: JsString, start: u32, rope: JsString, already_there: u32) -> Flat {
+        write_rope(buffer, start, rope, already_there);
+        buffer.set_hash_field((start + rope.length()) << 1 | HAS_ROOM);
+        become_slice(rope, buffer, start);
+        rope.as_flat().expect("a slice is flat")
+    }
+
+    #[inline]
+    pub fn strings_equal(&mut self, a: JsString, b: JsString) -> bool {
+        if a == b || a.length() != b.length() || (a.is_interned() && b.is_interned()) {
+            return a == b;
+        }
+        self.flatten(a).units() == self.flatten(b).units()
+    }
+
+    pub fn compare_strings(&mut self, a: JsString, b: JsString) -> Ordering {
+        self.flatten(a).units().compare(self.flatten(b).units())
+    }
+
+    /// `description` is a string or `undefined`.
+    pub fn create_symbol(&mut self, description: Value, flags: i32) -> Symbol {
+        let symbol: Symbol = self.allocate_fixed(Kind::Symbol, 0);
+        symbol.set_description(description);
+        symbol.set_flags(flags);
+        symbol
+    }
+}
