@@ -128,8 +128,10 @@ impl<'a> Generator<'a, '_> {
         for variable in self.variables_of(scope) {
             let source = match variable.name {
                 Name::THIS => Reg::THIS,
-                // It stays `undefined` in a function that cannot be constructed.
-                Name::NEW_TARGET if is_resumable => self.register(),
+                Name::NEW_TARGET if is_resumable => {
+                    self.emit(I::LdaUndefined);
+                    self.spill()
+                }
                 Name::NEW_TARGET => {
                     let new_target = self.register();
                     *self.function.new_target.insert(new_target)

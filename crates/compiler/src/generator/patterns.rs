@@ -98,7 +98,7 @@ impl<'a> Generator<'a, '_> {
     fn array_pattern(&mut self, elements: &[Expr<'a>], write: Write, position: u32) {
         let iterator = self.open_iterator(position);
         let targets: Option<Vec<Reg>> = elements.iter().map(|element| self.target_register(element, write)).collect();
-        if let Some(targets) = targets.filter(|_| write == Write::Initialize) {
+        if let Some(targets) = targets {
             return self.fill_registers(&iterator, &targets);
         }
         let is_done = self.register();

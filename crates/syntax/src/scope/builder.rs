@@ -228,7 +228,10 @@ impl Builder {
             // A module's body is a function inside the one that makes its context.
             ScopeKind::Function(FunctionKind::Module) | ScopeKind::ClassBody => variable.is_captured = true,
             // It may start with the value of a parameter.
-            ScopeKind::Body => variable.is_written = !kind.has_dead_zone() && self.lookup(name).is_some(),
+            ScopeKind::Body if !kind.has_dead_zone() => {
+                let parameter = self.scopes[scope].parent.and_then(|function| self.lookup_in(function, name));
+                variable.is_written = parameter.is_some() || name == Name::ARGUMENTS;
+            }
             _ => {}
         }
         self.scopes.variables.push(variable);
@@ -390,6 +393,7 @@ impl Builder {
                         || self.scopes[scope].kind == ScopeKind::Body && self.scopes[scope].parent == Some(home))
             };
             if rival.is_some_and(|rival| self.scopes[rival].kind.conflicts_with_var())
+                || name == Name::ARGUMENTS && self.has_own_arguments(scope)
                 || self.lookup(name).is_some_and(is_parameter)
             {
                 continue;
@@ -402,6 +406,12 @@ impl Builder {
                 self.block_functions.push(function);
             }
         }
+    }
+
+    /// Whether `scope` is in a function that has an arguments object of its own.
+    fn has_own_arguments(&self, scope: ScopeId) -> bool {
+        let function = self.scopes.chain(scope).map(|id| self.scopes[id].kind).find(|kind| kind.is_function());
+        matches!(function, Some(ScopeKind::Function(kind)) if kind.has_receiver())
     }
 
     /// Declares `this`, `arguments` and the like, but only those that are used.
