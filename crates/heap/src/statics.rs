@@ -37,7 +37,7 @@ fn build_shapes() {
     shapes!(FixedArray Tagged, DoubleArray Words, ByteArray Bytes, WeakPairs WeakPairs, Ephemerons Ephemerons);
     shapes!(Context Tagged, PropertyArray Tagged, Table Tagged, Descriptors Tagged, AccessorPair None, Cell None);
     shapes!(Validity None, PrototypeInfo None, Handler None, SharedFunction None, BytecodeArray Tagged, Script None);
-    shapes!(Realm Tagged, Rope None, Slice None, JsString Bytes);
+    shapes!(Pattern None, Realm Tagged, Rope None, Slice None, JsString Bytes);
     describe::<Rope>(Kind::RopeUtf16, Tail::None);
     describe::<Slice>(Kind::SliceUtf16, Tail::None);
     describe::<JsString>(Kind::Utf16, Tail::Units);

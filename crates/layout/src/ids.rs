@@ -102,7 +102,13 @@ ids! {
         ArrayConstructor,
 
         // Text, numbers, dates and regular expressions.
-        RegExpPrototype,
+        RegExpPrototype, RegExpConstructor, RegExpExec, RegExpStringIteratorPrototype, StringIteratorPrototype,
+        DatePrototype,
+        RegExpShape, MatchResultShape, StringIteratorShape,
+        /// The last successful search, which `RegExp.$1` and its like repeat: pattern, subject and start.
+        LastPattern, LastSubject, LastMatchStart,
+        /// `RegExp.input`.
+        LastInput,
 
         // Promises, generators, modules and buffers.
         PromisePrototype,

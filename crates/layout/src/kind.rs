@@ -40,6 +40,7 @@ pub enum Kind {
     SharedFunction,
     BytecodeArray,
     Script,
+    Pattern,
     Realm,
 
     /// An ordinary object with no internal slots.

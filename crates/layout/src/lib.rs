@@ -16,6 +16,7 @@ mod function;
 mod ids;
 mod kind;
 mod object;
+mod regexp;
 mod shape;
 mod storage;
 mod string;
@@ -28,6 +29,7 @@ pub use kind::*;
 pub use object::*;
 #[doc(hidden)]
 pub use pastey;
+pub use regexp::*;
 pub use shape::*;
 pub use storage::*;
 pub use string::*;

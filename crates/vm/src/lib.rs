@@ -7,7 +7,9 @@
 
 pub mod bigint;
 pub mod exotic;
+pub mod math;
 pub mod number;
+pub mod regexp;
 pub mod table;
 
 mod call;
@@ -59,6 +61,7 @@ pub struct Vm {
     pub regexp_context: cutaway_regexp::Context,
     strings: string::Interner,
     shape_caches: shape::Caches,
+    number_texts: number::Cache,
     natives: call::Natives,
     code: code::Registry,
     interrupter: Interrupter,
@@ -87,6 +90,7 @@ impl Vm {
             regexp_context: cutaway_regexp::Context::new(interrupter.flag(), regexp_tiering),
             strings: string::Interner::new(),
             shape_caches: shape::Caches::default(),
+            number_texts: number::Cache::default(),
             natives: call::Natives::default(),
             code: code::Registry::default(),
             interrupter,

@@ -19,6 +19,8 @@ pub struct Roots {
     /// The shared function and the bytecode offset where the exception was first thrown, or zeros.
     pub(crate) thrown_at: [Value; 2],
     pub(crate) null_prototype_info: Value,
+    /// Two tables of patterns by source, or zeros: the recently used, and the generation before.
+    pub(crate) patterns: [Value; 2],
     /// The realm that Rust has entered, and the exit frame that was innermost then.
     pub(crate) entered_realm: (Value, usize),
 }
@@ -31,6 +33,7 @@ impl Default for Roots {
             exception: Value::UNDEFINED,
             thrown_at: [Value::ZERO; 2],
             null_prototype_info: Value::ZERO,
+            patterns: [Value::ZERO; 2],
             entered_realm: (Value::ZERO, 0),
         }
     }
@@ -57,10 +60,10 @@ impl Host for Owner<'_> {
     }
 
     fn trace_roots(&mut self, tracer: &mut Tracer) {
-        let Roots { jobs, handles, exception, thrown_at, null_prototype_info, entered_realm } = self.roots;
+        let Roots { jobs, handles, exception, thrown_at, null_prototype_info, patterns, entered_realm } = self.roots;
         let single = [exception, &mut thrown_at[0], null_prototype_info, &mut entered_realm.0];
         let handles = handles.iter_mut().map(|(_, value)| value);
-        jobs.iter_mut().flatten().chain(handles).chain(single).for_each(|root| tracer.root(root));
+        jobs.iter_mut().flatten().chain(handles).chain(single).chain(patterns).for_each(|root| tracer.root(root));
     }
 
     fn sweep_weak_roots(&mut self, collection: Collection, tracer: &Tracer) {
@@ -76,7 +79,9 @@ impl Vm {
     pub fn collect_garbage(&mut self, collection: Collection) {
         let Vm { roots, strings, code, stack_end, .. } = self;
         let report = self.heap.collect(collection, &mut Owner { roots, strings, code, stack_end: *stack_end });
+        self.number_texts.clear();
         if collection == Collection::Full {
+            self.age_patterns();
             self.shape_caches.clear();
             self.after_full_collection();
         }

@@ -1,16 +1,41 @@
 //! Numbers to and from text.
 
-use cutaway_layout::{JsString, Units};
+use cutaway_layout::{JsString, Units, Value};
 
 use crate::Vm;
 
 /// Any decimal integer of this many digits is exactly a double.
 const EXACT_DECIMAL_DIGITS: usize = 15;
 
+const CACHE_BITS: u32 = 10;
+
+/// Numbers' bits, each with the word of its text or zero. The words are not roots, so every collection clears them.
+pub(crate) struct Cache(Box<[(u64, u32); 1 << CACHE_BITS]>);
+
+impl Default for Cache {
+    fn default() -> Cache {
+        Cache(Box::new([(0, 0); 1 << CACHE_BITS]))
+    }
+}
+
+impl Cache {
+    pub fn clear(&mut self) {
+        self.0.fill((0, 0));
+    }
+}
+
 impl Vm {
     /// The specification's Number::toString, in decimal.
     pub fn number_to_string(&mut self, number: f64) -> JsString {
-        with_text(number, |text| self.string(text))
+        let bits = number.to_bits();
+        let place = ((bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CACHE_BITS)) as usize;
+        let (known, word) = self.number_texts.0[place];
+        if known == bits && word != 0 {
+            return JsString::unchecked(Value::from_word(word));
+        }
+        let text = with_text(number, |text| self.string_from_units(Units::Latin1(text.as_bytes())));
+        self.number_texts.0[place] = (bits, text.word());
+        text
     }
 }
 

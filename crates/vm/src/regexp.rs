@@ -1,0 +1,135 @@
+//! Making `RegExp` objects, and sharing and running their patterns.
+
+pub use cutaway_regexp::{Flags, UNMATCHED};
+
+use cutaway_layout::*;
+use cutaway_regexp::{ExecError, Regex, Text};
+
+use crate::table::{self, Keys};
+use crate::{Form, Js, Vm};
+
+/// A generation of the cache ends at this many sources, or at a full collection.
+const GENERATION_SIZE: i32 = 1024;
+/// A guess at a compiled pattern's bytes, so that unused ones bring on a collection.
+const BASE_BYTES: usize = 2048;
+const BYTES_PER_UNIT: usize = 32;
+
+#[inline]
+pub fn flags(pattern: Pattern) -> Flags {
+    Flags::from_bits_retain(pattern.flag_bits() as u8)
+}
+
+#[inline]
+fn text(units: Units) -> Text {
+    with_units!(units, units => units.into())
+}
+
+impl Vm {
+    /// A regular expression of the current realm.
+    pub fn create_regexp(&mut self, pattern: JsString, flags: JsString) -> Js<Object> {
+        let flags = self.parse_regexp_flags(flags)?;
+        let pattern = self.pattern(pattern, flags)?;
+        Ok(*self.regexp_with_shape(self.realm().shape_at(RealmSlot::RegExpShape), pattern))
+    }
+
+    /// `model` is from [`Vm::create_regexp`], and no program has seen it.
+    #[inline]
+    pub fn copy_regexp(&mut self, model: Object) -> Object {
+        *self.regexp_with_shape(model.shape(), RegExp::unchecked(model.value()).pattern())
+    }
+
+    /// The first shape of the regular expressions that inherit from `prototype`.
+    pub fn regexp_shape(&mut self, prototype: Value) -> Shape {
+        let root = self.shape_for(Form::of::<RegExp>().fields(1), prototype);
+        self.extend_shape(root, names::LAST_INDEX, Attributes::WRITABLE, Storage::Data)
+    }
+
+    /// `shape` is from [`Vm::regexp_shape`].
+    #[inline]
+    pub fn regexp_with_shape(&mut self, shape: Shape, pattern: Pattern) -> RegExp {
+        let regexp: RegExp = self.create(shape);
+        regexp.set_pattern(pattern);
+        regexp.set_slot(RegExp::LAST_INDEX, Value::ZERO);
+        regexp
+    }
+
+    pub fn parse_regexp_flags(&mut self, letters: JsString) -> Js<Flags> {
+        let parsed = Flags::parse(self.flatten(letters).units().iter());
+        parsed.map_or_else(
+            || self.syntax_error(format_args!("Invalid flags supplied to RegExp constructor '{letters}'")),
+            Ok,
+        )
+    }
+
+    /// Finds the pattern in the cache, or checks and adds it.
+    pub fn pattern(&mut self, source: JsString, wanted: Flags) -> Js<Pattern> {
+        let source = JsString::unchecked(self.intern(source).value());
+        let find_in = |generation: Value| {
+            let first = table::find_word(generation.cast()?, source)?.value().cast::<Pattern>();
+            std::iter::successors(first, |pattern| pattern.sibling()).find(|&pattern| flags(pattern) == wanted)
+        };
+        if let Some(pattern) = find_in(self.roots.patterns[0]) {
+            return Ok(pattern);
+        }
+        let pattern = find_in(self.roots.patterns[1]).map_or_else(|| self.new_pattern(source, wanted), Ok)?;
+        self.cache_pattern(pattern);
+        Ok(pattern)
+    }
+
+    fn cache_pattern(&mut self, pattern: Pattern) {
+        let recent = self.roots.patterns[0].cast::<Table>().unwrap_or_else(|| self.create_table(0));
+        let known = table::find_word(recent, pattern.source());
+        pattern.set_sibling(known.and_then(|entry| entry.value().cast()));
+        if let Some(entry) = known {
+            return entry.set_value(pattern.value());
+        }
+        let recent = self.table_add(recent, Keys::Words, pattern.source().value(), pattern.value(), Value::ZERO);
+        self.roots.patterns[0] = recent.value();
+        if recent.live() >= GENERATION_SIZE {
+            self.age_patterns();
+        }
+    }
+
+    pub(crate) fn age_patterns(&mut self) {
+        self.roots.patterns = [Value::ZERO, self.roots.patterns[0]];
+    }
+
+    fn new_pattern(&mut self, source: JsString, flags: Flags) -> Js<Pattern> {
+        let bytes = BASE_BYTES + source.length() as usize * BYTES_PER_UNIT;
+        self.reserve(bytes)?;
+        self.collect_if_due(bytes);
+        let regex = match Regex::new(text(self.flatten(source).units()), flags) {
+            Ok(regex) => regex,
+            Err(error) => {
+                return self.syntax_error(format_args!("Invalid regular expression: /{source}/{flags}: {error}"));
+            }
+        };
+        let names = self.fixed_array(regex.names().len() as u32, Value::ZERO);
+        (0..).zip(regex.names()).for_each(|(index, group)| names.set(index, self.name(&group.name)));
+        let pattern = self.allocate::<Pattern>();
+        pattern.set_source(source);
+        pattern.set_flag_bits(flags.bits().into());
+        pattern.set_capture_count(regex.capture_count() as i32);
+        pattern.set_group_names((names.length() > 0).then_some(names));
+        pattern.set_matcher(self.heap.attachments.add(pattern.value(), regex, bytes));
+        Ok(pattern)
+    }
+
+    /// The numbers of the groups that bear the pattern's `index`th name.
+    pub fn groups_named(&self, pattern: Pattern, index: u32) -> &[u32] {
+        &self.heap.attachments.get::<Regex>(pattern.matcher()).names()[index as usize].groups
+    }
+
+    /// Looks for a match from `start` on. If there is one, `captures` gets as many starts and ends as it has room for.
+    #[inline]
+    pub fn run_pattern(&mut self, pattern: Pattern, subject: Units, start: u32, captures: &mut [u32]) -> Js<bool> {
+        loop {
+            let regex = self.heap.attachments.get::<Regex>(pattern.matcher());
+            match regex.exec(text(subject), start as usize, captures, &mut self.regexp_context) {
+                Ok(is_match) => return Ok(is_match),
+                Err(ExecError::Interrupted) => self.serve_interrupt()?,
+                Err(error) => return self.range_error(error),
+            }
+        }
+    }
+}
