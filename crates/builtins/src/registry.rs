@@ -1,37 +1,43 @@
-//! Every Rust function that an attribute of `cutaway_macros` declares.
+//! Every function that a macro of `cutaway_macros` declares.
 //!
 //! The linker gathers the entries in any order; [`declarations`] sorts them by their place in the source, so that
-//! property order and the indices of natives are the same in every build.
+//! property order and the indices of natives are the same in every build. Constructors come first, since the paths
+//! of other functions lead through them.
 
 use std::sync::OnceLock;
 
 use cutaway_bytecode::Runtime;
 use cutaway_layout::{Intrinsic, Name, RealmSlot};
-use cutaway_vm::{Args, Js, Vm};
+use cutaway_vm::NativeFn;
 
 /// The names that the attributes' expansions use.
 pub(crate) mod vocabulary {
     pub(crate) use cutaway_bytecode::Runtime;
     pub(crate) use cutaway_layout::{Intrinsic, RealmSlot, names};
 
-    pub(crate) use super::{Builtin, Construction, Holder, Part, Place, PropertyName, Role};
+    pub(crate) use super::{Body, Builtin, Construction, Holder, Part, Place, PropertyName, Role};
 }
 
 #[linkme::distributed_slice]
 pub(crate) static DECLARATIONS: [Declaration];
 
 pub(crate) struct Declaration {
-    /// The file and the line.
-    pub position: (&'static str, u32),
-    pub body: fn(&mut Vm, Args) -> Js<cutaway_layout::Value>,
+    /// The file, the line, and the rank among those of that line.
+    pub position: (&'static str, u32, usize),
     pub role: Role,
 }
 
 pub(crate) enum Role {
-    Builtin(Builtin),
-    Runtime(Runtime),
+    Builtin(Builtin, Body),
+    Runtime(Runtime, NativeFn),
     /// Called as `%Name(…)`.
-    Native(&'static str),
+    Native(&'static str, NativeFn),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Body {
+    Rust(NativeFn),
+    JavaScript(&'static str),
 }
 
 pub(crate) struct Builtin {
@@ -77,11 +83,24 @@ pub(crate) enum Part {
     Setter,
 }
 
+impl Declaration {
+    fn stage(&self) -> usize {
+        match &self.role {
+            Role::Builtin(Builtin { place: None, .. }, _) => 0,
+            Role::Builtin(Builtin { place: Some(place), construction: Construction::WithPrototype(_), .. }, _)
+            | Role::Builtin(Builtin { place: Some(place), construction: Construction::WithoutPrototype, .. }, _) => {
+                place.holder.steps.len()
+            }
+            _ => usize::MAX,
+        }
+    }
+}
+
 pub(crate) fn declarations() -> &'static [&'static Declaration] {
     static SORTED: OnceLock<Vec<&Declaration>> = OnceLock::new();
     SORTED.get_or_init(|| {
         let mut all: Vec<_> = DECLARATIONS.iter().collect();
-        all.sort_by_key(|declaration| declaration.position);
+        all.sort_by_key(|declaration| (declaration.stage(), declaration.position));
         all
     })
 }

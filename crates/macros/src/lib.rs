@@ -3,6 +3,7 @@
 //! Each leaves its function as it is, and adds an entry to the registry in `cutaway_builtins::registry`.
 
 mod path;
+mod script;
 
 use proc_macro::TokenStream;
 use proc_macro2::{TokenStream as Tokens, TokenTree};
@@ -24,42 +25,51 @@ use syn::{Error, Ident, LitInt, LitStr, Token};
 /// - `constructor`: it is a constructor with no `prototype`.
 #[proc_macro_attribute]
 pub fn builtin(arguments: TokenStream, function: TokenStream) -> TokenStream {
-    declare(function, parse_builtin.parse(arguments))
+    declare(function, |body| parse_builtin.parse(arguments).map(|it| quote!(Role::Builtin(#it, Body::Rust(#body)))))
+}
+
+/// Declares the built-in functions in a JavaScript file, whose path is relative to the Rust file.
+///
+/// A line `// @builtin "Array.prototype.map", length = 1` takes the arguments of [`macro@builtin`]. The function's text
+/// starts on the next line, and ends with the first line that is a closing brace alone. All else is ignored.
+#[proc_macro]
+pub fn self_hosted(path: TokenStream) -> TokenStream {
+    syn::parse(path).and_then(|path| script::declare_all(&path)).unwrap_or_else(Error::into_compile_error).into()
 }
 
 /// Declares the function that implements an entry of `cutaway_bytecode::Runtime`.
 #[proc_macro_attribute]
 pub fn runtime(arguments: TokenStream, function: TokenStream) -> TokenStream {
-    let entry = syn::parse::<Ident>(arguments);
-    declare(function, entry.map(|entry| quote!(Role::Runtime(Runtime::#entry))))
+    declare(function, |body| syn::parse::<Ident>(arguments).map(|entry| quote!(Role::Runtime(Runtime::#entry, #body))))
 }
 
 /// Declares a function that scripts with the native syntax call as `%Name(…)`.
 #[proc_macro_attribute]
 pub fn native(arguments: TokenStream, function: TokenStream) -> TokenStream {
-    declare(function, syn::parse::<LitStr>(arguments).map(|name| quote!(Role::Native(#name))))
+    declare(function, |body| syn::parse::<LitStr>(arguments).map(|name| quote!(Role::Native(#name, #body))))
 }
 
-fn declare(function: TokenStream, role: syn::Result<Tokens>) -> TokenStream {
+fn declare(function: TokenStream, role: impl FnOnce(Tokens) -> syn::Result<Tokens>) -> TokenStream {
     let function = Tokens::from(function);
-    let entry = role.and_then(|role| {
-        let name = function_name(&function)?;
-        Ok(quote! {
-            const _: () = {
-                #[linkme::distributed_slice(crate::registry::DECLARATIONS)]
-                static DECLARATION: crate::registry::Declaration = crate::registry::Declaration {
-                    position: (file!(), line!()),
-                    body: #name,
-                    role: {
-                        use crate::registry::vocabulary::*;
-                        #role
-                    },
-                };
-            };
-        })
-    });
-    let entry = entry.unwrap_or_else(Error::into_compile_error);
+    let role = function_name(&function).and_then(|name| role(quote!(self::#name)));
+    let entry = role.map_or_else(Error::into_compile_error, |role| registry_entry(&role, 0));
     quote!(#function #entry).into()
+}
+
+/// `rank` orders the entries that one line declares.
+fn registry_entry(role: &Tokens, rank: usize) -> Tokens {
+    quote! {
+        const _: () = {
+            #[linkme::distributed_slice(crate::registry::DECLARATIONS)]
+            static DECLARATION: crate::registry::Declaration = crate::registry::Declaration {
+                position: (file!(), line!(), #rank),
+                role: {
+                    use crate::registry::vocabulary::*;
+                    #role
+                },
+            };
+        };
+    }
 }
 
 fn function_name(function: &Tokens) -> syn::Result<TokenTree> {
@@ -92,13 +102,13 @@ fn parse_builtin(input: ParseStream) -> syn::Result<Tokens> {
         }
     }
     Ok(quote! {
-        Role::Builtin(Builtin {
+        Builtin {
             name: #name,
             length: #length,
             place: #place,
             slot: #slot,
             intrinsic: Intrinsic::#intrinsic,
             construction: Construction::#construction,
-        })
+        }
     })
 }

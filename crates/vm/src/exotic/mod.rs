@@ -1,5 +1,6 @@
 //! Objects whose internal methods are not all the ordinary ones.
 
+mod proxy;
 mod string;
 
 use cutaway_layout::{JsString, Kind, Object, ShapeFlags, Value};
@@ -68,6 +69,7 @@ pub(crate) fn for_object(object: Object) -> Option<&'static dyn Exotic> {
         return None;
     }
     match object.kind() {
+        Kind::Proxy => Some(&proxy::ProxyObject),
         Kind::Wrapper => Some(&string::StringObject),
         _ => None,
     }

@@ -1,6 +1,7 @@
 //! JavaScript objects: their storage, and the specification's operations on them.
 
 mod create;
+mod descriptor;
 mod elements;
 mod keys;
 mod methods;
