@@ -1,0 +1,271 @@
+//! The table of flags, and reading a command line as V8 reads one.
+
+use std::ffi::OsString;
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use cutaway::Options;
+
+/// Something to run.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    File(PathBuf),
+    Text(String),
+    StandardInput,
+}
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub engine: Options,
+    pub inputs: Vec<Input>,
+    /// What follows `--`.
+    pub arguments: Vec<String>,
+    pub timeout: Option<Duration>,
+    pub expose_gc: bool,
+    pub test262: bool,
+    pub help: bool,
+    pub list_flags: bool,
+    pub version: bool,
+    /// Lines for standard error, about flags that can have no effect.
+    pub notices: Vec<String>,
+    maglev: bool,
+    turbofan: bool,
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        Config {
+            engine: Options::default(),
+            inputs: Vec::new(),
+            arguments: Vec::new(),
+            timeout: None,
+            expose_gc: false,
+            test262: false,
+            help: false,
+            list_flags: false,
+            version: false,
+            notices: Vec::new(),
+            maglev: true,
+            turbofan: true,
+        }
+    }
+}
+
+struct Flag {
+    /// The name, then its aliases.
+    names: &'static [&'static str],
+    help: &'static str,
+    setting: Setting,
+}
+
+enum Setting {
+    Switch(fn(&mut Config) -> &mut bool),
+    Value { placeholder: &'static str, get: fn(&Config) -> String, set: fn(&mut Config, &str) -> Option<()> },
+}
+
+macro_rules! switch {
+    ($($name:literal)|+, $($field:ident).+, $help:literal) => {
+        Flag { names: &[$($name),+], help: $help, setting: Setting::Switch(|config| &mut config.$($field).+) }
+    };
+}
+
+macro_rules! valued {
+    ($($name:literal)|+ = $placeholder:literal, $($field:ident).+, $parse:expr, $show:expr, $help:literal) => {
+        Flag {
+            names: &[$($name),+],
+            help: $help,
+            setting: Setting::Value {
+                placeholder: $placeholder,
+                get: |config| $show(&config.$($field).+),
+                set: |config, text| $parse(text).map(|value| config.$($field).+ = value),
+            },
+        }
+    };
+}
+
+/// A size in units of two to the power `SHIFT` bytes. Nothing larger than the cage makes sense.
+fn parse_size<const SHIFT: u32>(text: &str) -> Option<usize> {
+    text.parse::<usize>().ok().filter(|&size| size > 0).map(|size| size.saturating_mul(1 << SHIFT).min(4 << 30))
+}
+
+fn show_size<const SHIFT: u32>(bytes: &usize) -> String {
+    (bytes >> SHIFT).to_string()
+}
+
+fn parse_seconds(text: &str) -> Option<Option<Duration>> {
+    let duration = Duration::try_from_secs_f64(text.parse().ok()?).ok()?;
+    Some((!duration.is_zero()).then_some(duration))
+}
+
+fn show_seconds(duration: &Option<Duration>) -> String {
+    duration.unwrap_or_default().as_secs_f64().to_string()
+}
+
+#[rustfmt::skip]
+const FLAGS: &[Flag] = &[
+    switch!("help" | "h", help, "print a short guide"),
+    switch!("v8-options", list_flags, "list every flag"),
+    switch!("version", version, "print the version"),
+
+    switch!("jitless", engine.jitless, "make no machine code at run time"),
+    switch!("sparkplug", engine.baseline, "use the baseline compiler"),
+    switch!("opt", engine.optimizer, "use the optimizer"),
+    switch!("maglev", maglev, "with --no-turbofan, --no-maglev means --no-opt"),
+    switch!("turbofan", turbofan, "with --no-maglev, --no-turbofan means --no-opt"),
+    switch!("lazy", engine.lazy, "compile a function when it is first called"),
+
+    switch!("always-sparkplug", engine.always_baseline, "give every function baseline code before it runs"),
+    switch!("always-turbofan", engine.always_optimize, "optimize every function before it runs"),
+    switch!("jit-fuzzing", engine.jit_fuzzing, "speculate after two calls or loop turns"),
+    switch!("predictable", engine.predictable, "use no threads, and fixed seeds"),
+    valued!("deopt-every-n-times" = "N", engine.deopt_every_n_times, |text| str::parse(text).ok(), u32::to_string,
+        "fail every Nth guard in optimized code"),
+    switch!("gc-stress", engine.gc_stress, "collect garbage very often"),
+    switch!("verify-heap", engine.verify_heap, "check the heap at each collection"),
+
+    valued!("stack-size" = "KB", engine.stack_size, parse_size::<10>, show_size::<10>, "the stack for scripts"),
+    valued!("max-heap-size" | "max-old-space-size" = "MB", engine.heap_limit, parse_size::<20>, show_size::<20>,
+        "the limit on the heap and buffers"),
+    valued!("timeout" = "SECONDS", timeout, parse_seconds, show_seconds, "end the program after this long"),
+
+    switch!("print-bytecode", engine.print_bytecode, "list each function's bytecode"),
+    valued!("print-bytecode-filter" = "NAME", engine.print_bytecode_filter,
+        |name: &str| Some((name != "*").then(|| name.to_owned())),
+        |name: &Option<String>| name.as_deref().unwrap_or("*").to_owned(),
+        "list only the functions of this name"),
+    switch!("print-opt-graph", engine.print_opt_graph, "list the optimizer's graphs"),
+    switch!("print-opt-code", engine.print_opt_code, "list optimized machine code"),
+    switch!("trace-opt", engine.trace_opt, "trace optimization"),
+    switch!("trace-deopt", engine.trace_deopt, "trace deoptimization"),
+    switch!("trace-osr", engine.trace_osr, "trace on-stack replacement"),
+    switch!("trace-gc", engine.trace_gc, "print a line for each collection"),
+    switch!("runtime-call-stats", engine.runtime_call_stats, "count the calls from machine code into Rust"),
+    switch!("perf-basic-prof", engine.perf_map, "name generated code in a map file for perf"),
+
+    switch!("allow-natives-syntax" | "expose-internals", engine.allow_natives, "allow %Name(...) in scripts"),
+    switch!("expose-gc", expose_gc, "define gc()"),
+    switch!("test262", test262, "define $262, as the conformance suite needs"),
+];
+
+/// A flag that has one of these words is V8's, for a part that Cutaway does not have.
+const FOREIGN_WORDS: &[&str] = &["wasm", "liftoff", "asm", "harmony", "turboshaft", "sandbox", "icu"];
+
+pub const HELP: &str = "\
+Usage: cutaway [flags] FILE... [-- ARG...]
+
+Runs the files in order in one global.
+
+  -e CODE              run text
+  -                    run standard input
+  --jitless, --no-opt  use only the interpreter, or all but the optimizer
+  --timeout=SECONDS    end the program after this long
+  --max-heap-size=MB   limit the heap
+  --print-bytecode     list each function's bytecode
+  --trace-opt          say what is optimized; also --trace-deopt, --trace-osr and --trace-gc
+  --v8-options         list every flag
+";
+
+pub fn list() -> String {
+    let (mut text, mut defaults) = (String::from("Flags:\n"), Config::default());
+    for flag in FLAGS {
+        let (suffix, default) = match flag.setting {
+            Setting::Switch(field) => (String::new(), if *field(&mut defaults) { "on" } else { "off" }.to_owned()),
+            Setting::Value { placeholder, get, .. } => (format!("={placeholder}"), get(&defaults)),
+        };
+        _ = writeln!(text, "  --{}{suffix}\n        {} (default: {default})", flag.names.join(", --"), flag.help);
+    }
+    text
+}
+
+fn find(name: &str) -> Option<&'static Flag> {
+    FLAGS.iter().find(|flag| flag.names.contains(&name))
+}
+
+fn nearest(name: &str) -> String {
+    let spellings = FLAGS.iter().flat_map(|flag| {
+        let prefixes: &[&str] = if matches!(flag.setting, Setting::Switch(_)) { &["", "no-"] } else { &[""] };
+        flag.names.iter().flat_map(move |name| prefixes.iter().map(move |prefix| format!("{prefix}{name}")))
+    });
+    spellings.min_by_key(|spelling| strsim::damerau_levenshtein(name, spelling)).unwrap_or_default()
+}
+
+impl Config {
+    /// The error is a message about the first word that is wrong.
+    pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Config, String> {
+        let (mut config, mut words) = (Config::default(), words.into_iter());
+        let text = |word: OsString| word.to_string_lossy().into_owned();
+        while let Some(word) = words.next() {
+            match &*word.to_string_lossy() {
+                "--" => config.arguments.extend(words.by_ref().map(text)),
+                "-" => config.inputs.push(Input::StandardInput),
+                "-e" => config.inputs.push(Input::Text(words.next().map(text).ok_or("-e needs the code to run")?)),
+                flag if flag.starts_with('-') => config.apply(flag, || words.next().map(text))?,
+                _ => config.inputs.push(Input::File(word.into())),
+            }
+        }
+        config.engine.optimizer &= config.maglev || config.turbofan;
+        if config.engine.optimizer && !config.turbofan {
+            config.notices.push("--no-turbofan has no effect without --no-maglev: there is one optimizer".into());
+        }
+        Ok(config)
+    }
+
+    fn apply(&mut self, word: &str, next_word: impl FnOnce() -> Option<String>) -> Result<(), String> {
+        let (written, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+        let name = written.strip_prefix("--").unwrap_or(&written[1..]).replace('_', "-");
+        let negated = || find(name.strip_prefix("no-").or(name.strip_prefix("no"))?);
+        let Some((flag, is_on)) = find(&name).map(|flag| (flag, true)).or_else(|| Some((negated()?, false))) else {
+            if !name.split('-').any(|part| FOREIGN_WORDS.contains(&part.strip_prefix("no").unwrap_or(part))) {
+                return Err(format!("unknown flag {written}; the nearest is --{}", nearest(&name)));
+            }
+            self.notices.push(format!("{written} has no effect: Cutaway does not have that part of V8"));
+            return Ok(());
+        };
+        match (&flag.setting, value) {
+            (Setting::Switch(field), None | Some("true")) => *field(self) = is_on,
+            (Setting::Switch(field), Some("false")) => *field(self) = !is_on,
+            (Setting::Switch(_), Some(_)) => return Err(format!("{written} takes no value")),
+            (Setting::Value { placeholder, set, .. }, _) => {
+                let usage = format!("--{}={placeholder}", flag.names[0]);
+                let value = value.map(str::to_owned).or_else(next_word).filter(|_| is_on);
+                let value = value.ok_or_else(|| format!("{written} needs a value, as in {usage}"))?;
+                set(self, &value).ok_or_else(|| format!("'{value}' is not a value for {usage}"))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> Result<Config, String> {
+        Config::parse(line.split(' ').map(OsString::from))
+    }
+
+    #[test]
+    fn flags_are_spelled_as_in_v8() {
+        for line in ["--no-opt", "-noopt", "--opt --no_opt", "--opt=false", "--no-maglev --no-turbofan"] {
+            assert!(!parse(line).unwrap().engine.optimizer, "{line}");
+        }
+        for line in ["--stack-size=100", "-stack_size 100", "--stack-size=1 --stack-size=100"] {
+            assert_eq!(parse(line).unwrap().engine.stack_size, 100 << 10, "{line}");
+        }
+    }
+
+    #[test]
+    fn inputs_keep_their_order() {
+        let config = parse("a.js -e 1 - -- -e x").unwrap();
+        assert_eq!(config.inputs, [Input::File("a.js".into()), Input::Text("1".into()), Input::StandardInput]);
+        assert_eq!(config.arguments, ["-e", "x"]);
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        assert_eq!(parse("--trace-otp").unwrap_err(), "unknown flag --trace-otp; the nearest is --trace-opt");
+        assert_eq!(parse("--timeout=soon").unwrap_err(), "'soon' is not a value for --timeout=SECONDS");
+        assert_eq!(parse("--no-wasm-tier-up").unwrap().notices.len(), 1);
+    }
+}

@@ -1,0 +1,44 @@
+//! The `cutaway` command, which stands in for V8's d8.
+
+#![forbid(unsafe_code)]
+
+mod flags;
+mod globals;
+mod output;
+mod run;
+mod source;
+
+use std::process::ExitCode;
+
+use flags::Config;
+use output::{Stream, complain};
+
+/// What the shell's functions are written with.
+mod prelude {
+    pub use cutaway::internals::layout::*;
+    pub use cutaway::internals::vm::{Args, Construction, Js, NativeFn, Vm};
+    pub use cutaway::internals::{builtins, checked_string};
+}
+
+const USAGE_ERROR: u8 = 2;
+
+fn main() -> ExitCode {
+    let config = match Config::parse(std::env::args_os().skip(1)) {
+        Ok(config) => config,
+        Err(message) => {
+            complain(message);
+            return USAGE_ERROR.into();
+        }
+    };
+    config.notices.iter().for_each(complain);
+    if config.help {
+        Stream::Output.write(flags::HELP);
+    } else if config.list_flags {
+        Stream::Output.write(&flags::list());
+    } else if config.version {
+        Stream::Output.write_line(format_args!("Cutaway {}", env!("CARGO_PKG_VERSION")));
+    } else {
+        return run::program(config);
+    }
+    ExitCode::SUCCESS
+}
