@@ -8,6 +8,10 @@ use super::emit::IF_NOT_UNDEFINED;
 use super::inspect::{is_spread, split_default};
 use super::*;
 
+fn is_super_call(statement: Stmt) -> bool {
+    matches!(statement.kind, StatementKind::Expression(ast::Expression { kind: E::SuperCall { .. }, .. }))
+}
+
 impl<'a> Generator<'a, '_> {
     pub(super) fn function_code(&mut self, definition: &Definition<'a>) {
         let header = self.function.header;
@@ -81,8 +85,7 @@ impl<'a> Generator<'a, '_> {
     fn ordinary_function(&mut self, body: &ParsedBody<'a>) {
         let is_simple = body.block.scope == body.scope;
         self.enter_function(body.parameters, is_simple);
-        let kind = self.function.header.kind;
-        if kind == FunctionKind::DerivedConstructor {
+        if self.function.header.kind == FunctionKind::DerivedConstructor {
             self.function.epilogue = Some((self.label(), self.function.saved_contexts.len()));
         }
         self.with_temporaries(|this| this.bind_parameters(body.parameters));
@@ -94,8 +97,7 @@ impl<'a> Generator<'a, '_> {
             this.with_disposal(|this| {
                 for statement in body.block.statements {
                     this.statement(statement);
-                    this.function.has_called_super |= kind == FunctionKind::DerivedConstructor
-                        && matches!(statement.kind, StatementKind::Expression(call) if matches!(call.kind, E::SuperCall { .. }));
+                    this.function.has_called_super |= is_super_call(statement);
                 }
             });
             this.return_at_end();

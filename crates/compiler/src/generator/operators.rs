@@ -210,7 +210,7 @@ impl<'a> Generator<'a, '_> {
         let (object, key) = match operand.kind {
             E::Identifier(reference) => return self.delete_identifier(reference),
             E::OptionalChain(chain) => return self.optional_chain(I::LdaTrue, |this| this.delete(chain)),
-            E::Member(object, name) => (self.temporary(object), Argument::Name(name)),
+            E::Member(object, name) => (self.operand(object, &[]), Argument::Name(name)),
             E::Index(object, key) => {
                 let object = self.operand(object, &[key]);
                 self.value(key);

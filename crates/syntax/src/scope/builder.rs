@@ -276,7 +276,8 @@ impl Builder {
     pub fn declare_lexical(&mut self, name: Name, kind: VariableKind) -> Result<VariableId, Redeclared> {
         let current = self.current();
         let scope = &self.scopes[current];
-        if let Some(other) = self.lookup(name).map(|id| &self.scopes[id]) {
+        let mut next = self.lookup(name);
+        while let Some(other) = next.map(|id| &self.scopes[id]) {
             let is_var = matches!(other.kind, VariableKind::Var | VariableKind::Parameter);
             let is_own_parameter = scope.parent == Some(other.scope)
                 && (scope.kind == ScopeKind::Body && other.kind == VariableKind::LexicalParameter
@@ -284,6 +285,8 @@ impl Builder {
             if other.scope == current || is_own_parameter || is_var && other.position > scope.span.start {
                 return Err(Redeclared);
             }
+            // A `var` in this scope may have been declared through a `catch` parameter.
+            next = other.shadowed.filter(|_| other.kind == VariableKind::CatchParameter);
         }
         Ok(self.add(name, kind))
     }
@@ -526,7 +529,7 @@ impl Builder {
         free.into_iter().map(save).collect()
     }
 
-    /// Resolves what is left against the outer scopes, and assigns context slots. Fails with an undeclared private name.
+    /// Resolves what is left against the outer scopes, and assigns context slots. Fails on an undeclared private name.
     pub fn finish(mut self, names: &Names) -> Result<Scopes, Reference> {
         // By name: the variable, if any, and whether the way to it is dynamic.
         let mut known: Vec<Option<(Option<VariableId>, bool)>> = Vec::new();
