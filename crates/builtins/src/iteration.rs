@@ -159,3 +159,38 @@ pub(crate) fn to_list(vm: &mut Vm, iterable: Value) -> Js<List> {
     }
     Ok(list)
 }
+
+/// The loop of AddEntriesFromIterable: visits the key and the value of each entry.
+pub(crate) fn for_each_entry(
+    vm: &mut Vm,
+    iterable: Value,
+    mut visit: impl FnMut(&mut Vm, Value, Value) -> Js<()>,
+) -> Js<()> {
+    for_each(vm, iterable, |vm, entry| {
+        let Some(entry) = entry.cast::<Object>() else {
+            let text = vm.describe(entry);
+            return vm.type_error(format_args!("Iterator value {text} is not an entry object"));
+        };
+        let (key, value) = (vm.get(entry, 0)?, vm.get(entry, 1)?);
+        visit(vm, key, value)
+    })
+}
+
+/// The loop of GroupBy: visits the key that the callback gives for each item, and the item.
+pub(crate) fn for_each_keyed(
+    vm: &mut Vm,
+    [items, callback]: [Value; 2],
+    method: &str,
+    mut visit: impl FnMut(&mut Vm, Value, Value) -> Js<()>,
+) -> Js<()> {
+    if items.is_nullish() {
+        return vm.type_error(format_args!("{method} called on null or undefined"));
+    }
+    let (callback, mut count) = (vm.require_callable(callback)?, 0);
+    for_each(vm, items, |vm, item| {
+        let index = vm.integer(count);
+        count += 1;
+        let key = vm.call(callback, Value::UNDEFINED, &[item, index])?;
+        visit(vm, key, item)
+    })
+}

@@ -7,6 +7,7 @@
 mod install;
 mod iteration;
 mod registry;
+mod runtime;
 
 mod array;
 mod bigint;

@@ -96,7 +96,11 @@ ids! {
         HasInstance,
 
         // Objects, functions and errors.
-        ObjectConstructor,
+        ObjectConstructor, FunctionConstructor, Eval, ObjectToString,
+        /// Made when a program first asks for call sites.
+        CallSitePrototype,
+        /// What `eval` and `new Function` have lately compiled.
+        CompilationCache,
 
         // Arrays, iterators and collections.
         ArrayConstructor,

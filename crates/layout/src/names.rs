@@ -49,6 +49,8 @@ names! {
         SET_PROTOTYPE_OF "setPrototypeOf" IS_EXTENSIBLE "isExtensible" PREVENT_EXTENSIONS "preventExtensions"
         OWN_KEYS "ownKeys" PROXY "proxy" REVOKE "revoke" STATUS "status" REASON "reason" FULFILLED "fulfilled"
         REJECTED "rejected" ANONYMOUS "anonymous" EVAL "eval" GLOBAL_THIS "globalThis" NAN "NaN" INFINITY "Infinity"
+        OBJECT_TAG "[object Object]" ARRAY_TAG "[object Array]" FUNCTION_TAG "[object Function]"
+        STRING_TAG "[object String]" NUMBER_TAG "[object Number]" BOUND_PREFIX "bound "
         ERROR_CLASS "Error" OBJECT_CLASS "Object" FUNCTION_CLASS "Function" ARRAY_CLASS "Array"
         MAX_BYTE_LENGTH "maxByteLength" STACK_TRACE_LIMIT "stackTraceLimit" PREPARE_STACK_TRACE "prepareStackTrace"
         WITH "with" TYPE "type" URL "url"
@@ -63,6 +65,7 @@ names! {
         SYMBOL_UNSCOPABLES "Symbol.unscopables"
     }
     Some(Symbol::PRIVATE) => {
+        CALL_SITE "<call site>"
         ELEMENTS "<elements>" CAPTURED_STACK "<stack>"
     }
 }

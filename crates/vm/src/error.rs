@@ -72,16 +72,22 @@ impl Vm {
     /// An error with a stack and no message. See [`Vm::capture_stack`] for `skip_through`.
     pub fn create_error(&mut self, prototype: Value, skip_through: Value) -> Object {
         let shape = self.shape_for(Form::of::<Object>().kind(Kind::Error).fields(4), prototype);
-        let (error, realm) = (self.create(shape), self.realm());
-        let constructor = realm.intrinsic(RealmSlot::ErrorConstructor).cast::<Object>();
-        let limit = constructor.and_then(|constructor| self.peek(constructor, names::STACK_TRACE_LIMIT)?.as_number());
-        let stack = limit.map_or(Value::UNDEFINED, |limit| self.capture_stack(limit as u32, skip_through).value());
-        self.set_private(error, names::CAPTURED_STACK, stack);
-        if let Some(pair) = realm.intrinsic(RealmSlot::ErrorStackAccessor).cast::<AccessorPair>() {
+        let error = self.create(shape);
+        self.record_stack(error, skip_through);
+        if let Some(pair) = self.realm().intrinsic(RealmSlot::ErrorStackAccessor).cast::<AccessorPair>() {
             let details = Details::new(Attributes::CONFIGURABLE, Storage::Accessor);
             self.add_own(error, names::STACK, details, pair.value(), crate::object::Origin::Literal);
         }
         error
+    }
+
+    /// Notes the calls under way, as many as `Error.stackTraceLimit` says, for the `stack` accessor to format.
+    pub fn record_stack(&mut self, object: Object, skip_through: Value) {
+        let realm = self.realm();
+        let constructor = realm.intrinsic(RealmSlot::ErrorConstructor).cast::<Object>();
+        let limit = constructor.and_then(|constructor| self.peek(constructor, names::STACK_TRACE_LIMIT)?.as_number());
+        let stack = limit.map_or(Value::UNDEFINED, |limit| self.capture_stack(limit as u32, skip_through).value());
+        self.set_private(object, names::CAPTURED_STACK, stack);
     }
 
     /// The value of a data property, own or inherited, found without running any JavaScript.

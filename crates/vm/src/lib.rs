@@ -40,6 +40,7 @@ use rustc_hash::FxHashMap;
 
 pub use call::{Args, NativeFn};
 pub use convert::{Hint, to_int32};
+pub use cutaway_compiler::Role;
 pub use cutaway_heap::Collection;
 pub use error::{Js, Throw};
 pub use frames::StackFrame;
@@ -48,7 +49,7 @@ pub use interrupt::{Interrupter, Termination};
 pub use key::Key;
 pub use list::List;
 pub use memory::Roots;
-pub use object::{Integrity, Property, PropertyDescriptor};
+pub use object::{Copying, Integrity, Property, PropertyDescriptor};
 pub use operators::{Operator, exponentiate, remainder};
 pub use options::Options;
 pub use script::{Goal, SourcePlace};

@@ -9,7 +9,13 @@ fn return_undefined(_: &mut Vm, _: Args) -> Js<Value> {
     Ok(Value::UNDEFINED)
 }
 
-fn throw_type_error(vm: &mut Vm, _: Args) -> Js<Value> {
+/// Old programs read `caller` and `arguments` of sloppy functions, which inherit this as their getter.
+fn throw_type_error(vm: &mut Vm, args: Args) -> Js<Value> {
+    let function = args.this().cast::<Closure>().map(Closure::shared);
+    let is_plain = |shared: SharedFunction| shared.closure_shape() == shared.realm().shape_at(RealmSlot::FunctionShape);
+    if function.is_some_and(|shared| is_plain(shared) && !shared.has(FunctionFlags::STRICT)) {
+        return Ok(Value::UNDEFINED);
+    }
     vm.type_error(
         "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or the arguments \
          objects for calls to them",

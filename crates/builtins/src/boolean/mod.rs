@@ -1,6 +1,10 @@
-//! The `boolean` chapter.
+//! `Boolean` and its prototype.
 
-use cutaway_vm::{Js, Vm};
+use cutaway_layout::*;
+use cutaway_macros::builtin;
+use cutaway_vm::{Args, Js, Vm};
+
+use crate::object::unwrapped;
 
 pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
     Ok(())
@@ -8,4 +12,34 @@ pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
 
 pub(crate) fn finish(_: &mut Vm) -> Js<()> {
     Ok(())
+}
+
+/// <https://tc39.es/ecma262/#sec-boolean-constructor-boolean-value>
+#[builtin("Boolean", length = 1, prototype = BooleanPrototype)]
+fn boolean(vm: &mut Vm, args: Args) -> Js<Value> {
+    let value = args.at(0).is_truthy().into();
+    if args.new_target().is_undefined() {
+        return Ok(value);
+    }
+    let prototype = vm.prototype_from_constructor(args.new_target(), RealmSlot::BooleanPrototype)?;
+    Ok(vm.create_wrapper(value, prototype).value())
+}
+
+fn this_boolean(vm: &mut Vm, args: Args, method: &str) -> Js<Value> {
+    match unwrapped(args.this()) {
+        value @ (Value::TRUE | Value::FALSE) => Ok(value),
+        _ => vm.type_error(format_args!("Boolean.prototype.{method} requires that 'this' be a Boolean")),
+    }
+}
+
+/// <https://tc39.es/ecma262/#sec-boolean.prototype.tostring>
+#[builtin("Boolean.prototype.toString")]
+fn to_string(vm: &mut Vm, args: Args) -> Js<Value> {
+    this_boolean(vm, args, "toString").map(|value| Oddball::unchecked(value).text().value())
+}
+
+/// <https://tc39.es/ecma262/#sec-boolean.prototype.valueof>
+#[builtin("Boolean.prototype.valueOf")]
+fn value_of(vm: &mut Vm, args: Args) -> Js<Value> {
+    this_boolean(vm, args, "valueOf")
 }

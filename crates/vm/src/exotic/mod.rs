@@ -1,5 +1,6 @@
 //! Objects whose internal methods are not all the ordinary ones.
 
+mod arguments;
 mod proxy;
 mod string;
 
@@ -69,6 +70,7 @@ pub(crate) fn for_object(object: Object) -> Option<&'static dyn Exotic> {
         return None;
     }
     match object.kind() {
+        Kind::Arguments => Some(&arguments::MappedArguments),
         Kind::Proxy => Some(&proxy::ProxyObject),
         Kind::Wrapper => Some(&string::StringObject),
         _ => None,

@@ -4,7 +4,7 @@ use cutaway_layout::*;
 
 use crate::exotic::for_object;
 use crate::table::{self, Keys};
-use crate::{Js, List, Vm};
+use crate::{Js, Key, List, Vm};
 
 /// The names and details of an ordinary object's named properties, in order. The object must not change meanwhile.
 fn named_properties(object: Object) -> impl Iterator<Item = (Name, Details)> {
@@ -60,6 +60,32 @@ impl Vm {
             shape.set_enumerated(Some(keys));
         }
         shape.enumerated()
+    }
+
+    /// EnumerableOwnProperties for keys. The list is the caller's own.
+    pub fn enumerable_keys(&mut self, object: Object) -> Js<List> {
+        if let Some(shared) = self.cached_enumerable_keys(object) {
+            let copy = self.fixed_array(shared.length(), Value::ZERO);
+            copy.copy_from(0, shared, 0, shared.length());
+            return Ok(copy.into());
+        }
+        let mut keys = List::new();
+        if for_object(object).is_none() && !self.may_have_elements(object) {
+            enumerable_names(object).try_for_each(|name| keys.push(self, name))?;
+            return Ok(keys);
+        }
+        for text in self.own_keys(object)?.iter().filter_map(Value::cast::<JsString>) {
+            let key = self.string_key(text);
+            if self.is_enumerable(object, key)? {
+                keys.push(self, text)?;
+            }
+        }
+        Ok(keys)
+    }
+
+    /// Whether the object has an own, enumerable property.
+    pub fn is_enumerable(&mut self, object: Object, key: Key) -> Js<bool> {
+        Ok(self.get_own_property(object, key)?.is_some_and(|property| property.is(Attributes::ENUMERABLE)))
     }
 
     /// Whether no prototype of the object adds a key to `for-in`.

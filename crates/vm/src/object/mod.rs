@@ -1,5 +1,6 @@
 //! JavaScript objects: their storage, and the specification's operations on them.
 
+mod copy;
 mod create;
 mod descriptor;
 mod elements;
@@ -9,6 +10,8 @@ mod named;
 mod ordinary;
 mod rebuild;
 
+pub use copy::Copying;
+pub(crate) use copy::Merge;
 pub(crate) use create::MAX_LITERAL_FIELDS;
 use cutaway_layout::{AccessorPair, Attributes, Details, Storage, Value};
 pub(crate) use named::{Origin, Place};

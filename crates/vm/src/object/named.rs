@@ -173,17 +173,21 @@ impl Vm {
     }
 
     #[inline]
-    fn make_room(&mut self, object: Object, location: Location) {
+    pub(super) fn make_room(&mut self, object: Object, location: Location) {
         let store = object.store();
         if location.is_out_of_line() && (store.is_smi() || HeapObject::unchecked(store).size() <= location.offset()) {
-            self.grow_properties(object);
+            self.grow_properties_to(object, (location.offset() - PropertyArray::SIZE) / 4 + 1);
         }
     }
 
     pub(crate) fn grow_properties(&mut self, object: Object) {
+        self.grow_properties_to(object, 0);
+    }
+
+    fn grow_properties_to(&mut self, object: Object, least: u32) {
         let old = object.store().cast::<PropertyArray>();
         let length = old.map_or(0, |old| old.length());
-        let larger = self.allocate_sequence::<PropertyArray>(length + length / 2 + 3);
+        let larger = self.allocate_sequence::<PropertyArray>(least.max(length + length / 2 + 3));
         larger.set_identity_hash(known_identity_hash(object));
         old.inspect(|&old| larger.copy_from(0, old, 0, length));
         object.set_store(larger.value());

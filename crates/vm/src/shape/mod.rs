@@ -11,6 +11,7 @@ use cutaway_layout::*;
 pub(crate) use field::{fits, widened};
 
 use crate::Vm;
+use crate::object::Merge;
 
 pub(crate) const VARIANT_FLAGS: ShapeFlags = ShapeFlags::NOT_EXTENSIBLE
     .union(ShapeFlags::EXOTIC_ELEMENTS)
@@ -26,6 +27,7 @@ const HISTORY_FLAGS: ShapeFlags = ShapeFlags::DEPRECATED.union(ShapeFlags::UNSTA
 /// A shape with more children than this is being used for keys that are data.
 const MAX_TRANSITIONS: u32 = 512;
 const CACHE_SIZE: usize = 1024;
+const MERGE_CACHE_SIZE: usize = 128;
 /// Up to here a linear search of the descriptors beats the cache.
 const FEW_PROPERTIES: u16 = 8;
 
@@ -98,17 +100,28 @@ impl Form {
 pub(crate) struct Caches {
     descriptor_indices: Box<[u16; CACHE_SIZE]>,
     children: Box<[Option<Shape>; CACHE_SIZE]>,
+    merges: Box<[Option<Merge>; MERGE_CACHE_SIZE]>,
 }
 
 impl Default for Caches {
     fn default() -> Caches {
-        Caches { descriptor_indices: Box::new([0; CACHE_SIZE]), children: Box::new([None; CACHE_SIZE]) }
+        Caches {
+            descriptor_indices: Box::new([0; CACHE_SIZE]),
+            children: Box::new([None; CACHE_SIZE]),
+            merges: Box::new([None; MERGE_CACHE_SIZE]),
+        }
     }
 }
 
 impl Caches {
     pub fn clear(&mut self) {
         self.children.fill(None);
+        self.merges.fill(None);
+    }
+
+    #[inline]
+    pub fn merge(&mut self, target: Shape, source: Shape) -> &mut Option<Merge> {
+        &mut self.merges[Table::hash_word(target.word() ^ source.word().rotate_left(7)) as usize % MERGE_CACHE_SIZE]
     }
 
     #[inline]
