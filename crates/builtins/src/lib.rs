@@ -6,6 +6,7 @@
 
 mod install;
 mod iteration;
+mod record;
 mod registry;
 mod runtime;
 
@@ -23,10 +24,10 @@ mod global;
 mod iterator;
 mod json;
 mod math;
-mod module;
+pub mod module;
 mod number;
 mod object;
-mod promise;
+pub mod promise;
 mod reflect;
 mod regexp;
 mod string;

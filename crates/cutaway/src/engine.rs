@@ -1,11 +1,15 @@
 //! Making an engine and running scripts in it.
 
-use cutaway_layout::{Attributes, Realm};
+use std::rc::Rc;
+
+use cutaway_builtins::module;
+use cutaway_builtins::promise::{jobs, rejections};
+use cutaway_layout::{Attributes, Realm, Script};
 use cutaway_vm::{Interrupter, Js, Options, PropertyDescriptor, Vm};
 
 use crate::convert::checked_string;
 use crate::error::take_error;
-use crate::{Error, FromJs, HostFunction, IntoJs, function};
+use crate::{Error, FromJs, HostFunction, IntoJs, ModuleLoader, function};
 
 /// What an engine is to be like. See [`Engine::builder`].
 #[derive(Clone, Debug, Default)]
@@ -58,7 +62,7 @@ impl Engine {
         Builder::default()
     }
 
-    /// Runs a script, and gives the value of its last expression.
+    /// Runs a script, and gives the value of its last expression. Its promise jobs wait for [`Engine::run_jobs`].
     pub fn eval<T: FromJs>(&mut self, source: &str) -> Result<T, Error> {
         self.eval_named("<eval>", source)
     }
@@ -66,11 +70,30 @@ impl Engine {
     /// Like [`Engine::eval`], with the file name that errors and stack traces are to show.
     pub fn eval_named<T: FromJs>(&mut self, name: &str, source: &str) -> Result<T, Error> {
         self.with_vm(|vm| {
-            let (name, source) = (checked_string(vm, name)?, checked_string(vm, source)?);
-            let script = vm.create_script(name, source);
+            let script = create_script(vm, name, source)?;
             let result = vm.run_script(script)?;
             T::read(vm, result)
         })
+    }
+
+    /// Runs a module and what it imports, then the jobs. An engine evaluates the module of one name only once.
+    pub fn eval_module(&mut self, name: &str, source: &str) -> Result<(), Error> {
+        self.with_vm(|vm| {
+            let script = create_script(vm, name, source)?;
+            let evaluation = module::compile(vm, script)?.run(vm)?;
+            jobs::run(vm)?;
+            rejections::throw_if_rejected(vm, evaluation)
+        })
+    }
+
+    /// Runs promise jobs until none is left. A rejection that then has no handler is an error, once.
+    pub fn run_jobs(&mut self) -> Result<(), Error> {
+        self.with_vm(|vm| jobs::run(vm).and_then(|()| rejections::throw_unhandled(vm)))
+    }
+
+    /// Without a loader, every import fails.
+    pub fn set_module_loader(&mut self, loader: impl ModuleLoader + 'static) {
+        module::set_loader(&mut self.vm, Rc::new(loader));
     }
 
     /// Makes a closure a global function.
@@ -103,4 +126,9 @@ impl Engine {
             vm.in_realm(realm, |vm| work(vm).map_err(|throw| take_error(vm, throw)))
         })
     }
+}
+
+pub fn create_script(vm: &mut Vm, name: &str, source: &str) -> Js<Script> {
+    let (name, source) = (checked_string(vm, name)?, checked_string(vm, source)?);
+    Ok(vm.create_script(name, source))
 }

@@ -19,6 +19,7 @@ mod function;
 mod handle;
 
 pub use convert::{FromJs, IntoJs};
+pub use cutaway_builtins::module::ModuleLoader;
 pub use cutaway_vm::{Interrupter, Options};
 pub use engine::{Builder, Engine};
 pub use error::{Error, Exception, Place};
@@ -33,5 +34,6 @@ pub mod internals {
     pub use cutaway_vm as vm;
 
     pub use crate::convert::checked_string;
+    pub use crate::engine::create_script;
     pub use crate::error::take_error;
 }

@@ -95,6 +95,12 @@ ids! {
         /// `Function.prototype[Symbol.hasInstance]`.
         HasInstance,
 
+        // Jobs, generators, modules and disposal.
+        PromiseConstructor, PromiseShape, PromiseThen, AsyncCallShape, AsyncFromSyncIteratorPrototype,
+        GeneratorFunction, AsyncFunction, AsyncGeneratorFunction, DisposableStackPrototype, AsyncDisposableStackPrototype,
+        /// The modules that have been loaded, by type and name.
+        ModuleMap,
+
         // Objects, functions and errors.
         ObjectConstructor, FunctionConstructor, Eval, ObjectToString,
         /// Made when a program first asks for call sites.

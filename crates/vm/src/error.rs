@@ -31,6 +31,13 @@ impl Vm {
         self.rethrow(exception.into())
     }
 
+    /// Throws as if from `place`, for an error that no running instruction caused.
+    pub fn throw_at<T>(&mut self, exception: impl Into<Value>, place: Option<crate::SourcePlace>) -> Js<T> {
+        self.roots.thrown_at =
+            place.map_or([Value::ZERO; 2], |place| [place.script.value(), Value::smi(place.position as i32)]);
+        self.rethrow(exception.into())
+    }
+
     /// Throws what was just caught, keeping the place where it was first thrown.
     pub fn rethrow<T>(&mut self, exception: Value) -> Js<T> {
         self.roots.exception = exception;

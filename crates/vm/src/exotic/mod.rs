@@ -1,6 +1,7 @@
 //! Objects whose internal methods are not all the ordinary ones.
 
 mod arguments;
+mod namespace;
 mod proxy;
 mod string;
 
@@ -71,6 +72,7 @@ pub(crate) fn for_object(object: Object) -> Option<&'static dyn Exotic> {
     }
     match object.kind() {
         Kind::Arguments => Some(&arguments::MappedArguments),
+        Kind::Namespace => Some(&namespace::NamespaceObject),
         Kind::Proxy => Some(&proxy::ProxyObject),
         Kind::Wrapper => Some(&string::StringObject),
         _ => None,

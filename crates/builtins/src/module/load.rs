@@ -1,0 +1,154 @@
+//! Finding, reading and compiling the modules of a graph, each once in a realm.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use cutaway_compiler::{LocalExport, ModuleRecord};
+use cutaway_layout::*;
+use cutaway_vm::table::{self, Keys};
+use cutaway_vm::{Goal, Js, List, SourcePlace, Vm};
+
+use super::{EVALUATED, Module, Text, UNLINKED};
+
+/// How a host provides modules. An error is the message of the `Error` that the importer gets.
+pub trait ModuleLoader {
+    /// The name of the module that `specifier` means in the script or module named `referrer`. Equal names are one module.
+    fn resolve(&self, specifier: &str, referrer: &str) -> Result<String, String>;
+
+    /// The text of a module that [`ModuleLoader::resolve`] has named.
+    fn load(&self, name: &str) -> Result<String, String>;
+
+    /// The properties of the module's `import.meta`.
+    fn meta(&self, name: &str) -> Vec<(String, String)> {
+        vec![("url".to_owned(), name.to_owned())]
+    }
+}
+
+struct NoModules;
+
+impl ModuleLoader for NoModules {
+    fn resolve(&self, specifier: &str, _: &str) -> Result<String, String> {
+        self.load(specifier)
+    }
+
+    fn load(&self, name: &str) -> Result<String, String> {
+        Err(format!("Cannot import '{name}': the host has no module loader"))
+    }
+}
+
+pub fn set_loader(vm: &mut Vm, loader: Rc<dyn ModuleLoader>) {
+    *vm.extension() = Some(loader);
+}
+
+pub(super) fn loader(vm: &mut Vm) -> Rc<dyn ModuleLoader> {
+    vm.extension::<Option<Rc<dyn ModuleLoader>>>().get_or_insert_with(|| Rc::new(NoModules)).clone()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Format {
+    JavaScript,
+    Json,
+}
+
+impl Format {
+    /// The error is a message.
+    pub fn from_attributes(attributes: &[(Text, Text)]) -> Result<Format, String> {
+        attributes.iter().try_fold(Format::JavaScript, |_, (key, value)| {
+            match (&*String::from_utf16_lossy(key), &*String::from_utf16_lossy(value)) {
+                ("type", "json") => Ok(Format::Json),
+                ("type", other) => Err(format!("Import attribute type \"{other}\" is not supported")),
+                (other, _) => Err(format!("Import attribute \"{other}\" is not supported")),
+            }
+        })
+    }
+
+    fn key(self, vm: &mut Vm, name: &str) -> Name {
+        vm.name(&format!("{self:?} {name}"))
+    }
+}
+
+fn module_map(vm: &Vm) -> Table {
+    Table::unchecked(vm.realm().intrinsic(RealmSlot::ModuleMap))
+}
+
+fn find_or_create(vm: &mut Vm, format: Format, name: &str, create: impl FnOnce(&mut Vm) -> Js<Module>) -> Js<Module> {
+    let key = format.key(vm, name);
+    if let Some(entry) = table::find_word(module_map(vm), key) {
+        return Ok(Module::unchecked(entry.value()));
+    }
+    let module = create(vm)?;
+    let map = vm.table_add(module_map(vm), Keys::Words, key.value(), module.value(), Value::ZERO);
+    vm.realm().set_intrinsic(RealmSlot::ModuleMap, map);
+    Ok(module)
+}
+
+/// The module of the script's name: the one that the realm already has, or else a new one of the script's text.
+pub fn compile(vm: &mut Vm, script: Script) -> Js<Module> {
+    find_or_create(vm, Format::JavaScript, &script.name().to_string(), |vm| from_javascript(vm, script))
+}
+
+fn from_javascript(vm: &mut Vm, script: Script) -> Js<Module> {
+    let (shared, record) = vm.compile(script, Goal::Module)?;
+    let module = Module::new(vm, script, record);
+    module.set_function(vm.create_closure(shared, Value::ZERO).value());
+    Ok(module)
+}
+
+/// ParseJSONModule. It has nothing to run, so it is born evaluated.
+fn from_json(vm: &mut Vm, script: Script) -> Js<Module> {
+    let (json, parse) = (crate::install::global_namespace(vm, "JSON"), vm.key("parse"));
+    let value = vm.invoke(json.value(), parse, &[script.source().value()]).or_else(|throw| {
+        let error = vm.catch(throw)?;
+        vm.throw_at(error, Some(SourcePlace { script, position: 0 }))
+    })?;
+    let local_exports = vec![LocalExport { name: "default".encode_utf16().collect(), cell: 0 }];
+    let module = Module::new(vm, script, ModuleRecord { own_cell_count: 1, local_exports, ..ModuleRecord::default() });
+    vm.store_cell(Cell::unchecked(module.cells().get(0)), value);
+    module.set_status(EVALUATED);
+    module.set_cycle_root(Some(module));
+    Ok(module)
+}
+
+/// HostLoadImportedModule. The loader's errors are thrown at `place`.
+pub(super) fn fetch(vm: &mut Vm, referrer: Script, specifier: &str, format: Format, place: Option<SourcePlace>) -> Js<Module> {
+    let loader = loader(vm);
+    let or_throw = |vm: &mut Vm, result: Result<String, String>| {
+        result.or_else(|message| {
+            let error = vm.new_error(RealmSlot::ErrorPrototype, message);
+            vm.throw_at(error, place)
+        })
+    };
+    let name = or_throw(vm, loader.resolve(specifier, &referrer.name().to_string()))?;
+    find_or_create(vm, format, &name, |vm| {
+        let text = or_throw(vm, loader.load(&name))?;
+        vm.check_string_length(text.len() as u64)?;
+        let (name, source) = (vm.string(&name), vm.string(&text));
+        let script = vm.create_script(name, source);
+        if format == Format::Json { from_json(vm, script) } else { from_javascript(vm, script) }
+    })
+}
+
+/// LoadRequestedModules. Gives the graph's modules that are not linked, `root` first.
+pub(super) fn graph(vm: &mut Vm, root: Module) -> Js<List> {
+    let (mut found, mut seen, mut next) = (List::new(), HashSet::new(), 0);
+    let mut add = |vm: &mut Vm, found: &mut List, module: Module| {
+        if module.status() == UNLINKED && seen.insert(module.interface_id()) { found.push(vm, module) } else { Ok(()) }
+    };
+    add(vm, &mut found, root)?;
+    while next < found.len() {
+        let module = Module::unchecked(found.get(next));
+        next += 1;
+        for (index, request) in (0..).zip(&module.interface(vm).record.requests) {
+            if module.requested().get(index).is_smi() {
+                let format = Format::from_attributes(&request.attributes)
+                    .or_else(|message| module.fail_at(vm, request.position, RealmSlot::SyntaxErrorPrototype, message))?;
+                let place = SourcePlace { script: module.script(), position: request.position };
+                let loaded = fetch(vm, module.script(), &String::from_utf16_lossy(&request.specifier), format, Some(place))?;
+                module.requested().set(index, loaded);
+            }
+            add(vm, &mut found, module.dependency(index))?;
+            vm.poll()?;
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,71 @@
+//! The job queue. Each entry is a [`Job`] and its three operands.
+
+use cutaway_layout::*;
+use cutaway_vm::{Js, Vm};
+
+use super::{Capability, Outcome, Promise, capability};
+
+#[derive(Clone, Copy)]
+pub(super) enum Job {
+    /// `(handler, capability, value)`.
+    Fulfilled,
+    /// `(handler, capability, reason)`.
+    Rejected,
+    /// `(promise, thenable, then)`.
+    Adopt,
+    /// `(function, _, _)`.
+    Call,
+}
+
+impl Job {
+    const ALL: [Job; 4] = [Job::Fulfilled, Job::Rejected, Job::Adopt, Job::Call];
+
+    #[inline]
+    pub(super) fn enqueue(self, vm: &mut Vm, [first, second, third]: [Value; 3]) {
+        vm.roots.jobs.push_back([Value::smi(self as i32), first, second, third]);
+    }
+}
+
+/// Has `function` called with no arguments, as `queueMicrotask` does. What it throws comes out of [`run`].
+pub fn enqueue_call(vm: &mut Vm, function: Value) {
+    Job::Call.enqueue(vm, [function, Value::ZERO, Value::ZERO]);
+}
+
+/// Runs jobs until none is left, or one throws. The rest then stay in the queue.
+pub fn run(vm: &mut Vm) -> Js<()> {
+    while let Some([job, first, second, third]) = vm.roots.jobs.pop_front() {
+        match Job::ALL[job.word() as usize / 2] {
+            Job::Fulfilled => react(vm, first, Capability(second), Ok(third))?,
+            Job::Rejected => react(vm, first, Capability(second), Err(third))?,
+            Job::Adopt => adopt(vm, Promise::unchecked(first), second, third)?,
+            Job::Call => _ = vm.call(first, Value::UNDEFINED, &[])?,
+        }
+        vm.poll()?;
+    }
+    Ok(())
+}
+
+/// NewPromiseReactionJob.
+#[inline]
+fn react(vm: &mut Vm, handler: Value, target: Capability, outcome: Outcome) -> Js<()> {
+    if handler.is_undefined() {
+        return target.settle(vm, outcome);
+    }
+    if let Some(generator) = handler.cast::<Generator>() {
+        return crate::generator::resume_after_await(vm, generator, outcome);
+    }
+    let result = vm.call(handler, Value::UNDEFINED, &[outcome.unwrap_or_else(|reason| reason)]);
+    target.complete(vm, result)
+}
+
+/// NewPromiseResolveThenableJob.
+fn adopt(vm: &mut Vm, promise: Promise, thenable: Value, then: Value) -> Js<()> {
+    let realm = then.cast::<Closure>().map_or_else(|| vm.realm(), |then| then.shared().realm());
+    vm.in_realm(realm, |vm| match Promise::plain(vm, thenable) {
+        Some(source) if then == realm.intrinsic(RealmSlot::PromiseThen) => {
+            source.react(vm, Value::UNDEFINED, Value::UNDEFINED, promise.into());
+            Ok(())
+        }
+        _ => capability::execute(vm, promise, then, thenable),
+    })
+}

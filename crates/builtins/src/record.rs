@@ -1,0 +1,12 @@
+//! The specification's records, in the heap.
+//!
+//! Declare one with `heap_objects!`, as a `Sequence` of the kind `FixedArray` whose fields are all tagged.
+
+use cutaway_layout::{FixedArray, HeapType};
+use cutaway_vm::Vm;
+
+/// Its fields are zero.
+#[inline]
+pub(crate) fn create<T: HeapType>(vm: &mut Vm) -> T {
+    vm.allocate_sequence((T::SIZE - FixedArray::SIZE) / 4)
+}
