@@ -65,7 +65,13 @@ fn run_inputs(engine: &mut Engine) -> bool {
             Input::Text(text) => ("unnamed".into(), Ok(text.clone())),
             Input::StandardInput => ("stdin".into(), source::read_standard_input()),
         };
-        text.map_err(complain).is_ok_and(|text| succeeded(engine.eval_named(&name, &text).and_then(|()| engine.run_jobs().or_else(|error| if config().test262 { Ok(()) } else { Err(error) }))))
+        text.map_err(complain).is_ok_and(|text| {
+            succeeded(
+                engine.eval_named(&name, &text).and_then(|()| {
+                    engine.run_jobs().or_else(|error| if config().test262 { Ok(()) } else { Err(error) })
+                }),
+            )
+        })
     })
 }
 

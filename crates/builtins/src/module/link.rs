@@ -76,7 +76,9 @@ fn resolve_export(vm: &mut Vm, module: Module, name: &Text, asked: &mut Asked) -
     vm.check_stack()?;
     let interface = module.interface(vm);
     match interface.exports.get(name) {
-        Some(&Export::Own { cell }) => Ok(Resolution::Found(Binding::Variable(Cell::unchecked(module.cells().get(cell))))),
+        Some(&Export::Own { cell }) => {
+            Ok(Resolution::Found(Binding::Variable(Cell::unchecked(module.cells().get(cell)))))
+        }
         None if is_default(name) || interface.record.star_exports.is_empty() => Ok(Resolution::Missing),
         _ if !asked.insert((module.interface_id(), name.clone())) => Ok(Resolution::Missing),
         Some(Export::Indirect(import)) => resolve_import(vm, module, import, asked),
@@ -105,7 +107,11 @@ fn exported_names(vm: &mut Vm, root: Module) -> Js<BTreeSet<Text>> {
         if seen.insert(module.interface_id()) {
             let interface = module.interface(vm);
             names.extend(interface.exports.keys().filter(|name| module == root || !is_default(name)).cloned());
-            interface.record.star_exports.iter().try_for_each(|&request| pending.push(vm, module.dependency(request)))?;
+            interface
+                .record
+                .star_exports
+                .iter()
+                .try_for_each(|&request| pending.push(vm, module.dependency(request)))?;
         }
     }
     Ok(names)

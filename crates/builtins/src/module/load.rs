@@ -110,7 +110,13 @@ fn from_json(vm: &mut Vm, script: Script) -> Js<Module> {
 }
 
 /// HostLoadImportedModule. The loader's errors are thrown at `place`.
-pub(super) fn fetch(vm: &mut Vm, referrer: Script, specifier: &str, format: Format, place: Option<SourcePlace>) -> Js<Module> {
+pub(super) fn fetch(
+    vm: &mut Vm,
+    referrer: Script,
+    specifier: &str,
+    format: Format,
+    place: Option<SourcePlace>,
+) -> Js<Module> {
     let loader = loader(vm);
     let or_throw = |vm: &mut Vm, result: Result<String, String>| {
         result.or_else(|message| {
@@ -140,10 +146,12 @@ pub(super) fn graph(vm: &mut Vm, root: Module) -> Js<List> {
         next += 1;
         for (index, request) in (0..).zip(&module.interface(vm).record.requests) {
             if module.requested().get(index).is_smi() {
-                let format = Format::from_attributes(&request.attributes)
-                    .or_else(|message| module.fail_at(vm, request.position, RealmSlot::SyntaxErrorPrototype, message))?;
+                let format = Format::from_attributes(&request.attributes).or_else(|message| {
+                    module.fail_at(vm, request.position, RealmSlot::SyntaxErrorPrototype, message)
+                })?;
                 let place = SourcePlace { script: module.script(), position: request.position };
-                let loaded = fetch(vm, module.script(), &String::from_utf16_lossy(&request.specifier), format, Some(place))?;
+                let loaded =
+                    fetch(vm, module.script(), &String::from_utf16_lossy(&request.specifier), format, Some(place))?;
                 module.requested().set(index, loaded);
             }
             add(vm, &mut found, module.dependency(index))?;

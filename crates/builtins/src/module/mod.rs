@@ -93,7 +93,8 @@ impl Module {
             module.cells().set(index, cell);
         }
         let own = record.local_exports.iter().map(|export| (export.name.clone(), Export::Own { cell: export.cell }));
-        let indirect = record.indirect_exports.iter().cloned().map(|export| (export.name, Export::Indirect(export.import)));
+        let indirect =
+            record.indirect_exports.iter().cloned().map(|export| (export.name, Export::Indirect(export.import)));
         let interface = Rc::new(Interface { exports: own.chain(indirect).collect(), record });
         module.set_interface_id(vm.heap.attachments.add(module.value(), interface, size_of::<Interface>()));
         script.set_module(module.value());

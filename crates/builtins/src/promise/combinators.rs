@@ -65,8 +65,15 @@ fn combine(vm: &mut Vm, args: Args, method: &str, handlers: Handlers) -> Js<Valu
     Ok(resolvers.promise())
 }
 
-fn subscribe_all(vm: &mut Vm, constructor: Object, iterable: Value, resolvers: Resolvers, handlers: Handlers) -> Js<()> {
-    let is_builtin = constructor == vm.realm().object(RealmSlot::PromiseConstructor) && vm.is_intact(Protector::Promise);
+fn subscribe_all(
+    vm: &mut Vm,
+    constructor: Object,
+    iterable: Value,
+    resolvers: Resolvers,
+    handlers: Handlers,
+) -> Js<()> {
+    let is_builtin =
+        constructor == vm.realm().object(RealmSlot::PromiseConstructor) && vm.is_intact(Protector::Promise);
     let resolve = vm.get(constructor, names::RESOLVE)?;
     if !resolve.is_callable() {
         return vm.type_error("Promise resolve or reject function is not callable");
@@ -86,7 +93,8 @@ fn subscribe_all(vm: &mut Vm, constructor: Object, iterable: Value, resolvers: R
         if collects {
             let element = add_element(vm, group, &mut results)?;
             for (function, handler) in functions.iter_mut().zip(handlers) {
-                *function = handler.map_or(*function, |body| vm.create_native_closure(body, 1, element.value()).value());
+                *function =
+                    handler.map_or(*function, |body| vm.create_native_closure(body, 1, element.value()).value());
             }
         }
         match Promise::plain(vm, promise).filter(|_| is_builtin) {
