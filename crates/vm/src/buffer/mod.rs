@@ -1,0 +1,236 @@
+//! Buffers, and the views on them.
+//!
+//! A buffer's `data` points at `max_byte_length` bytes that its attachment owns, until it is detached; those past its
+//! length are zero. A view's `data` and `fast_length` never change, since generated code trusts them for as long as
+//! [`Protector::NoDetachedBuffer`] holds.
+
+mod encoding;
+mod memory;
+mod span;
+mod wait;
+
+use cutaway_layout::*;
+pub use encoding::{decode, encode, holds_bigints, holds_floats};
+use memory::Backing;
+pub use memory::SharedBytes;
+pub use span::Span;
+pub use wait::Waiter;
+
+use crate::{Form, Js, Vm};
+
+const ALLOCATION_FAILED: &str = "Array buffer allocation failed";
+/// A resizable buffer takes address space for its maximum, so that has a bound too.
+const MAX_RESERVATION: u64 = 1 << 35;
+
+#[inline]
+pub fn is_detached(buffer: ArrayBuffer) -> bool {
+    buffer.flags() & ArrayBuffer::DETACHED != 0
+}
+
+#[inline]
+pub fn is_resizable(buffer: ArrayBuffer) -> bool {
+    buffer.flags() & ArrayBuffer::RESIZABLE != 0
+}
+
+#[inline]
+pub fn is_shared(buffer: ArrayBuffer) -> bool {
+    buffer.flags() & ArrayBuffer::SHARED != 0
+}
+
+/// The length now. Another thread may have grown a shared buffer past its `byte_length` field.
+#[inline]
+pub fn byte_length(buffer: ArrayBuffer) -> u64 {
+    if !is_shared(buffer) {
+        return buffer.byte_length();
+    }
+    // SAFETY: the buffer's attachment keeps its shared bytes alive.
+    unsafe { SharedBytes::length_at(buffer.data()) }
+}
+
+/// A `DataView` counts as a view of bytes.
+#[inline]
+pub fn element_kind(view: View) -> ElementsKind {
+    if view.kind() == Kind::TypedArray { view.shape().elements_kind() } else { ElementsKind::Uint8 }
+}
+
+/// The number of elements, or `None` if the buffer is detached or has become too short.
+#[inline]
+pub fn view_length(view: View) -> Option<u64> {
+    let buffer = Some(view.buffer()).filter(|&buffer| !is_detached(buffer))?;
+    let room = byte_length(buffer).checked_sub(view.byte_offset())? >> element_kind(view).size_shift();
+    match view.fixed_length() {
+        View::TRACKS_LENGTH => Some(room),
+        length => (length <= room).then_some(length),
+    }
+}
+
+impl Vm {
+    /// Makes room for `bytes` more in buffers.
+    fn reserve_for_buffer(&mut self, bytes: u64) -> Js<()> {
+        if bytes > self.heap.limit() as u64 {
+            return self.range_error(ALLOCATION_FAILED);
+        }
+        self.collect_if_due(bytes as usize);
+        self.reserve(bytes as usize)?;
+        self.poll()
+    }
+
+    fn adopt(&mut self, prototype: Value, backing: Backing, length: u64, max_length: Option<u64>) -> ArrayBuffer {
+        let shape = self.shape_for(Form::of::<ArrayBuffer>(), prototype);
+        let buffer: ArrayBuffer = self.create(shape);
+        let sharing = if matches!(backing, Backing::Shared(_)) { ArrayBuffer::SHARED } else { 0 };
+        buffer.set_flags(sharing | max_length.map_or(0, |_| ArrayBuffer::RESIZABLE));
+        buffer.set_backing(self.heap.attachments.add(buffer.value(), backing, size_of::<Backing>() + length as usize));
+        buffer.set_data(self.heap.attachments.get::<Backing>(buffer.backing()).address());
+        buffer.set_byte_length(length);
+        buffer.set_max_byte_length(max_length.unwrap_or(length));
+        buffer
+    }
+
+    /// A buffer of zeros. It is resizable if it has a maximum length, which is then not below `length`.
+    pub fn create_buffer(
+        &mut self,
+        prototype: Value,
+        length: u64,
+        max_length: Option<u64>,
+        is_shared: bool,
+    ) -> Js<ArrayBuffer> {
+        let capacity = max_length.unwrap_or(length);
+        assert!(length <= capacity);
+        self.reserve_for_buffer(length)?;
+        let backing = match capacity {
+            0..=MAX_RESERVATION if is_shared => SharedBytes::new(length, max_length).map(Backing::Shared),
+            0..=MAX_RESERVATION => Backing::new(capacity),
+            _ => None,
+        };
+        let Some(backing) = backing else { return self.range_error(ALLOCATION_FAILED) };
+        Ok(self.adopt(prototype, backing, length, max_length))
+    }
+
+    /// An `ArrayBuffer` of the current realm, of zeros and of a fixed length.
+    pub fn create_array_buffer(&mut self, length: u64) -> Js<ArrayBuffer> {
+        self.create_buffer(self.realm().intrinsic(RealmSlot::ArrayBufferPrototype), length, None, false)
+    }
+
+    /// A `SharedArrayBuffer` of the current realm, on bytes that may have come from another thread.
+    pub fn create_buffer_sharing(&mut self, bytes: SharedBytes) -> ArrayBuffer {
+        let (length, max_length) = (bytes.byte_length(), bytes.max_byte_length());
+        let prototype = self.realm().intrinsic(RealmSlot::SharedArrayBufferPrototype);
+        self.adopt(prototype, Backing::Shared(bytes), length, max_length)
+    }
+
+    /// `None` unless the buffer is shared.
+    pub fn shared_bytes(&self, buffer: ArrayBuffer) -> Option<SharedBytes> {
+        match self.heap.attachments.get(buffer.backing()) {
+            Backing::Shared(bytes) => Some(bytes.clone()),
+            _ => None,
+        }
+    }
+
+    fn take_backing(&mut self, buffer: ArrayBuffer) -> Backing {
+        assert!(!is_shared(buffer));
+        self.break_protector(Protector::NoDetachedBuffer);
+        buffer.set_flags(buffer.flags() | ArrayBuffer::DETACHED);
+        buffer.set_data(Backing::Detached.address());
+        buffer.set_byte_length(0);
+        buffer.set_max_byte_length(0);
+        self.heap.attachments.set_bytes(buffer.backing(), size_of::<Backing>());
+        std::mem::replace(self.heap.attachments.get_mut(buffer.backing()), Backing::Detached)
+    }
+
+    /// DetachArrayBuffer, for a buffer that is not shared.
+    pub fn detach_buffer(&mut self, buffer: ArrayBuffer) {
+        self.take_backing(buffer);
+    }
+
+    /// Detaches a buffer, and gives its contents to a new one of the current realm.
+    pub fn transfer_buffer(&mut self, buffer: ArrayBuffer, length: u64, max_length: Option<u64>) -> Js<ArrayBuffer> {
+        let prototype = self.realm().intrinsic(RealmSlot::ArrayBufferPrototype);
+        let is_same_size = length == buffer.byte_length() && max_length.unwrap_or(length) == buffer.max_byte_length();
+        if is_same_size && !is_detached(buffer) {
+            let backing = self.take_backing(buffer);
+            return Ok(self.adopt(prototype, backing, length, max_length));
+        }
+        let copy = self.create_buffer(prototype, length, max_length, false)?;
+        self.buffer_span(copy).move_bytes(self.buffer_span(buffer));
+        self.detach_buffer(buffer);
+        Ok(copy)
+    }
+
+    /// False if the buffer cannot have this length. A shared one only grows.
+    pub fn resize_buffer(&mut self, buffer: ArrayBuffer, length: u64) -> Js<bool> {
+        if !is_resizable(buffer) || length > buffer.max_byte_length() {
+            return Ok(false);
+        }
+        self.reserve_for_buffer(length.saturating_sub(buffer.byte_length()))?;
+        match self.shared_bytes(buffer) {
+            Some(bytes) if !bytes.grow(length) => return Ok(false),
+            Some(_) => {}
+            None => self.buffer_span(buffer).part(length, u64::MAX).fill(0),
+        }
+        buffer.set_byte_length(length);
+        self.heap.attachments.set_bytes(buffer.backing(), size_of::<Backing>() + length as usize);
+        Ok(true)
+    }
+
+    /// A typed array, or for [`ElementsKind::None`] a `DataView`. The offset is aligned for the kind, and the view lies
+    /// within the buffer. Without a length it ends where the buffer does.
+    pub fn create_view(
+        &mut self,
+        prototype: Value,
+        kind: ElementsKind,
+        buffer: ArrayBuffer,
+        byte_offset: u64,
+        length: Option<u64>,
+    ) -> View {
+        let form = match kind {
+            ElementsKind::None => Form::of::<View>().kind(Kind::DataView),
+            _ => Form::of::<View>().elements(kind).flags(ShapeFlags::EXOTIC_ELEMENTS),
+        };
+        let shape = self.shape_for(form, prototype);
+        let view: View = self.create(shape);
+        view.set_buffer(buffer);
+        view.set_data(buffer.data() + byte_offset);
+        view.set_byte_offset(byte_offset);
+        view.set_fixed_length(length.unwrap_or(View::TRACKS_LENGTH));
+        assert!(byte_offset.is_multiple_of(1 << element_kind(view).size_shift()));
+        if let Some(length) = view_length(view).filter(|_| !is_resizable(buffer)) {
+            view.set_fixed_length(length);
+            view.set_fast_length(if kind.is_typed() && length <= Value::MAX_SMI as u64 { length as u32 } else { 0 });
+        }
+        view
+    }
+
+    /// All of a buffer's bytes.
+    #[inline]
+    pub fn buffer_span(&self, buffer: ArrayBuffer) -> Span<'_> {
+        // SAFETY: the buffer owns at least this many bytes.
+        unsafe { Span::new(self, buffer.data(), byte_length(buffer), ElementsKind::Uint8) }
+    }
+
+    /// A view's elements, or none if it is out of bounds.
+    #[inline]
+    pub fn span(&self, view: View) -> Span<'_> {
+        // SAFETY: `view_length` checks that the elements are in the buffer, and `create_view` their alignment.
+        unsafe { Span::new(self, view.data(), view_length(view).unwrap_or(0), element_kind(view)) }
+    }
+
+    /// TypedArrayGetElement, with `None` for an index that is out of range.
+    #[inline]
+    pub fn typed_element(&mut self, view: View, index: u64) -> Option<Value> {
+        let span = self.span(view);
+        let (kind, bits) = (span.kind(), (index < span.len()).then(|| span.get(index))?);
+        Some(self.element_from_bits(kind, bits))
+    }
+
+    /// TypedArraySetElement: converts the value, then stores it if the index is in range.
+    #[inline]
+    pub fn set_typed_element(&mut self, view: View, index: u64, value: Value) -> Js<()> {
+        let bits = self.to_element_bits(element_kind(view), value)?;
+        let span = self.span(view);
+        if index < span.len() {
+            span.set(index, bits);
+        }
+        Ok(())
+    }
+}
