@@ -7,6 +7,7 @@
 mod install;
 mod iteration;
 mod record;
+mod options;
 mod registry;
 mod runtime;
 

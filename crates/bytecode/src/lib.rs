@@ -40,8 +40,9 @@
 //! # Built-in JavaScript
 //!
 //! With natives syntax, `%Call(f, receiver, ...)` is a `CallProperty`, `%IsObject(x)` a `JumpIfJSReceiver`,
-//! `%ToString(x)` and `%ToNumber(x)` those instructions, and `%Name(...)` a `CallRuntime` of the [`Runtime`] entry of
-//! that name. Any other name goes to [`Runtime::Native`].
+//! `%ToString(x)` and `%ToNumber(x)` those instructions, `%DefineOwn(object, key, value)` a `DefineKeyedOwnProperty`,
+//! and `%Name(...)` a `CallRuntime` of the [`Runtime`] entry of that name.
+//! Any other name goes to [`Runtime::Native`].
 
 mod function;
 mod listing;

@@ -123,6 +123,12 @@ runtime_entries! {
     GetAsyncIterator,
     /// `(array, index)`: makes a built-in array iterator of values whose next index is `index`.
     CreateArrayIterator,
+    /// `(object, length)`: the specification's ArraySpeciesCreate.
+    ArraySpeciesCreate,
+    /// `(target, index, value)`: defines `value`, or its elements if it is an array, from `index` on. Gives the next index.
+    AppendFlattened,
+    /// `(value, method)`: the length of a typed array, which must be in bounds. `method` is for the error.
+    ValidateTypedArray,
 
     /// `(closure)`: makes the generator object of a resumable function, with room for all its registers, marked as
     /// running. To resume it, store the input and the mode in it and call `closure` with it in place of `new.target`.

@@ -109,7 +109,19 @@ ids! {
         CompilationCache,
 
         // Arrays, iterators and collections.
-        ArrayConstructor,
+        ArrayConstructor, ArrayIteratorPrototype, IteratorConstructor, IteratorHelperPrototype,
+        IteratorWrapperPrototype, ReadIterator, ZipIterators, MapPrototype, SetPrototype, MapIteratorPrototype,
+        SetIteratorPrototype, WeakMapPrototype, WeakSetPrototype, WeakRefPrototype, FinalizationRegistryPrototype, MapSet, SetAdd,
+
+        // Buffers and views.
+        ArrayBufferConstructor, ArrayBufferPrototype, SharedArrayBufferConstructor, SharedArrayBufferPrototype,
+        DataViewPrototype, TypedArray, TypedArrayPrototype,
+        // In the order of the typed elements kinds.
+        Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array, Float16Array,
+        Float32Array, Float64Array, BigInt64Array, BigUint64Array,
+        Int8ArrayPrototype, Uint8ArrayPrototype, Uint8ClampedArrayPrototype, Int16ArrayPrototype, Uint16ArrayPrototype,
+        Int32ArrayPrototype, Uint32ArrayPrototype, Float16ArrayPrototype, Float32ArrayPrototype, Float64ArrayPrototype,
+        BigInt64ArrayPrototype, BigUint64ArrayPrototype,
 
         // Text, numbers, dates and regular expressions.
         RegExpPrototype, RegExpConstructor, RegExpExec, RegExpStringIteratorPrototype, StringIteratorPrototype,

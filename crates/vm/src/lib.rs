@@ -6,6 +6,7 @@
 #![allow(clippy::wrong_self_convention, reason = "the specification's conversions are named ToString and so on")]
 
 pub mod bigint;
+pub mod buffer;
 pub mod exotic;
 pub mod math;
 pub mod number;

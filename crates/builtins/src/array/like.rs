@@ -1,5 +1,7 @@
 //! The specification's steps on any array-like object, whose indices go up to 2^53. Each access polls.
 
+use std::fmt::Display;
+
 use cutaway_layout::*;
 use cutaway_vm::{Js, Vm};
 
@@ -22,10 +24,8 @@ impl ArrayLike {
     /// The `this` of a method of `Array.prototype`.
     #[inline]
     pub fn receiver(vm: &mut Vm, this: Value, method: &str) -> Js<ArrayLike> {
-        if this.is_nullish() {
-            return vm.type_error(format_args!("Array.prototype.{method} called on null or undefined"));
-        }
-        ArrayLike::new(vm, this)
+        let object = to_receiver(vm, this, method)?;
+        ArrayLike::new(vm, object.value())
     }
 
     #[inline]
@@ -85,6 +85,14 @@ impl ArrayLike {
         }
         Ok(())
     }
+}
+
+#[inline]
+pub(super) fn to_receiver(vm: &mut Vm, this: Value, method: impl Display) -> Js<Object> {
+    if this.is_nullish() {
+        return vm.type_error(format_args!("Array.prototype.{method} called on null or undefined"));
+    }
+    vm.to_object(this)
 }
 
 /// CreateDataPropertyOrThrow.

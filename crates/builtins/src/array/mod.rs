@@ -1,11 +1,60 @@
-//! The `array` chapter.
+//! `Array`. Each method follows the specification on an [`ArrayLike`], unless `store` lets it use fast elements.
 
+pub(crate) mod iterator;
+pub(crate) mod join;
+pub(crate) mod like;
+pub(crate) mod mutate;
+pub(crate) mod search;
+pub(crate) mod sort;
+pub(crate) mod store;
+
+mod construct;
+mod copy;
+mod natives;
+mod species;
+mod timsort;
+
+use cutaway_layout::{Attributes, Protector, RealmSlot, Value, names};
+use cutaway_macros::self_hosted;
 use cutaway_vm::{Js, Vm};
+pub(crate) use like::ArrayLike;
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
+use crate::install::{define_alias, define_prototype, define_tag};
+
+self_hosted!("callbacks.js");
+self_hosted!("from.js");
+
+const UNSCOPABLES: &str = "at copyWithin entries fill find findIndex findLast findLastIndex flat flatMap includes keys \
+                           toReversed toSorted toSpliced values";
+
+pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
+    define_prototype(vm, RealmSlot::ArrayIteratorPrototype, RealmSlot::IteratorPrototype);
     Ok(())
 }
 
-pub(crate) fn finish(_: &mut Vm) -> Js<()> {
+pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
+    use RealmSlot::*;
+    let realm = vm.realm();
+    let unscopables = vm.create_object_with_prototype(Value::NULL);
+    for name in UNSCOPABLES.split(' ') {
+        let name = vm.name(name);
+        vm.add_property(unscopables, name, true, Attributes::DEFAULT);
+    }
+    define_alias(vm, realm.object(ArrayPrototype), names::SYMBOL_ITERATOR, names::VALUES);
+    vm.add_property(realm.object(ArrayPrototype), names::SYMBOL_UNSCOPABLES, unscopables, Attributes::CONFIGURABLE);
+    define_tag(vm, realm.object(ArrayIteratorPrototype), "Array Iterator");
+    for (holder, name, protector) in [
+        (ArrayPrototype, names::CONSTRUCTOR, Protector::ArraySpecies),
+        (ArrayConstructor, names::SYMBOL_SPECIES, Protector::ArraySpecies),
+        (ArrayPrototype, names::SYMBOL_IS_CONCAT_SPREADABLE, Protector::ArraySpecies),
+        (ObjectPrototype, names::SYMBOL_IS_CONCAT_SPREADABLE, Protector::ArraySpecies),
+        (ArrayPrototype, names::SYMBOL_ITERATOR, Protector::ArrayIteration),
+        (ArrayIteratorPrototype, names::NEXT, Protector::ArrayIteration),
+        (ArrayIteratorPrototype, names::RETURN, Protector::ArrayIteration),
+        (IteratorPrototype, names::RETURN, Protector::ArrayIteration),
+        (ObjectPrototype, names::RETURN, Protector::ArrayIteration),
+    ] {
+        vm.watch(realm.object(holder), name, protector);
+    }
     Ok(())
 }

@@ -6,6 +6,8 @@ use cutaway_vm::{Args, Js, Vm};
 
 /// <https://tc39.es/ecma262/#sec-get-array-%symbol.species%>
 #[builtin("get Array[@@species]")]
+#[builtin("get Map[@@species]")]
+#[builtin("get Set[@@species]")]
 fn species(_: &mut Vm, args: Args) -> Js<Value> {
     Ok(args.this())
 }

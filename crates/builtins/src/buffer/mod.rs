@@ -1,11 +1,51 @@
-//! The `buffer` chapter.
+//! `ArrayBuffer`, `SharedArrayBuffer`, typed arrays, `DataView` and `Atomics`.
 
+pub(crate) mod typed;
+
+mod array_buffer;
+mod atomics;
+mod construct;
+mod data_view;
+mod methods;
+mod sort;
+mod text;
+
+use cutaway_layout::{Attributes, ElementsKind, RealmSlot, Value, names};
+use cutaway_macros::self_hosted;
 use cutaway_vm::{Js, Vm};
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
+use crate::install::{define_alias, define_constant, define_prototype, define_tag, global_namespace};
+
+self_hosted!("callbacks.js");
+
+pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
+    define_prototype(vm, RealmSlot::TypedArrayPrototype, RealmSlot::ObjectPrototype);
+    for kind in ElementsKind::TYPED {
+        define_prototype(vm, typed::prototype_slot(kind), RealmSlot::TypedArrayPrototype);
+    }
     Ok(())
 }
 
-pub(crate) fn finish(_: &mut Vm) -> Js<()> {
+pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
+    let realm = vm.realm();
+    for kind in ElementsKind::TYPED {
+        let constructor = realm.object(typed::constructor_slot(kind));
+        vm.ordinary_set_prototype_of(constructor, realm.intrinsic(RealmSlot::TypedArray));
+        for holder in [constructor, realm.object(typed::prototype_slot(kind))] {
+            define_constant(vm, holder, "BYTES_PER_ELEMENT", Value::smi(1 << kind.size_shift()));
+        }
+    }
+    let prototype = realm.object(RealmSlot::TypedArrayPrototype);
+    let to_string = vm.get(realm.object(RealmSlot::ArrayPrototype), names::TO_STRING)?;
+    vm.add_property(prototype, names::TO_STRING, to_string, Attributes::HIDDEN);
+    define_alias(vm, prototype, names::SYMBOL_ITERATOR, names::VALUES);
+    for (object, tag) in [
+        (realm.object(RealmSlot::ArrayBufferPrototype), "ArrayBuffer"),
+        (realm.object(RealmSlot::SharedArrayBufferPrototype), "SharedArrayBuffer"),
+        (realm.object(RealmSlot::DataViewPrototype), "DataView"),
+        (global_namespace(vm, "Atomics"), "Atomics"),
+    ] {
+        define_tag(vm, object, tag);
+    }
     Ok(())
 }

@@ -1,11 +1,172 @@
-//! The `collection` chapter.
+//! `Map` and `Set`, which are both a [`Collection`] around an ordered table.
 
-use cutaway_vm::{Js, Vm};
+mod algebra;
+mod iterator;
+mod map;
+mod set;
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
+use cutaway_layout::*;
+use cutaway_vm::table::{self, Entry, Keys};
+use cutaway_vm::{Args, Form, Js, Vm};
+pub(crate) use iterator::list_if_plain;
+
+use crate::buffer::require_new;
+use crate::install::{define_alias, define_prototype, define_tag};
+use crate::iteration;
+
+pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
+    for slot in [RealmSlot::MapIteratorPrototype, RealmSlot::SetIteratorPrototype] {
+        define_prototype(vm, slot, RealmSlot::IteratorPrototype);
+    }
     Ok(())
 }
 
-pub(crate) fn finish(_: &mut Vm) -> Js<()> {
+pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
+    use RealmSlot::*;
+    let realm = vm.realm();
+    define_alias(vm, realm.object(MapPrototype), names::SYMBOL_ITERATOR, names::ENTRIES);
+    define_alias(vm, realm.object(SetPrototype), names::KEYS, names::VALUES);
+    define_alias(vm, realm.object(SetPrototype), names::SYMBOL_ITERATOR, names::VALUES);
+    for (slot, tag, watched) in [
+        (MapPrototype, "Map", names::SYMBOL_ITERATOR),
+        (SetPrototype, "Set", names::SYMBOL_ITERATOR),
+        (MapIteratorPrototype, "Map Iterator", names::NEXT),
+        (SetIteratorPrototype, "Set Iterator", names::NEXT),
+    ] {
+        define_tag(vm, realm.object(slot), tag);
+        vm.watch(realm.object(slot), watched, Protector::CollectionIteration);
+    }
+    for slot in [MapIteratorPrototype, SetIteratorPrototype, IteratorPrototype, ObjectPrototype] {
+        vm.watch(realm.object(slot), names::RETURN, Protector::CollectionIteration);
+    }
+    vm.watch(realm.object(IteratorPrototype), names::SYMBOL_ITERATOR, Protector::CollectionIteration);
     Ok(())
+}
+
+/// The `this` of a method that needs an object of this kind, which is named as its class is.
+#[inline]
+pub(crate) fn receiver<T: HeapType>(vm: &mut Vm, args: Args, kind: Kind) -> Js<T> {
+    #[cold]
+    fn refuse(vm: &mut Vm, args: Args, kind: Kind) -> Js<Value> {
+        let name = args.callee().shared().name().to_string();
+        let (prefix, name) = name.strip_prefix("get ").map_or(("", name.as_str()), |name| ("get ", name));
+        vm.incompatible_receiver(&format!("{prefix}{kind:?}.prototype.{name}"), args.this())
+    }
+    if args.this().kind() == kind { Ok(args.this()) } else { refuse(vm, args, kind) }.map(T::unchecked)
+}
+
+fn create(vm: &mut Vm, kind: Kind, new_target: Value) -> Js<Collection> {
+    let prototype = if kind == Kind::Map { RealmSlot::MapPrototype } else { RealmSlot::SetPrototype };
+    let table = vm.create_table(0);
+    let collection: Collection = vm.create_from_constructor(Form::of::<Collection>().kind(kind), new_target, prototype)?;
+    collection.set_table(table);
+    Ok(collection)
+}
+
+/// Gives each value of a constructor's argument to the method `set`, as a key and a value, or to `add`.
+pub(crate) fn add_all(vm: &mut Vm, target: Object, method: Name, iterable: Value) -> Js<Value> {
+    if iterable.is_nullish() {
+        return Ok(target.value());
+    }
+    let adder = vm.get(target, method)?;
+    vm.require_callable(adder)?;
+    let slot = if method == names::SET { RealmSlot::MapSet } else { RealmSlot::SetAdd };
+    let own_kind = if method == names::SET { Kind::Map } else { Kind::Set };
+    let direct = target.cast::<Collection>().filter(|_| adder == vm.realm().intrinsic(slot) && target.kind() == own_kind);
+    let add = |vm: &mut Vm, item: Value| {
+        let arguments: &[Value] = match item.cast::<Object>() {
+            _ if method != names::SET => &[item],
+            Some(entry) => &[vm.get(entry, 0)?, vm.get(entry, 1)?],
+            None => {
+                let text = vm.describe(item);
+                return vm.type_error(format_args!("Iterator value {text} is not an entry object"));
+            }
+        };
+        match direct {
+            Some(collection) => insert(vm, collection, arguments[0], arguments.get(1).copied().unwrap_or(Value::ZERO)),
+            None => vm.call(adder, target.value(), arguments).map(drop),
+        }
+    };
+    match direct.filter(|_| iterable.kind() == own_kind && iterator::is_plain(vm, iterable)) {
+        Some(collection) if collection.table().used() == 0 => copy_into(vm, collection, Collection::unchecked(iterable))?,
+        _ => iteration::for_each(vm, iterable, add)?,
+    }
+    Ok(target.value())
+}
+
+fn construct(vm: &mut Vm, args: Args, kind: Kind, adder: Name) -> Js<Value> {
+    let new_target = require_new(vm, args)?;
+    let collection = create(vm, kind, new_target)?;
+    add_all(vm, *collection, adder, args.at(0))
+}
+
+/// Gives a new collection the entries of another.
+fn copy_into(vm: &mut Vm, target: Collection, source: Collection) -> Js<()> {
+    vm.reserve(source.table().size() as usize)?;
+    let empty = vm.create_table(source.table().live() as u32);
+    let add = |table, entry: Entry| vm.table_add(table, Keys::Values, entry.key(), entry.value(), entry.extra());
+    target.set_table(table::entries(source.table()).fold(empty, add));
+    Ok(())
+}
+
+#[inline]
+fn find(vm: &mut Vm, collection: Collection, key: Value) -> Option<Entry> {
+    let key = vm.collection_key(key);
+    vm.collection_find(collection.table(), key)
+}
+
+/// Adds an entry, or changes the value of the one that has the key. The values of a set are zero.
+#[inline]
+fn insert(vm: &mut Vm, collection: Collection, key: Value, value: Value) -> Js<()> {
+    let ((key, hash), table) = (vm.collection_key(key), collection.table());
+    match vm.collection_find(table, (key, hash)) {
+        Some(entry) => entry.set_value(value),
+        None if table::is_full(table) => {
+            return vm.range_error(format_args!("{:?} maximum size exceeded", collection.kind()));
+        }
+        None => collection.set_table(vm.table_add(table, Keys::Values, key, value, hash)),
+    }
+    Ok(())
+}
+
+fn remove(vm: &mut Vm, collection: Collection, key: Value) -> bool {
+    let Some(entry) = find(vm, collection, key) else { return false };
+    entry.remove();
+    collection.set_table(vm.table_compacted(collection.table(), Keys::Values));
+    true
+}
+
+fn clear(vm: &mut Vm, collection: Collection) -> Value {
+    collection.set_table(vm.table_cleared(collection.table()));
+    Value::UNDEFINED
+}
+
+/// A place among a collection's entries. It stays good while they change.
+struct Cursor {
+    table: Table,
+    position: u32,
+}
+
+impl Cursor {
+    fn new(collection: Collection) -> Cursor {
+        Cursor { table: collection.table(), position: 0 }
+    }
+}
+
+impl Iterator for Cursor {
+    type Item = Entry;
+
+    #[inline]
+    fn next(&mut self) -> Option<Entry> {
+        table::advance(&mut self.table, &mut self.position)
+    }
+}
+
+fn for_each(vm: &mut Vm, args: Args, kind: Kind) -> Js<Value> {
+    let (collection, callback) = (receiver(vm, args, kind)?, vm.require_callable(args.at(0))?);
+    for entry in Cursor::new(collection) {
+        let value = if kind == Kind::Map { entry.value() } else { entry.key() };
+        vm.call(callback, args.at(1), &[value, entry.key(), args.this()])?;
+    }
+    Ok(Value::UNDEFINED)
 }

@@ -233,6 +233,13 @@ impl<'a> Generator<'a, '_> {
                 self.at(position);
                 self.emit(I::ToString);
             }
+            ("DefineOwn", [object, key, value]) => {
+                let object = self.operand(object, &arguments[1..]);
+                let key = self.operand(key, &arguments[2..]);
+                self.value(value);
+                self.define_keyed(object, key);
+                self.emit(I::LdaUndefined);
+            }
             ("ToNumber", [operand]) => self.unary(ast::UnaryOperator::Plus, operand, position),
             _ => {
                 let entry = Runtime::from_name(&text);

@@ -4,6 +4,7 @@ mod arguments;
 mod namespace;
 mod proxy;
 mod string;
+mod typed;
 
 use cutaway_layout::{JsString, Kind, Object, ShapeFlags, Value};
 
@@ -74,6 +75,7 @@ pub(crate) fn for_object(object: Object) -> Option<&'static dyn Exotic> {
         Kind::Arguments => Some(&arguments::MappedArguments),
         Kind::Namespace => Some(&namespace::NamespaceObject),
         Kind::Proxy => Some(&proxy::ProxyObject),
+        Kind::TypedArray => Some(&typed::TypedArray),
         Kind::Wrapper => Some(&string::StringObject),
         _ => None,
     }

@@ -77,7 +77,7 @@ impl Vm {
         }
     }
 
-    pub(crate) fn may_have_elements(&self, object: Object) -> bool {
+    pub fn may_have_elements(&self, object: Object) -> bool {
         match object.shape().elements_kind() {
             ElementsKind::None => false,
             kind if kind.is_fast() => bound(object) > 0,

@@ -1,0 +1,66 @@
+//! Sorting typed arrays.
+
+use cutaway_layout::*;
+use cutaway_macros::builtin;
+use cutaway_vm::buffer::{Span, decode, encode, holds_floats};
+use cutaway_vm::{Args, Js, List, Vm};
+
+use super::methods::copy_of;
+use super::typed::receiver;
+use crate::array::sort::{comparator, sort_list};
+
+/// Sorts by value, through unsigned keys of the elements' width that order as they do, with -0 first and NaN last.
+fn sort_numerically<Key: Ord + Into<u64>>(span: Span, truncate: impl Fn(u64) -> Key) {
+    use ElementsKind::*;
+    let (kind, sign) = (span.kind(), 1u64 << (size_of::<Key>() * 8 - 1));
+    let (is_float, is_signed) = (holds_floats(kind), matches!(kind, Int8 | Int16 | Int32 | BigInt64));
+    let flip = |is_negative: bool| match (is_float, is_signed) {
+        (true, _) if is_negative => u64::MAX,
+        (false, false) => 0,
+        _ => sign,
+    };
+    let canonical = |bits| if is_float && decode(kind, bits).is_nan() { encode(kind, f64::NAN) & !sign } else { bits };
+    let mut keys: Vec<Key> = span.iter().map(canonical).map(|bits| truncate(bits ^ flip(bits & sign != 0))).collect();
+    keys.sort_unstable();
+    (0..).zip(keys.into_iter().map(Key::into)).for_each(|(index, key)| span.set(index, key ^ flip(key & sign == 0)));
+}
+
+fn sort_view(vm: &mut Vm, view: View, length: u64, comparator: Option<Value>) -> Js<Value> {
+    if comparator.is_none() {
+        vm.reserve(vm.span(view).bytes().len() as usize)?;
+        let span = vm.span(view);
+        match span.kind().size_shift() {
+            0 => sort_numerically(span, |bits| bits as u8),
+            1 => sort_numerically(span, |bits| bits as u16),
+            2 => sort_numerically(span, |bits| bits as u32),
+            _ => sort_numerically(span, |bits| bits),
+        }
+        return Ok(view.value());
+    }
+    let mut list = List::with_capacity(vm, length)?;
+    for index in 0..length {
+        let value = vm.typed_element(view, index).expect("no JavaScript has run since the length was read");
+        list.push(vm, value)?;
+        vm.poll()?;
+    }
+    sort_list(vm, list, comparator)?;
+    (0..).zip(list.iter()).try_for_each(|(index, value)| vm.set_typed_element(view, index, value))?;
+    Ok(view.value())
+}
+
+/// <https://tc39.es/ecma262/#sec-%typedarray%.prototype.sort>
+#[builtin("%TypedArrayPrototype%.sort", length = 1)]
+fn sort(vm: &mut Vm, args: Args) -> Js<Value> {
+    let comparator = comparator(vm, args.at(0))?;
+    let (view, length) = receiver(vm, args.this(), "sort")?;
+    sort_view(vm, view, length, comparator)
+}
+
+/// <https://tc39.es/ecma262/#sec-%typedarray%.prototype.tosorted>
+#[builtin("%TypedArrayPrototype%.toSorted", length = 1)]
+fn to_sorted(vm: &mut Vm, args: Args) -> Js<Value> {
+    let comparator = comparator(vm, args.at(0))?;
+    let (view, length) = receiver(vm, args.this(), "toSorted")?;
+    let copy = copy_of(vm, view, length)?;
+    sort_view(vm, copy, length, comparator)
+}
