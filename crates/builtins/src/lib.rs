@@ -14,7 +14,7 @@ mod runtime;
 mod array;
 mod bigint;
 mod boolean;
-mod buffer;
+pub mod buffer;
 mod collection;
 mod date;
 mod disposal;

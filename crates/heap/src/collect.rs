@@ -100,6 +100,7 @@ impl Heap {
         }
         self.young_bytes = copied_young;
         self.collections += 1;
+        self.full_collections += u64::from(is_full);
         if self.config.verify {
             self.verify();
         }

@@ -60,6 +60,7 @@ pub struct Heap {
     /// Set while most survivors go on to survive again, so that copying them twice would be waste.
     promotes_at_once: bool,
     collections: u64,
+    full_collections: u64,
 }
 
 impl Heap {
@@ -82,11 +83,17 @@ impl Heap {
             full_threshold: MIN_OLD_GROWTH.min(limit),
             promotes_at_once: false,
             collections: 0,
+            full_collections: 0,
         })
     }
 
     pub fn base(&self) -> usize {
         self.blocks.base()
+    }
+
+    /// How many there have been. Only they clear weak references.
+    pub fn full_collections(&self) -> u64 {
+        self.full_collections
     }
 
     pub fn limit(&self) -> usize {

@@ -111,7 +111,8 @@ ids! {
         // Arrays, iterators and collections.
         ArrayConstructor, ArrayIteratorPrototype, IteratorConstructor, IteratorHelperPrototype,
         IteratorWrapperPrototype, ReadIterator, ZipIterators, MapPrototype, SetPrototype, MapIteratorPrototype,
-        SetIteratorPrototype, WeakMapPrototype, WeakSetPrototype, WeakRefPrototype, FinalizationRegistryPrototype, MapSet, SetAdd,
+        SetIteratorPrototype, WeakMapPrototype, WeakSetPrototype, WeakRefPrototype, FinalizationRegistryPrototype,
+        MapSet, SetAdd,
 
         // Buffers and views.
         ArrayBufferConstructor, ArrayBufferPrototype, SharedArrayBufferConstructor, SharedArrayBufferPrototype,

@@ -216,8 +216,7 @@ impl<E, F: FnMut(Value, Value) -> Result<bool, E>> Sorter<F> {
         output: &mut Cursor<BACKWARD>,
     ) -> Result<(), E> {
         loop {
-            let from_saved =
-                gallop(saved.left, |at| Ok(!self.precedes::<BACKWARD>(staying.peek(0), saved.peek(at))?))?;
+            let from_saved = gallop(saved.left, |at| Ok(!self.precedes::<BACKWARD>(staying.peek(0), saved.peek(at))?))?;
             saved.move_many(output, from_saved);
             if saved.left <= 1 {
                 return Ok(());

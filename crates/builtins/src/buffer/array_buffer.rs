@@ -5,6 +5,8 @@ use cutaway_macros::{builtin, native};
 use cutaway_vm::buffer::{byte_length, is_detached, is_resizable, is_shared};
 use cutaway_vm::{Args, Js, Vm};
 
+use crate::function::require_new;
+
 const INVALID_LENGTH: &str = "Invalid array buffer length";
 
 /// One of the two classes of buffer.
@@ -16,13 +18,6 @@ enum Class {
 
 pub(super) fn detached<T>(vm: &mut Vm, method: impl std::fmt::Display) -> Js<T> {
     vm.type_error(format_args!("Cannot perform {method} on a detached ArrayBuffer"))
-}
-
-pub(crate) fn require_new(vm: &mut Vm, args: Args) -> Js<Value> {
-    if args.new_target().is_undefined() {
-        return vm.type_error(format_args!("Constructor {} requires 'new'", args.callee().shared().name()));
-    }
-    Ok(args.new_target())
 }
 
 impl Class {
@@ -38,7 +33,9 @@ impl Class {
     fn slots(self) -> (RealmSlot, RealmSlot) {
         match self {
             Class::ArrayBuffer => (RealmSlot::ArrayBufferConstructor, RealmSlot::ArrayBufferPrototype),
-            Class::SharedArrayBuffer => (RealmSlot::SharedArrayBufferConstructor, RealmSlot::SharedArrayBufferPrototype),
+            Class::SharedArrayBuffer => {
+                (RealmSlot::SharedArrayBufferConstructor, RealmSlot::SharedArrayBufferPrototype)
+            }
         }
     }
 

@@ -13,7 +13,7 @@ use super::typed;
 
 const INVALID_INDEX: &str = "Invalid atomic access index";
 /// A blocked thread looks this often for a request to end the script.
-const POLL_INTERVAL: Duration = Duration::from_millis(10);
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// An element of an integer array.
 #[derive(Clone, Copy)]
@@ -175,9 +175,13 @@ impl Wait {
         Instant::now().checked_add(self.timeout?)
     }
 
+    pub fn is_equal(&self, vm: &Vm) -> bool {
+        self.place.load(vm) == self.expected
+    }
+
     /// Joins the queue, unless the element has another value than expected.
     pub fn begin(&self, vm: &Vm, wake: impl Fn() + Send + Sync + 'static) -> Option<Arc<Waiter>> {
-        self.bytes.add_waiter(self.place.byte_offset(), || self.place.load(vm) == self.expected, wake)
+        self.bytes.add_waiter(self.place.byte_offset(), || self.is_equal(vm), wake)
     }
 }
 

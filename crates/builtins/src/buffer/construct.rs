@@ -5,10 +5,11 @@ use cutaway_macros::{builtin, native};
 use cutaway_vm::buffer::{byte_length, element_kind, encode, holds_bigints, is_detached, is_resizable};
 use cutaway_vm::{Args, Js, Vm};
 
-use super::array_buffer::{detached, require_new};
+use super::array_buffer::detached;
 use super::typed;
 use crate::array::ArrayLike;
 use crate::array::store::Store;
+use crate::function::require_new;
 use crate::iteration::{self, IteratorRecord};
 
 /// <https://tc39.es/ecma262/#sec-%typedarray%>
@@ -92,7 +93,9 @@ pub(super) fn view_on(
 /// array of numbers stands for itself, since converting them runs nothing that could change it.
 fn list_if_iterable(vm: &mut Vm, source: Value, is_read_at_once: bool) -> Js<Value> {
     let list = match iteration::as_plain_array(vm, source).map(|array| array.shape().elements_kind()) {
-        Some(kind) if is_read_at_once && kind < ElementsKind::Packed && vm.is_intact(Protector::NoPrototypeElements) => {
+        Some(kind)
+            if is_read_at_once && kind < ElementsKind::Packed && vm.is_intact(Protector::NoPrototypeElements) =>
+        {
             return Ok(source);
         }
         Some(_) => iteration::to_list(vm, source)?,

@@ -5,7 +5,8 @@ use cutaway_macros::builtin;
 use cutaway_vm::buffer::{Span, byte_length, is_detached, view_length};
 use cutaway_vm::{Args, Js, Vm};
 
-use super::array_buffer::{detached, require_new};
+use super::array_buffer::detached;
+use crate::function::require_new;
 
 const OUT_OF_BOUNDS: &str = "Offset is outside the bounds of the DataView";
 

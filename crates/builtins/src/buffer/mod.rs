@@ -1,6 +1,7 @@
 //! `ArrayBuffer`, `SharedArrayBuffer`, typed arrays, `DataView` and `Atomics`.
 
 pub(crate) mod typed;
+pub mod waiting;
 
 mod array_buffer;
 mod atomics;

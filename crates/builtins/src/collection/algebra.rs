@@ -86,65 +86,76 @@ fn put(vm: &mut Vm, set: Collection, key: Value, is_member: bool) -> Js<()> {
 /// <https://tc39.es/ecma262/#sec-set.prototype.union>
 #[builtin("Set.prototype.union", length = 1)]
 fn union(vm: &mut Vm, args: Args) -> Js<Value> {
-let (set, other) = operands(vm, args)?;
-let (keys, result) = (other.keys(vm)?, copy_of(vm, set)?);
-keys.for_each(vm, |vm, key| put(vm, result, key, true))?;
-Ok(result.value())
+    let (set, other) = operands(vm, args)?;
+    let (keys, result) = (other.keys(vm)?, copy_of(vm, set)?);
+    keys.for_each(vm, |vm, key| put(vm, result, key, true))?;
+    Ok(result.value())
 }
 
 /// <https://tc39.es/ecma262/#sec-set.prototype.intersection>
 #[builtin("Set.prototype.intersection", length = 1)]
 fn intersection(vm: &mut Vm, args: Args) -> Js<Value> {
-let (set, other) = operands(vm, args)?;
-let result = create(vm, Kind::Set, Value::UNDEFINED)?;
-if other.is_smaller_than(set) {
-other.keys(vm)?.for_each(vm, |vm, key| find(vm, set, key).map_or(Ok(()), |_| put(vm, result, key, true)))?;
-} else {
-for key in Cursor::new(set).map(|entry| entry.key()) { if other.has(vm, key)? { put(vm, result, key, true)?; } }
-}
-Ok(result.value())
+    let (set, other) = operands(vm, args)?;
+    let result = create(vm, Kind::Set, Value::UNDEFINED)?;
+    if other.is_smaller_than(set) {
+        other.keys(vm)?.for_each(vm, |vm, key| find(vm, set, key).map_or(Ok(()), |_| put(vm, result, key, true)))?;
+    } else {
+        for key in Cursor::new(set).map(|entry| entry.key()) {
+            if other.has(vm, key)? {
+                put(vm, result, key, true)?;
+            }
+        }
+    }
+    Ok(result.value())
 }
 
 /// <https://tc39.es/ecma262/#sec-set.prototype.difference>
 #[builtin("Set.prototype.difference", length = 1)]
 fn difference(vm: &mut Vm, args: Args) -> Js<Value> {
-let (set, other) = operands(vm, args)?;
-let result = copy_of(vm, set)?;
-if other.is_smaller_than(set) {
-other.keys(vm)?.for_each(vm, |vm, key| put(vm, result, key, false))?;
-} else {
-for key in Cursor::new(result).map(|entry| entry.key()) { if other.has(vm, key)? { remove(vm, result, key); } }
-}
-Ok(result.value())
+    let (set, other) = operands(vm, args)?;
+    let result = copy_of(vm, set)?;
+    if other.is_smaller_than(set) {
+        other.keys(vm)?.for_each(vm, |vm, key| put(vm, result, key, false))?;
+    } else {
+        for key in Cursor::new(result).map(|entry| entry.key()) {
+            if other.has(vm, key)? {
+                remove(vm, result, key);
+            }
+        }
+    }
+    Ok(result.value())
 }
 
 /// <https://tc39.es/ecma262/#sec-set.prototype.symmetricdifference>
 #[builtin("Set.prototype.symmetricDifference", length = 1)]
 fn symmetric_difference(vm: &mut Vm, args: Args) -> Js<Value> {
-let (set, other) = operands(vm, args)?;
-let (keys, result) = (other.keys(vm)?, copy_of(vm, set)?);
-keys.for_each(vm, |vm, key| { let is_new = find(vm, set, key).is_none(); put(vm, result, key, is_new) })?;
-Ok(result.value())
+    let (set, other) = operands(vm, args)?;
+    let (keys, result) = (other.keys(vm)?, copy_of(vm, set)?);
+    keys.for_each(vm, |vm, key| {
+        let is_new = find(vm, set, key).is_none();
+        put(vm, result, key, is_new)
+    })?;
+    Ok(result.value())
 }
 
 /// <https://tc39.es/ecma262/#sec-set.prototype.issubsetof>
 #[builtin("Set.prototype.isSubsetOf", length = 1)]
 fn is_subset_of(vm: &mut Vm, args: Args) -> Js<Value> {
-let (set, other) = operands(vm, args)?;
-Ok((!other.is_smaller_than(set) && other.always_answers(vm, set, true)?).into())
+    let (set, other) = operands(vm, args)?;
+    Ok((!other.is_smaller_than(set) && other.always_answers(vm, set, true)?).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-set.prototype.issupersetof>
 #[builtin("Set.prototype.isSupersetOf", length = 1)]
 fn is_superset_of(vm: &mut Vm, args: Args) -> Js<Value> {
-let (set, other) = operands(vm, args)?;
-Ok((other.size <= set.table().live().into() && other.is_always_answered(vm, set, true)?).into())
+    let (set, other) = operands(vm, args)?;
+    Ok((other.size <= set.table().live().into() && other.is_always_answered(vm, set, true)?).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-set.prototype.isdisjointfrom>
 #[builtin("Set.prototype.isDisjointFrom", length = 1)]
 fn is_disjoint_from(vm: &mut Vm, args: Args) -> Js<Value> {
-let (set, other) = operands(vm, args)?;
-let ask = if other.is_smaller_than(set) { SetLike::is_always_answered } else { SetLike::always_answers };
-ask(other, vm, set, false).map(Value::from)
+    let (set, other) = operands(vm, args)?;
+    let ask = if other.is_smaller_than(set) { SetLike::is_always_answered } else { SetLike::always_answers };
+    ask(other, vm, set, false).map(Value::from)
 }

@@ -10,7 +10,7 @@ use cutaway_vm::table::{self, Entry, Keys};
 use cutaway_vm::{Args, Form, Js, Vm};
 pub(crate) use iterator::list_if_plain;
 
-use crate::buffer::require_new;
+use crate::function::require_new;
 use crate::install::{define_alias, define_prototype, define_tag};
 use crate::iteration;
 
@@ -58,7 +58,8 @@ pub(crate) fn receiver<T: HeapType>(vm: &mut Vm, args: Args, kind: Kind) -> Js<T
 fn create(vm: &mut Vm, kind: Kind, new_target: Value) -> Js<Collection> {
     let prototype = if kind == Kind::Map { RealmSlot::MapPrototype } else { RealmSlot::SetPrototype };
     let table = vm.create_table(0);
-    let collection: Collection = vm.create_from_constructor(Form::of::<Collection>().kind(kind), new_target, prototype)?;
+    let collection: Collection =
+        vm.create_from_constructor(Form::of::<Collection>().kind(kind), new_target, prototype)?;
     collection.set_table(table);
     Ok(collection)
 }
@@ -70,26 +71,20 @@ pub(crate) fn add_all(vm: &mut Vm, target: Object, method: Name, iterable: Value
     }
     let adder = vm.get(target, method)?;
     vm.require_callable(adder)?;
-    let slot = if method == names::SET { RealmSlot::MapSet } else { RealmSlot::SetAdd };
-    let own_kind = if method == names::SET { Kind::Map } else { Kind::Set };
-    let direct = target.cast::<Collection>().filter(|_| adder == vm.realm().intrinsic(slot) && target.kind() == own_kind);
-    let add = |vm: &mut Vm, item: Value| {
-        let arguments: &[Value] = match item.cast::<Object>() {
-            _ if method != names::SET => &[item],
-            Some(entry) => &[vm.get(entry, 0)?, vm.get(entry, 1)?],
-            None => {
-                let text = vm.describe(item);
-                return vm.type_error(format_args!("Iterator value {text} is not an entry object"));
-            }
-        };
-        match direct {
-            Some(collection) => insert(vm, collection, arguments[0], arguments.get(1).copied().unwrap_or(Value::ZERO)),
-            None => vm.call(adder, target.value(), arguments).map(drop),
-        }
+    let (kind, own_adder) =
+        if method == names::SET { (Kind::Map, RealmSlot::MapSet) } else { (Kind::Set, RealmSlot::SetAdd) };
+    let direct =
+        target.cast::<Collection>().filter(|_| target.kind() == kind && adder == vm.realm().intrinsic(own_adder));
+    let add = |vm: &mut Vm, arguments: &[Value]| match direct {
+        Some(collection) => insert(vm, collection, arguments[0], arguments.get(1).copied().unwrap_or(Value::ZERO)),
+        None => vm.call(adder, target.value(), arguments).map(drop),
     };
-    match direct.filter(|_| iterable.kind() == own_kind && iterator::is_plain(vm, iterable)) {
-        Some(collection) if collection.table().used() == 0 => copy_into(vm, collection, Collection::unchecked(iterable))?,
-        _ => iteration::for_each(vm, iterable, add)?,
+    let source =
+        iterable.cast::<Collection>().filter(|source| source.kind() == kind && iterator::is_plain(vm, iterable));
+    match direct.zip(source) {
+        Some((target, source)) if target.table().used() == 0 => copy_into(vm, target, source)?,
+        _ if kind == Kind::Map => iteration::for_each_entry(vm, iterable, |vm, key, value| add(vm, &[key, value]))?,
+        _ => iteration::for_each(vm, iterable, |vm, value| add(vm, &[value]))?,
     }
     Ok(target.value())
 }

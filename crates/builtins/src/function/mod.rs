@@ -82,3 +82,11 @@ fn to_string(vm: &mut Vm, args: Args) -> Js<Value> {
 fn has_instance(vm: &mut Vm, args: Args) -> Js<Value> {
     vm.ordinary_has_instance(args.this(), args.at(0)).map(Value::from)
 }
+
+/// The `new.target` of a built-in constructor that cannot be called.
+pub(crate) fn require_new(vm: &mut Vm, args: Args) -> Js<Value> {
+    if args.new_target().is_undefined() {
+        return vm.type_error(format_args!("Constructor {} requires 'new'", args.callee().shared().name()));
+    }
+    Ok(args.new_target())
+}

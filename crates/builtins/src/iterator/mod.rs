@@ -9,7 +9,7 @@ use cutaway_layout::*;
 use cutaway_macros::{builtin, self_hosted};
 use cutaway_vm::{Args, Form, Js, PropertyDescriptor, Vm};
 
-use crate::buffer::require_new;
+use crate::function::require_new;
 use crate::install::{define_prototype, define_tag};
 use crate::iteration::{self, IteratorRecord};
 

@@ -34,7 +34,8 @@ fn from(vm: &mut Vm, args: Args) -> Js<Value> {
     if vm.has_in_chain(iterator, vm.realm().intrinsic(RealmSlot::IteratorPrototype))? {
         return Ok(iterator.value());
     }
-    let wrapper: IteratorWrapper = vm.create_builtin(Form::of::<IteratorWrapper>(), RealmSlot::IteratorWrapperPrototype);
+    let wrapper: IteratorWrapper =
+        vm.create_builtin(Form::of::<IteratorWrapper>(), RealmSlot::IteratorWrapperPrototype);
     wrapper.set_iterator(iterator.value());
     wrapper.set_next(record.next);
     Ok(wrapper.value())

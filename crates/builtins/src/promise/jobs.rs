@@ -33,6 +33,17 @@ pub fn enqueue_call(vm: &mut Vm, function: Value) {
 
 /// Runs jobs until none is left, or one throws. The rest then stay in the queue.
 pub fn run(vm: &mut Vm) -> Js<()> {
+    loop {
+        run_queued(vm)?;
+        crate::weak::clear_kept_objects(vm);
+        crate::weak::run_cleanup(vm)?;
+        if vm.roots.jobs.is_empty() && !crate::buffer::waiting::settle_one(vm, std::time::Duration::ZERO) {
+            return Ok(());
+        }
+    }
+}
+
+fn run_queued(vm: &mut Vm) -> Js<()> {
     while let Some([job, first, second, third]) = vm.roots.jobs.pop_front() {
         match Job::ALL[job.word() as usize / 2] {
             Job::Fulfilled => react(vm, first, Capability(second), Ok(third))?,

@@ -6,8 +6,8 @@ use cutaway_vm::{Args, Form, Js, Vm};
 
 use super::require_weak;
 use super::table::WeakCollection;
-use crate::buffer::require_new;
 use crate::collection::receiver;
+use crate::function::require_new;
 
 heap_objects! {
     struct Registry: Object = FinalizationRegistry {
@@ -93,7 +93,8 @@ fn constructor(vm: &mut Vm, args: Args) -> Js<Value> {
 /// <https://tc39.es/ecma262/#sec-finalization-registry.prototype.register>
 #[builtin("FinalizationRegistry.prototype.register", length = 2)]
 fn register(vm: &mut Vm, args: Args) -> Js<Value> {
-    let (registry, [target, held, token]): (Registry, _) = (receiver(vm, args, Kind::FinalizationRegistry)?, args.take());
+    let (registry, [target, held, token]): (Registry, _) =
+        (receiver(vm, args, Kind::FinalizationRegistry)?, args.take());
     if require_weak(vm, target, "as target of a FinalizationRegistry")? == held {
         return vm.type_error("FinalizationRegistry.prototype.register: target and holdings must not be same");
     }

@@ -5,8 +5,8 @@ use cutaway_macros::builtin;
 use cutaway_vm::{Args, Form, Js, Vm};
 
 use super::require_weak;
-use crate::buffer::require_new;
 use crate::collection::receiver;
+use crate::function::require_new;
 
 heap_objects! {
     struct WeakRef: Object = WeakRef {
@@ -50,7 +50,8 @@ pub(crate) fn clear_kept_objects(vm: &mut Vm) {
 #[builtin("WeakRef", length = 1, prototype = WeakRefPrototype)]
 fn weak_ref(vm: &mut Vm, args: Args) -> Js<Value> {
     let (new_target, target) = (require_new(vm, args)?, require_weak(vm, args.at(0), "as target of a WeakRef")?);
-    let reference: WeakRef = vm.create_from_constructor(Form::of::<WeakRef>(), new_target, RealmSlot::WeakRefPrototype)?;
+    let reference: WeakRef =
+        vm.create_from_constructor(Form::of::<WeakRef>(), new_target, RealmSlot::WeakRefPrototype)?;
     reference.set_cell(vm.add_weak_pair(None, target, Value::ZERO));
     keep(vm, reference, target);
     Ok(reference.value())

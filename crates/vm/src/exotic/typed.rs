@@ -60,7 +60,9 @@ impl Exotic for TypedArray {
 
     fn set(&self, vm: &mut Vm, object: Object, key: Key, value: Value, receiver: Value) -> Js<bool> {
         match numeric_index(vm, key) {
-            Some(index) if receiver == object.value() => vm.set_typed_element(view(object), index, value).map(|()| true),
+            Some(index) if receiver == object.value() => {
+                vm.set_typed_element(view(object), index, value).map(|()| true)
+            }
             Some(index) if is_valid(object, index) => vm.set_with_property(None, key, value, receiver),
             Some(_) => Ok(true),
             None => vm.ordinary_set(object, key, value, receiver),
