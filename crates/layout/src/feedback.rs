@@ -7,12 +7,11 @@
 //! | keyed property, second site | the one name seen, or a state | [`keyed`] flags |
 //! | global | the cell | |
 //! | call, `new` | the closure, its shared function, or a state | the number of calls |
-//! | `instanceof` | the constructor, or a state | the validity of its prototype chain |
+//! | `instanceof` | the constructor, or a state | |
 //! | operator | | [`operands`] flags |
 //! | array literal | the last array made | its first shape |
 //! | object literal | the shape | |
 //! | regular expression literal | | the object to copy |
-//! | loop | | 1 if optimized code can be entered here |
 
 use crate::{HeapObject, Location, Representation, Shape, Validity, Value, WeakPairs, cage, heap_objects, statics};
 
@@ -26,8 +25,9 @@ pub const MAX_POLYMORPHISM: u32 = 4;
 /// What an operator's operands and results have been. Each is a Smi's word, to be combined by `|`.
 pub mod operands {
     pub const SMI: i32 = 2;
-    /// The operands were Smis, but the result was not.
-    pub const OVERFLOW: i32 = 4;
+    /// A 32-bit integer that is no Smi.
+    pub const INT32: i32 = 4;
+    /// Any other number.
     pub const NUMBER: i32 = 8;
     /// `undefined`, `null` or a boolean.
     pub const ODDBALL: i32 = 16;

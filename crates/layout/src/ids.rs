@@ -143,26 +143,25 @@ ids! {
         CallNative, CallRuntime, CallOther, ConstructOther, CreateReceiver, ThrowDerivedResult, RecordCall, ListArguments,
         LoadMiss, LoadSlow, StoreMiss, StoreSlow, DefineMiss, KeyedLoadMiss, KeyedStoreMiss, KeyedDefineMiss,
         LoadGlobalMiss, StoreGlobalMiss, StoreCell, GrowProperties, GrowElements, TransitionElements, Migrate,
-        Arithmetic, Compare, Concatenate, ToString, ToName, TypeOf, ConvertReceiver, InstanceOf, HasProperty, Flatten,
-        CharacterString, CreateClosure, CreateContext, CreateArguments, CreateArray, CreateArrayLiteral, CreateObject,
-        CreateRegExp, ConstructArray, ForInEnumerate, ForInFilter, Throw, ReThrow, ThrowUninitialized, Debugger,
+        Arithmetic, Compare, Concatenate, ToString, ToName, ConvertReceiver, InstanceOf, HasProperty, Flatten,
+        CharacterString, CreateClosure, CreateArguments, CreateArray, CreateArrayLiteral, CreateObject,
+        CreateRegExp, ConstructArray, ForInEnumerate, ForInFilter, Throw, ReThrow, ThrowUninitialized,
         // These neither allocate nor throw, and get no isolate.
-        StringsEqual, DoubleToInt32, FloatMod, FloatPow, FloatAtan2, FloatSin, FloatCos, FloatTan, FloatAsin, FloatAcos,
+        StringsEqual, FloatMod, FloatPow, FloatAtan2, FloatSin, FloatCos, FloatTan, FloatAsin, FloatAcos,
         FloatAtan, FloatExp, FloatLog,
     }
 
     /// A piece of machine code that is linked into the program.
     enum Stub: u8 {
-        JsEntry, JsEntryThrow, InterpreterEntryTrampoline, InterpreterResume, CompileLazy, NativeEntry, CallRust, Unwind,
-        Deoptimize, LazyDeoptimize, RememberSlot, AllocateSaving, InterruptSaving,
-        Call, CallPadded, CallRecording, CallWithList, Construct, ConstructRecording, ConstructReturn,
+        JsEntry, JsEntryThrow, InterpreterEntryTrampoline, InterpreterResume, CompileLazy, NativeEntry, CallRust,
+        CallRustWithArguments, CallRustSaving, Unwind, Deoptimize, LazyDeoptimize, RememberSlot, Allocate,
+        Call, CallClosure, CallRecording, CallWithList, Construct, ConstructRecording, ConstructReturn,
         LoadIc, LoadIcWithReceiver, LoadMegamorphic, StoreIc, DefineIc, KeyedLoadIc, KeyedStoreIc, KeyedDefineIc,
-        LoadGlobalIc, StoreGlobalIc, StoreCell,
+        StoreGlobalIc, StoreCell,
         Add, Sub, Mul, Div, Mod, Exp, BitwiseOr, BitwiseXor, BitwiseAnd, ShiftLeft, ShiftRight, ShiftRightLogical,
         Inc, Dec, Negate, BitwiseNot, ToNumber, ToNumeric,
         Equal, StrictEqual, LessThan, GreaterThan, LessThanOrEqual, GreaterThanOrEqual,
-        Concatenate, ToBoolean, InstanceOf, ForInNext,
-        CreateClosure, CreateContext, CreateArray, CreateObject,
+        Concatenate, TypeOf, ForInNext, CreateClosure, CreateContext, SuspendGenerator, ResumeGenerator,
         FunctionCall, FunctionApply, ArrayPush, ArrayPop, StringCharCodeAt, StringCharAt, MathFloor, MapGet, MapHas, SetHas,
     }
 }

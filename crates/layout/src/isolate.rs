@@ -24,12 +24,14 @@ pub const RANDOM_STATE: i32 = -88;
 pub const HASH_SEED: i32 = -92;
 /// A 32-bit count of guards to pass before `--deopt-every-n-times` fails one.
 pub const DEOPT_COUNTDOWN: i32 = -96;
+/// Two 32-bit arguments for a call that keeps every register.
+pub const SAVING_ARGUMENTS: i32 = -104;
 const PROTECTORS: i32 = -128;
 const STUBS: i32 = PROTECTORS - Stub::ALL.len() as i32 * 8;
 pub const ENTRIES: i32 = STUBS - Entry::ALL.len() as i32 * 8;
 /// The interpreter's handlers: 256 for each operand scale.
 pub const DISPATCH_TABLE: i32 = ENTRIES - 3 * 256 * 8;
-/// Every integer and then every float register, saved by a deoptimization or around a slow path.
+/// Every integer and then every float register, saved by a deoptimization.
 pub const SAVED_REGISTERS: i32 = DISPATCH_TABLE - 64 * 8;
 
 /// The megamorphic caches. An entry is a shape, a name, a handler and a spare word; a full collection clears them.
@@ -38,7 +40,7 @@ pub const LOAD_CACHE: i32 = -16384 - CACHE_ENTRIES as i32 * 16;
 pub const STORE_CACHE: i32 = LOAD_CACHE - CACHE_ENTRIES as i32 * 16;
 
 pub const START: i32 = STORE_CACHE;
-const _: () = assert!(SAVED_REGISTERS >= -16384 && Protector::ALL.len() <= 32);
+const _: () = assert!(SAVED_REGISTERS >= -16384 && Protector::ALL.len() <= 24);
 
 /// A byte that is zero while the protector holds.
 pub const fn protector(protector: Protector) -> i32 {

@@ -286,13 +286,14 @@ impl Table {
     pub const ENTRY_EXTRA: u32 = 8;
     pub const ENTRY_NEXT: u32 = 12;
     pub const ENTRY_SIZE: u32 = 16;
-    /// Spreads a word's bits for hashing; the hash is the product's upper bits.
-    pub const HASH_MULTIPLIER: u32 = 0x9e37_79b1;
-    pub const HASH_SHIFT: u32 = 8;
+    /// Spreads a word's bits for hashing; the hash is the middle of the 64-bit product.
+    pub const HASH_MULTIPLIER: u32 = 0x4f1b_bcdd;
+    pub const HASH_SHIFT: u32 = 24;
+    pub const HASH_MASK: u32 = (1 << 24) - 1;
 
     /// The hash of a name, which never moves, in a dictionary.
     #[inline(always)]
     pub fn hash_word(word: u32) -> u32 {
-        word.wrapping_mul(Self::HASH_MULTIPLIER) >> Self::HASH_SHIFT
+        ((u64::from(word) * u64::from(Self::HASH_MULTIPLIER)) >> Self::HASH_SHIFT) as u32 & Self::HASH_MASK
     }
 }

@@ -1,0 +1,63 @@
+//! Allocation and the write barrier.
+
+use cutaway_layout::cage::{self, block};
+use cutaway_layout::{Stub, isolate};
+
+use super::*;
+
+impl Asm {
+    /// Takes `size` bytes of the nursery, and sets `target` to their tagged word. It keeps every other register. The
+    /// caller fills the bytes before anything else allocates.
+    pub fn allocate(&mut self, target: Reg, size: impl Into<Src>) {
+        let (size, back) = (size.into(), self.label());
+        let slow = self.defer(move |asm| {
+            asm.mov(TEMP, size);
+            asm.framed(|asm| asm.call_stub(Stub::Allocate));
+            asm.mov(target, TEMP);
+            asm.jump(back);
+        });
+        if let Src::Imm(bytes) = size
+            && bytes as u32 > cage::MAX_SMALL_OBJECT
+        {
+            self.jump(slow);
+            return self.bind(back);
+        }
+        if let Src::Reg(bytes) = size {
+            self.branch(above(bytes, cage::MAX_SMALL_OBJECT as i32), slow);
+        }
+        self.mov(target, global(isolate::ALLOCATION_TOP));
+        self.add(TEMP, target, size);
+        self.branch(above(TEMP, global(isolate::ALLOCATION_LIMIT)), slow);
+        self.store(W32, global(isolate::ALLOCATION_TOP), TEMP);
+        self.add(target, target, 1);
+        self.bind(back);
+    }
+
+    fn is_young(&mut self, word: Reg) -> Test {
+        self.shr(TEMP, word, cage::BLOCK_SHIFT as i32);
+        any_bits(Mem::indexed(BASE, TEMP, 0, cage::BLOCK_FLAGS), i32::from(block::YOUNG))
+    }
+
+    /// Follows a store of `value` at `place`, in the object `host`. The low half of any address in the cage is its offset.
+    pub fn write_barrier(&mut self, host: Option<Reg>, place: Mem, value: Reg) {
+        let back = self.label();
+        let slow = self.defer(move |asm| {
+            if let Some(host) = host {
+                let is_young = asm.is_young(host);
+                asm.branch(is_young, back);
+            }
+            asm.branch(is_smi(value), back);
+            asm.address(W32, TEMP, place);
+            asm.call_stub(Stub::RememberSlot);
+            asm.jump(back);
+        });
+        let is_young = self.is_young(value);
+        self.branch(is_young, slow);
+        self.bind(back);
+    }
+
+    pub fn store_field(&mut self, host: Reg, offset: u32, value: Reg) {
+        self.store(W32, field(host, offset), value);
+        self.write_barrier(Some(host), field(host, offset), value);
+    }
+}

@@ -1,0 +1,260 @@
+//! Operators on what the inline code for Smis declined. Each takes the left operand, the right one and the site.
+
+use cutaway_bytecode::Opcode;
+use cutaway_layout::feedback::{SiteRef, operands};
+use cutaway_layout::*;
+use cutaway_masm::Width::*;
+use cutaway_masm::regs::*;
+use cutaway_masm::*;
+
+use super::Stubs;
+use crate::asm::*;
+
+const LEFT: Reg = A1;
+const RIGHT: Reg = A2;
+const SITE: Reg = A3;
+
+pub(super) fn define(stubs: &mut Stubs) {
+    use Opcode as O;
+    let finish_float = stubs.define_inner("FloatResult", |asm| {
+        note_number(asm, F0);
+        asm.tag_float(ACC, F0);
+        asm.ret();
+    });
+    for (stub, opcode, op) in [
+        (Stub::Add, O::Add, FloatOp::Add),
+        (Stub::Sub, O::Sub, FloatOp::Sub),
+        (Stub::Mul, O::Mul, FloatOp::Mul),
+        (Stub::Div, O::Div, FloatOp::Div),
+        (Stub::Inc, O::Inc, FloatOp::Add),
+        (Stub::Dec, O::Dec, FloatOp::Sub),
+        (Stub::Negate, O::Negate, FloatOp::Mul),
+        (Stub::ToNumber, O::ToNumber, FloatOp::Mul),
+        (Stub::ToNumeric, O::ToNumeric, FloatOp::Mul),
+    ] {
+        stubs.define(stub, |asm| {
+            match opcode {
+                O::Negate => asm.constant(RIGHT, Value::smi(-1)),
+                O::Inc | O::Dec | O::ToNumber | O::ToNumeric => asm.constant(RIGHT, Value::smi(1)),
+                _ => {}
+            }
+            let slow = to_rust(asm, Entry::Arithmetic, opcode);
+            let other = if opcode == O::Add { asm.defer(move |asm| add_strings(asm, slow)) } else { slow };
+            load_floats(asm, other);
+            asm.float_op(op, F0, F0, F1);
+            asm.jump(finish_float);
+        });
+    }
+    for (stub, opcode, entry) in [(Stub::Mod, O::Mod, Entry::FloatMod), (Stub::Exp, O::Exp, Entry::FloatPow)] {
+        stubs.define(stub, |asm| {
+            let slow = to_rust(asm, Entry::Arithmetic, opcode);
+            load_floats(asm, slow);
+            asm.mov(S2, SITE);
+            asm.call_pure(entry);
+            asm.mov(SITE, S2);
+            asm.jump(finish_float);
+        });
+    }
+    for (stub, opcode, op) in [
+        (Stub::BitwiseOr, O::BitwiseOr, Op::Or),
+        (Stub::BitwiseXor, O::BitwiseXor, Op::Xor),
+        (Stub::BitwiseAnd, O::BitwiseAnd, Op::And),
+        (Stub::ShiftLeft, O::ShiftLeft, Op::Shl),
+        (Stub::ShiftRight, O::ShiftRight, Op::Sar),
+        (Stub::ShiftRightLogical, O::ShiftRightLogical, Op::Shr),
+        (Stub::BitwiseNot, O::BitwiseNot, Op::Xor),
+    ] {
+        stubs.define(stub, |asm| bitwise(asm, opcode, op));
+    }
+    for (stub, opcode, cond, is_swapped) in [
+        (Stub::LessThan, O::TestLessThan, FloatCond::Lt, false),
+        (Stub::GreaterThan, O::TestGreaterThan, FloatCond::Lt, true),
+        (Stub::LessThanOrEqual, O::TestLessThanOrEqual, FloatCond::Le, false),
+        (Stub::GreaterThanOrEqual, O::TestGreaterThanOrEqual, FloatCond::Le, true),
+    ] {
+        stubs.define(stub, |asm| {
+            let slow = to_rust(asm, Entry::Compare, opcode);
+            load_floats(asm, slow);
+            asm.boolean(ACC, if is_swapped { compare_floats(F1, cond, F0) } else { compare_floats(F0, cond, F1) });
+            asm.ret();
+        });
+    }
+    stubs.define(Stub::Equal, |asm| equality(asm, O::TestEqual));
+    stubs.define(Stub::StrictEqual, |asm| equality(asm, O::TestEqualStrict));
+    stubs.define(Stub::Concatenate, concatenate);
+    stubs.define(Stub::TypeOf, type_of);
+}
+
+fn note(asm: &mut Asm, flags: impl Into<Src>) {
+    asm.modify(Op::Or, W32, field(SITE, SiteRef::STRONG), flags);
+}
+
+fn note_number(asm: &mut Asm, number: FReg) {
+    let [inexact, wide, done] = asm.labels();
+    // Once a site has seen a fraction there is nothing more to learn.
+    asm.branch(any_bits(field(SITE, SiteRef::STRONG), operands::NUMBER), done);
+    asm.float_to_exact_int(S0, number, true, inexact);
+    asm.checked(Op::Add, S1, S0, S0, wide);
+    note(asm, operands::SMI);
+    asm.jump(done);
+    asm.bind(inexact);
+    note(asm, operands::NUMBER);
+    asm.bind(wide);
+    note(asm, operands::INT32);
+    asm.bind(done);
+}
+
+fn to_rust(asm: &mut Asm, entry: Entry, opcode: Opcode) -> Label {
+    asm.defer(move |asm| {
+        asm.mov(A4, opcode as i32);
+        asm.jump_rust(entry);
+    })
+}
+
+fn load_floats(asm: &mut Asm, other: Label) {
+    asm.number_to_float(F0, LEFT, Some(other));
+    asm.number_to_float(F1, RIGHT, Some(other));
+    for (value, number) in [(LEFT, F0), (RIGHT, F1)] {
+        // A heap number that could have been a Smi must not make the optimizer expect Smis.
+        asm.when(!is_smi(value), |asm| {
+            note(asm, operands::INT32);
+            note_number(asm, number);
+        });
+    }
+}
+
+fn add_strings(asm: &mut Asm, slow: Label) {
+    for value in [LEFT, RIGHT] {
+        asm.branch(is_smi(value), slow);
+        asm.branch(!is_string(value), slow);
+    }
+    note(asm, operands::STRING);
+    asm.jump_stub(Stub::Concatenate);
+}
+
+/// The site learns only of the operands, and of a result that is no 32-bit integer.
+fn bitwise(asm: &mut Asm, opcode: Opcode, op: Op) {
+    if opcode == Opcode::BitwiseNot {
+        asm.constant(RIGHT, Value::smi(-1));
+    }
+    let slow = to_rust(asm, Entry::Arithmetic, opcode);
+    asm.truncate_number(S2, LEFT, Some(slow));
+    asm.truncate_number(S3, RIGHT, Some(slow));
+    asm.or(S0, LEFT, RIGHT);
+    asm.select(is_smi(S0), S1, operands::SMI, operands::INT32);
+    note(asm, S1);
+    asm.op(op, S2, S2, S3);
+    if op == Op::Shr {
+        asm.when(lt(S2, 0), |asm| note(asm, operands::NUMBER));
+    }
+    asm.tag_int(ACC, S2, op == Op::Shr);
+    asm.ret();
+}
+
+fn classify(asm: &mut Asm, class: Reg, value: Reg) {
+    let done = asm.label();
+    asm.mov(class, operands::SMI);
+    asm.branch(is_smi(value), done);
+    asm.mov(TEMP, shape_of(value));
+    for (least, flag) in [
+        (Kind::Object, operands::OBJECT),
+        (Kind::Oddball, operands::ODDBALL),
+        (Kind::BigInt, operands::BIG_INT),
+        (Kind::HeapNumber, operands::NUMBER),
+        (Kind::InternedLatin1, operands::NAME),
+    ] {
+        asm.mov(class, flag);
+        asm.branch(above_eq(TEMP, shape_word(least)), done);
+    }
+    asm.mov(class, operands::STRING);
+    asm.bind(done);
+}
+
+fn equality(asm: &mut Asm, opcode: Opcode) {
+    use operands::*;
+    let (seen, slow) = (S4, to_rust(asm, Entry::Compare, opcode));
+    let [not_numbers, by_word, different] = asm.labels();
+    load_floats(asm, not_numbers);
+    asm.boolean(ACC, compare_floats(F0, FloatCond::Eq, F1));
+    asm.ret();
+
+    asm.bind(not_numbers);
+    classify(asm, S2, LEFT);
+    classify(asm, S3, RIGHT);
+    asm.or(seen, S2, S3);
+    note(asm, seen);
+    if opcode == Opcode::TestEqual {
+        asm.branch(eq(seen, OBJECT), by_word);
+        asm.branch(any_bits(seen, !(STRING | NAME)), slow);
+    }
+    asm.branch(eq(LEFT, RIGHT), by_word);
+    asm.branch(eq(seen, BIG_INT), slow);
+    asm.branch(any_bits(seen, !(STRING | NAME)), different);
+    asm.branch(eq(seen, NAME), different);
+    for value in [LEFT, RIGHT] {
+        asm.branch(!is_string(value), different);
+    }
+    asm.mov(S0, field(LEFT, JsString::COUNT));
+    asm.branch(ne(field(RIGHT, JsString::COUNT), S0), different);
+    for value in [LEFT, RIGHT] {
+        asm.mov(S0, shape_of(value));
+        asm.and(S0, S0, !(JsString::WIDE_BIT as i32));
+        asm.branch(eq(S0, shape_word(Kind::RopeLatin1)), slow);
+    }
+    asm.call_pure(Entry::StringsEqual);
+    asm.mov(ACC, ACC);
+    asm.ret();
+
+    asm.bind(by_word);
+    asm.boolean(ACC, eq(LEFT, RIGHT));
+    asm.ret();
+    asm.bind(different);
+    asm.constant(ACC, Value::FALSE);
+    asm.ret();
+}
+
+/// Takes two strings.
+fn concatenate(asm: &mut Asm) {
+    let (count, slow) = (S0, asm.defer(|asm| asm.jump_rust(Entry::Concatenate)));
+    for (empty, other) in [(LEFT, RIGHT), (RIGHT, LEFT)] {
+        asm.rarely(is(empty, Value::EMPTY_STRING), move |asm| {
+            asm.mov(ACC, other);
+            asm.ret();
+        });
+    }
+    asm.mov(count, field(LEFT, JsString::COUNT));
+    asm.add(count, count, field(RIGHT, JsString::COUNT));
+    asm.branch(below(count, JsString::MIN_INDIRECT_LENGTH as i32 * 2), slow);
+    asm.branch(above(count, JsString::MAX_LENGTH as i32 * 2), slow);
+    asm.allocate(ACC, Rope::SIZE as i32);
+    asm.mov(S1, shape_of(LEFT));
+    asm.or(S1, S1, shape_of(RIGHT));
+    asm.and(S1, S1, JsString::WIDE_BIT as i32);
+    asm.add(S1, S1, shape_word(Kind::RopeLatin1));
+    let fields = [(0, S1.into()), (JsString::COUNT, count.into()), (JsString::HASH_FIELD, Src::Imm(0))];
+    for (offset, value) in fields.into_iter().chain([(Rope::LEFT, LEFT.into()), (Rope::RIGHT, RIGHT.into())]) {
+        asm.store(W32, field(ACC, offset), value);
+    }
+    asm.ret();
+}
+
+fn type_of(asm: &mut Asm) {
+    use cutaway_bytecode::TypeName as T;
+    for (name, text) in [
+        (T::Number, names::NUMBER),
+        (T::String, names::STRING),
+        (T::Undefined, names::UNDEFINED),
+        (T::Function, names::FUNCTION),
+        (T::Boolean, names::BOOLEAN),
+        (T::Symbol, names::SYMBOL),
+        (T::BigInt, names::BIGINT),
+    ] {
+        let next = asm.label();
+        asm.branch_unless_type(A1, name, next);
+        asm.constant(ACC, text);
+        asm.ret();
+        asm.bind(next);
+    }
+    asm.constant(ACC, names::OBJECT);
+    asm.ret();
+}

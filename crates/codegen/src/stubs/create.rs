@@ -1,0 +1,117 @@
+//! Making closures and contexts, and keeping the state of generators and of `for-in`.
+
+use cutaway_layout::*;
+use cutaway_masm::Width::*;
+use cutaway_masm::regs::*;
+use cutaway_masm::*;
+
+use super::Stubs;
+use crate::asm::*;
+
+pub(super) fn define(stubs: &mut Stubs) {
+    stubs.define(Stub::CreateClosure, create_closure);
+    stubs.define(Stub::CreateContext, create_context);
+    stubs.define(Stub::SuspendGenerator, suspend_generator);
+    stubs.define(Stub::ResumeGenerator, resume_generator);
+    stubs.define(Stub::ForInNext, for_in_next);
+}
+
+/// An object of a shape whose other words are zero.
+pub(super) fn allocate_zeroed(asm: &mut Asm, target: Reg, shape: Reg, scratch: Reg) {
+    asm.load(W16, scratch, field(shape, Shape::INSTANCE_SIZE));
+    asm.allocate(target, scratch);
+    asm.add(scratch, scratch, target);
+    let again = asm.here();
+    asm.sub(scratch, scratch, 4);
+    asm.store(W32, field(scratch, 0), 0);
+    asm.branch(ne(scratch, target), again);
+    asm.store(W32, shape_of(target), shape);
+}
+
+/// Takes the shared function and the context.
+fn create_closure(asm: &mut Asm) {
+    let slow = asm.defer(|asm| asm.jump_rust(Entry::CreateClosure));
+    asm.branch(below(field(A1, SharedFunction::CLOSURE_COUNT), 2).byte(), slow);
+    asm.mov(S0, field(A1, SharedFunction::CLOSURE_SHAPE));
+    asm.load(W16, S1, field(S0, Shape::INSTANCE_SIZE));
+    asm.allocate(ACC, S1);
+    for (offset, value) in [(0, S0.into()), (Object::STORE, Src::Imm(0)), (Closure::SHARED, A1.into()), (Closure::CONTEXT, A2.into())] {
+        asm.store(W32, field(ACC, offset), value);
+    }
+    asm.when(eq(S1, PrototypedClosure::SIZE as i32), |asm| {
+        asm.store(W32, field(ACC, PrototypedClosure::PROTOTYPE), Value::HOLE.imm());
+        asm.store(W32, field(ACC, PrototypedClosure::INITIAL_SHAPE), 0);
+    });
+    asm.ret();
+}
+
+/// Takes the number of slots and the number of holes. The parent is the caller's context.
+fn create_context(asm: &mut Asm) {
+    let (slots, holes) = (A1, A2);
+    asm.mov(A3, slot(frame::CONTEXT));
+    asm.shl(S0, slots, 2);
+    asm.add(S0, S0, Context::SIZE as i32);
+    asm.allocate(ACC, S0);
+    asm.store(W32, shape_of(ACC), shape_word(Kind::Context));
+    asm.shl(S0, slots, 1);
+    asm.store(W32, field(ACC, Sequence::COUNT), S0);
+    asm.store(W32, field(ACC, Context::PARENT), A3);
+    asm.add64(S0, ACC, BASE);
+    asm.count_down_loop(slots, |asm| {
+        asm.select(below(slots, holes), S1, Value::HOLE.imm(), Value::UNDEFINED.imm());
+        asm.store(W32, Mem::indexed(S0, slots, 2, Context::SIZE as i32 - 1), S1);
+    });
+    asm.ret();
+}
+
+/// Runs `body` with the frame slot and the generator's slot of each register of a list. Takes the generator, the address
+/// of the first register and their number.
+fn for_each_saved_register(asm: &mut Asm, body: impl FnOnce(&mut Asm, Mem, Mem)) {
+    asm.mov(S0, field(A1, Generator::REGISTERS));
+    asm.mov(S1, S0);
+    asm.count_down_loop(A3, |asm| {
+        body(asm, Mem::at(A2, 0), field(S1, FixedArray::SIZE));
+        asm.sub64(A2, A2, 8);
+        asm.add(S1, S1, 4);
+    });
+}
+
+/// Also takes the state as a Smi. It keeps the accumulator.
+fn suspend_generator(asm: &mut Asm) {
+    asm.store(W32, field(A1, Generator::STATE), A4);
+    asm.mov(A4, slot(frame::CONTEXT));
+    asm.store_field(A1, Generator::CONTEXT, A4);
+    for_each_saved_register(asm, |asm, register, saved| {
+        asm.mov(A4, register);
+        asm.store(W32, saved, A4);
+        asm.write_barrier(Some(S0), saved, A4);
+    });
+    asm.ret();
+}
+
+fn resume_generator(asm: &mut Asm) {
+    asm.mov(A4, field(A1, Generator::CONTEXT));
+    asm.store(W64, slot(frame::CONTEXT), A4);
+    for_each_saved_register(asm, |asm, register, saved| {
+        asm.mov(A4, saved);
+        asm.store(W64, register, A4);
+    });
+    asm.mov(ACC, field(A1, Generator::STATE));
+    asm.store(W32, field(A1, Generator::STATE), Value::smi(Generator::RUNNING).imm());
+    asm.ret();
+}
+
+/// Takes the object, the keys and the index.
+fn for_in_next(asm: &mut Asm) {
+    asm.constant(ACC, Value::HOLE);
+    asm.when(below(A3, field(A2, Sequence::COUNT)), |asm| {
+        let key = asm.element(S0, A2, A3, 1, ElementsKind::Packed);
+        asm.mov(ACC, key);
+        asm.mov(S0, shape_of(A1));
+        asm.rarely(ne(field(S0, Shape::ENUMERATED), A2), |asm| {
+            asm.mov(A2, ACC);
+            asm.jump_rust(Entry::ForInFilter);
+        });
+    });
+    asm.ret();
+}
