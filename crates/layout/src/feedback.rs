@@ -103,6 +103,14 @@ impl SiteRef {
         cage::write(self.0 - 1 + Self::STRONG, self.flags() | flags);
     }
 
+    /// The elements kind that an array literal's site has come to need. `None` if it has not run.
+    #[inline]
+    pub fn array_kind(self) -> Option<crate::ElementsKind> {
+        let first = self.strong().cast::<Shape>()?.elements_kind();
+        let last = self.weak().cast::<crate::Array>().map(|array| array.shape().elements_kind());
+        Some(last.filter(|kind| kind.is_fast()).map_or(first, |last| last.union(first)))
+    }
+
     /// Each shape that a property site has seen, with its handler.
     pub fn entries(self) -> impl Iterator<Item = (Shape, Value)> {
         let single = (!self.weak().is_smi()).then(|| (self.weak(), self.strong()));
@@ -164,4 +172,37 @@ impl Action {
         let bits = self as i32 | place | Self::representation_bits(representation);
         Value::from_word(bits as u32 | location.offset() << Self::OFFSET_SHIFT)
     }
+}
+
+/// How objects of one shape get or set a property of one name. Handlers, the optimizer and tools all read this.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Access {
+    /// An own data property, by the index of its descriptor.
+    Field(u32),
+    /// An array's or a string's length, at this offset.
+    Length(u32),
+    /// A prototype's property that has never changed, or `undefined` for one that is absent.
+    Constant(Value),
+    PrototypeField(crate::Object, Location),
+    /// Calls this getter or setter.
+    Accessor(Value),
+    /// The field of an own property holds an accessor pair.
+    OwnAccessor(Location),
+    FunctionPrototype,
+    /// Calls this getter, unless the array's length is plain to see.
+    TypedArrayLength(Value),
+    /// A property of a global object.
+    Cell(crate::Cell),
+    /// Adds the last property of this shape.
+    Transition(Shape),
+    /// A store that a dictionary can take only if it has the property already.
+    Existing,
+    Slow,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Lookup {
+    /// For a dictionary, what happens if it does not have the property itself.
+    pub access: Access,
+    pub validity: Validity,
 }

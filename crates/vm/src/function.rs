@@ -59,10 +59,7 @@ impl Vm {
         shared.set_realm(realm);
         shared.set_closure_shape(realm.shape_at(shape));
         shared.set_feedback(statics::COLD_FEEDBACK);
-        self.set_entry_stub(
-            shared,
-            if flags.contains(FunctionFlags::NATIVE) { Stub::NativeEntry } else { Stub::CompileLazy },
-        );
+        self.set_entry_stub(shared, Stub::CompileLazy);
         shared
     }
 

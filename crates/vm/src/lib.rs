@@ -16,10 +16,12 @@ pub mod table;
 mod call;
 mod code;
 mod convert;
+mod entries;
 mod error;
 mod frames;
 mod function;
 mod global;
+mod ic;
 mod interrupt;
 mod key;
 mod list;
@@ -72,6 +74,8 @@ pub struct Vm {
     stack_end: usize,
     /// While above zero, the heap grows instead of collecting.
     collection_bans: u32,
+    realm_count: u32,
+    call_counts: entries::CallCounts,
     extensions: FxHashMap<TypeId, Box<dyn Any>>,
     /// Last, since dropping the others may read it.
     pub heap: Heap,
@@ -99,6 +103,8 @@ impl Vm {
             termination: None,
             stack_end: 0,
             collection_bans: 0,
+            realm_count: 0,
+            call_counts: entries::CallCounts::default(),
             extensions: FxHashMap::default(),
             options,
             heap,

@@ -64,6 +64,10 @@ impl Vm {
     /// every slot from `ObjectPrototype` to `SuppressedErrorPrototype`, `ThrowTypeError` and `RestrictedAccessor`.
     pub fn create_bare_realm(&mut self) -> Realm {
         let realm: Realm = self.allocate_fixed(Kind::Realm, RealmSlot::ALL.len() as u32);
+        self.realm_count = self.realm_count.saturating_add(1);
+        if self.realm_count == 2 {
+            crate::ic::clear_megamorphic_caches();
+        }
         self.in_realm(realm, |vm| {
             realm.set_lexicals(vm.create_table(0));
             realm.set_intrinsic(RealmSlot::NativeTemplates, vm.create_table(0));

@@ -3,7 +3,6 @@
 use cutaway_layout::feedback::{SiteRef, keyed};
 use cutaway_layout::*;
 use cutaway_masm::Width::*;
-use cutaway_masm::regs::*;
 use cutaway_masm::*;
 
 use super::access::{KEY, OBJECT, SHAPE, SITE, VALUE};

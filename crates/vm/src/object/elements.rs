@@ -151,6 +151,15 @@ impl Vm {
         self.resize_store(object, generous.min(FixedArray::MAX_LENGTH).max(needed))
     }
 
+    /// For optimized code, which cannot throw here. False if the index is too far out, or the store too large.
+    pub(crate) fn try_grow_elements(&mut self, object: Object, index: u32) -> bool {
+        let bytes = (index as usize) << object.shape().elements_kind().size_shift();
+        let has_room = self.heap.used_bytes() + bytes * 2 < self.heap.limit();
+        let is_near = index < FixedArray::MAX_LENGTH && index.saturating_sub(capacity(object)) < MAX_GAP;
+        let stays_dense = index < capacity(object) + 16 || index < 1 << 16;
+        has_room && is_near && stays_dense && self.reserve_elements(object, index + 1).is_ok()
+    }
+
     fn resize_store(&mut self, object: Object, new_capacity: u32) -> Js<()> {
         let kind = object.shape().elements_kind();
         let store = self.allocate_elements(kind, new_capacity)?;

@@ -237,7 +237,7 @@ impl Vm {
 
     /// The child that adds this property, if there is one. `base` is not a variant.
     #[inline]
-    fn existing_child(&mut self, base: Shape, name: Name, details: Details) -> Option<Shape> {
+    pub(crate) fn existing_child(&mut self, base: Shape, name: Name, details: Details) -> Option<Shape> {
         let adds_it = |child: &Shape| {
             let last = child.descriptor(base.property_count().into());
             last.name == name && last.details.without_field() == details.without_field()

@@ -1,0 +1,208 @@
+//! The Rust functions that generated code calls.
+
+mod calls;
+mod operators;
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use cutaway_bytecode::{ArgumentsKind, Runtime};
+use cutaway_layout::feedback::SiteRef;
+use cutaway_layout::*;
+
+use crate::frames::Frame;
+use crate::ic::Use;
+use crate::object::Origin;
+use crate::{Args, Js, Termination, Vm, math};
+
+/// For `--runtime-call-stats`.
+pub(crate) struct CallCounts {
+    entries: [u64; Entry::ALL.len()],
+    by_name: BTreeMap<String, u64>,
+}
+
+impl Default for CallCounts {
+    fn default() -> CallCounts {
+        CallCounts { entries: [0; Entry::ALL.len()], by_name: BTreeMap::new() }
+    }
+}
+
+/// What an entry may give back.
+trait Outcome {
+    fn word(self) -> Value;
+}
+
+impl Outcome for () {
+    fn word(self) -> Value {
+        Value::UNDEFINED
+    }
+}
+
+macro_rules! outcomes {
+    ($($type:ty),*) => {$(
+        impl Outcome for $type {
+            #[inline(always)]
+            fn word(self) -> Value {
+                self.into()
+            }
+        }
+    )*};
+}
+
+outcomes!(bool, Value, Object, Array, Closure, JsString, FixedArray);
+
+impl<T: Outcome> Outcome for Js<T> {
+    #[inline(always)]
+    fn word(self) -> Value {
+        self.map_or(Value::EXCEPTION, T::word)
+    }
+}
+
+/// A panic cannot cross generated code, so it ends the script and is resumed outside.
+#[inline(always)]
+fn run<T: Outcome>(vm: &mut Vm, entry: Entry, body: impl FnOnce(&mut Vm) -> T) -> Value {
+    vm.call_counts.entries[entry as usize] += 1;
+    catch_unwind(AssertUnwindSafe(|| Outcome::word(body(vm)))).unwrap_or_else(|payload| {
+        vm.natives.panic = Some(payload);
+        vm.terminate::<()>(Termination::Panic).word()
+    })
+}
+
+/// The values of a list of registers, which runs down the stack from `first`.
+fn register_at(first: usize) -> impl Fn(u32) -> Value + Clone {
+    move |index| Frame { pointer: first, callee: 0 }.value(index as i32 * -8)
+}
+
+fn pushed_arguments() -> Args {
+    Args { frame: Frame { pointer: isolate::get(isolate::EXIT_FRAME), callee: 0 }, skipped: 0 }
+}
+
+macro_rules! entries {
+    ($vm:ident; $($name:ident($($argument:ident: $type:ty),*) => $body:expr;)*
+     @pure $($pure:ident($($operand:ident: $operand_type:ty),*) -> $result:ty => $formula:expr;)*) => {
+        pub(crate) fn address_of(entry: Entry) -> usize {
+            match entry {
+                $(Entry::$name => {
+                    extern "C" fn function(vm: &mut Vm, $($argument: $type),*) -> Value {
+                        run(vm, Entry::$name, |$vm| $body)
+                    }
+                    function as *const () as usize
+                })*
+                $(Entry::$pure => {
+                    extern "C" fn function($($operand: $operand_type),*) -> $result {
+                        $formula
+                    }
+                    function as *const () as usize
+                })*
+            }
+        }
+    };
+}
+
+entries! {
+    vm;
+    Allocate(size: u32) => Value::at(vm.allocate_bytes(size));
+    Interrupt(needed: u32) => match cutaway_compiler::StackLimit(vm.stack_limit().0 + needed as usize).is_exceeded() {
+        true => vm.stack_overflow(),
+        false => vm.serve_interrupt(),
+    };
+    Unwind() => vm.unwind();
+    CompileLazy(closure: Closure) => vm.prepare_first_call(closure);
+    BudgetSpent() => vm.spend_budget();
+    LoopBudgetSpent() => vm.spend_loop_budget();
+    Deoptimize() => vm.deoptimize();
+    WriteFrames() => vm.write_frames();
+
+    CallNative(closure: Closure) => {
+        vm.count_call(|_| closure.shared().name().to_string());
+        vm.natives.bodies[closure.shared().data() as usize](vm, pushed_arguments())
+    };
+    CallRuntime(index: u32) => {
+        vm.count_call(|_| format!("%{}", Runtime::ALL[index as usize].name()));
+        vm.natives.runtime[index as usize](vm, pushed_arguments())
+    };
+    CallOther(callee: Value) => vm.call_other(callee, pushed_arguments());
+    ConstructOther(callee: Value) => vm.construct_other(callee, pushed_arguments());
+    CreateReceiver(_callee: Value, _count: u32, new_target: Value) => vm.create_receiver(new_target);
+    ThrowDerivedResult() => vm.type_error::<()>("Derived constructors may only return object or undefined");
+    RecordCall(callee: Value, _count: u32, _new_target: Value, site: SiteRef) => vm.record_call(callee, site);
+    ListArguments(_callee: Value, list: Value) => vm.list_arguments(list);
+
+    LoadMiss(target: Value, name: Name, site: SiteRef, receiver: Value) => vm.load_miss(target, name, site, receiver);
+    LoadSlow(target: Value, name: Name, _site: SiteRef, receiver: Value) => vm.load_slow(target, name, receiver);
+    StoreMiss(target: Value, name: Name, site: SiteRef, value: Value) => vm.store_miss(target, name, site, value, Use::Store);
+    StoreSlow(target: Value, name: Name, _site: SiteRef, value: Value) => vm.store_slow(target, name.into(), value, Origin::Literal);
+    DefineMiss(target: Value, name: Name, site: SiteRef, value: Value) => vm.store_miss(target, name, site, value, Use::Define);
+    KeyedLoadMiss(target: Value, key: Value, site: SiteRef) => vm.keyed_load_miss(target, key, site);
+    KeyedStoreMiss(target: Value, key: Value, site: SiteRef, value: Value) => vm.keyed_store_miss(target, key, site, value, Use::Store);
+    KeyedDefineMiss(target: Value, key: Value, site: SiteRef, value: Value) => vm.keyed_store_miss(target, key, site, value, Use::Define);
+    LoadGlobalMiss(name: Name, is_inside_typeof: Value, site: SiteRef) => vm.load_global_miss(name, is_inside_typeof == Value::TRUE, site);
+    StoreGlobalMiss(name: Name, value: Value, site: SiteRef) => vm.store_global_miss(name, value, site);
+    StoreCell(cell: Cell, value: Value) => vm.store_cell(cell, value);
+    GrowProperties(object: Object) => vm.grow_properties(object);
+    GrowElements(object: Object, index: u32) => vm.try_grow_elements(object, index);
+    TransitionElements(object: Object, shape: Shape) => vm.widen_elements(object, shape.elements_kind());
+    Migrate(object: Object) => vm.migrate(object);
+
+    Arithmetic(left: Value, right: Value, site: SiteRef, opcode: u32) => vm.arithmetic_at(opcode, left, right, site);
+    Compare(left: Value, right: Value, site: SiteRef, opcode: u32) => vm.compare_at(opcode, left, right, site);
+    Concatenate(left: JsString, right: JsString) => vm.concatenate(left, right);
+    ToString(value: Value) => vm.to_string(value);
+    ToName(value: Value) => vm.to_property_key(value).map(|key| vm.key_to_value(key));
+    ConvertReceiver(value: Value) => if value.is_nullish() { Ok(vm.realm().global()) } else { vm.to_object(value) };
+    InstanceOf(value: Value, constructor: Value, site: SiteRef) => vm.instance_of_at(value, constructor, site);
+    HasProperty(key: Value, target: Value) => vm.has_key(key, target);
+    Flatten(string: JsString) => drop(vm.flatten(string));
+    CharacterString(unit: u32) => vm.character_string(unit as u16);
+
+    CreateClosure(shared: SharedFunction, context: Value) => vm.create_closure(shared, context);
+    CreateArguments(kind: u32) => vm.arguments_of_running_function(ArgumentsKind::ALL[kind as usize]);
+    CreateArray(first: usize, count: u32, site: SiteRef) => vm.array_literal((0..count).map(register_at(first)), site);
+    CreateArrayLiteral(list: FixedArray, _unused: u32, site: SiteRef) => vm.array_literal(list.iter(), site);
+    CreateObject(first: usize, keys: FixedArray, site: SiteRef) => vm.object_literal(keys, register_at(first), site);
+    CreateRegExp(pattern: JsString, flags: JsString, site: SiteRef) => vm.regexp_literal(pattern, flags, site);
+    ConstructArray(length: u32) => vm.create_array(length.into());
+    ForInEnumerate(object: Object) => vm.for_in_keys(object);
+    ForInFilter(object: Object, text: JsString) => {
+        let key = vm.string_key(text);
+        vm.has_property(object, key).map(|has| if has { text.value() } else { Value::UNDEFINED })
+    };
+    Throw(exception: Value) => vm.throw::<()>(exception);
+    ReThrow(exception: Value) => vm.rethrow::<()>(exception);
+    ThrowUninitialized(name: Name) => vm.uninitialized_binding::<()>(name);
+
+    @pure
+    StringsEqual(_unused: usize, a: JsString, b: JsString) -> Value =>
+        a.as_flat().zip(b.as_flat()).is_some_and(|(a, b)| a.units() == b.units()).into();
+    FloatMod(a: f64, b: f64) -> f64 => crate::remainder(a, b);
+    FloatPow(a: f64, b: f64) -> f64 => crate::exponentiate(a, b);
+    FloatAtan2(a: f64, b: f64) -> f64 => math::atan2(a, b);
+    FloatSin(a: f64) -> f64 => math::sin(a);
+    FloatCos(a: f64) -> f64 => math::cos(a);
+    FloatTan(a: f64) -> f64 => math::tan(a);
+    FloatAsin(a: f64) -> f64 => math::asin(a);
+    FloatAcos(a: f64) -> f64 => math::acos(a);
+    FloatAtan(a: f64) -> f64 => math::atan(a);
+    FloatExp(a: f64) -> f64 => math::exp(a);
+    FloatLog(a: f64) -> f64 => math::log(a);
+}
+
+impl Vm {
+    #[inline(always)]
+    fn count_call(&mut self, name: impl FnOnce(&Vm) -> String) {
+        if self.options.runtime_call_stats {
+            let name = name(self);
+            *self.call_counts.by_name.entry(name).or_default() += 1;
+        }
+    }
+
+    /// A table of how often generated code has called each part of the engine that is written in Rust.
+    pub fn runtime_call_stats(&self) -> String {
+        let entries = Entry::ALL.iter().zip(self.call_counts.entries).map(|(entry, count)| (format!("{entry:?}"), count));
+        let named = self.call_counts.by_name.iter().map(|(name, &count)| (format!("  {name}"), count));
+        let mut rows: Vec<(String, u64)> = entries.chain(named).filter(|row| row.1 > 0).collect();
+        rows.sort_by_key(|row| std::cmp::Reverse(row.1));
+        let lines: String = rows.iter().map(|(name, count)| format!("{count:>12}  {name}\n")).collect();
+        format!("{:>12}  Entry (indented: a built-in function or a %runtime entry)\n{lines}", "Calls")
+    }
+}

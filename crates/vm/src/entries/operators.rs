@@ -1,0 +1,61 @@
+//! Operators on the operands that their stubs declined, with the feedback for those.
+
+use std::cmp::Ordering;
+
+use cutaway_bytecode::Opcode;
+use cutaway_layout::feedback::{SiteRef, operands};
+use cutaway_layout::*;
+
+use crate::{Js, Operator, Vm};
+
+fn class_of(value: Value) -> i32 {
+    match value.kind() {
+        _ if value.is_smi() => operands::SMI,
+        Kind::HeapNumber => operands::NUMBER,
+        Kind::Oddball => operands::ODDBALL,
+        Kind::BigInt => operands::BIG_INT,
+        Kind::Symbol => operands::ANY,
+        _ if value.is_string() => operands::STRING,
+        _ => operands::OBJECT,
+    }
+}
+
+impl Vm {
+    /// A unary operator's stub passes the number that makes it a binary one.
+    pub(super) fn arithmetic_at(&mut self, opcode: u32, left: Value, right: Value, site: SiteRef) -> Js<Value> {
+        macro_rules! binary {
+            ($($name:ident)*) => {
+                match Opcode::ALL[opcode as usize] {
+                    $(Opcode::$name => return self.arithmetic(Operator::$name, left, right),)*
+                    unary => unary,
+                }
+            };
+        }
+        site.add_flags(class_of(left) | class_of(right));
+        let unary = binary!(Add Sub Mul Div Mod Exp BitwiseOr BitwiseXor BitwiseAnd ShiftLeft ShiftRight ShiftRightLogical);
+        let operator = match unary {
+            Opcode::ToNumber => return self.to_number(left).map(|number| self.number(number)),
+            Opcode::Inc => Operator::Add,
+            Opcode::Dec => Operator::Sub,
+            Opcode::Negate => Operator::Mul,
+            Opcode::BitwiseNot => Operator::BitwiseXor,
+            _ => return self.to_numeric(left),
+        };
+        let operand = self.to_numeric(left)?;
+        let right = if operand.is_number() { right } else { self.bigint_from_i64((right.imm() >> 1).into()).value() };
+        self.arithmetic(operator, operand, right)
+    }
+
+    pub(super) fn compare_at(&mut self, opcode: u32, left: Value, right: Value, site: SiteRef) -> Js<bool> {
+        let holds: fn(Ordering) -> bool = match Opcode::ALL[opcode as usize] {
+            Opcode::TestEqual => return self.loose_equals(left, right),
+            Opcode::TestEqualStrict => return Ok(self.strict_equals(left, right)),
+            Opcode::TestLessThan => Ordering::is_lt,
+            Opcode::TestGreaterThan => Ordering::is_gt,
+            Opcode::TestLessThanOrEqual => Ordering::is_le,
+            _ => Ordering::is_ge,
+        };
+        site.add_flags(class_of(left) | class_of(right));
+        Ok(self.compare(left, right)?.is_some_and(holds))
+    }
+}

@@ -1,0 +1,158 @@
+//! Keyed accesses that generated code could not finish, and private names.
+
+use cutaway_layout::feedback::{self, SiteRef, keyed};
+use cutaway_layout::*;
+
+use super::{Use, is_megamorphic};
+use crate::object::Origin;
+use crate::{Js, Key, Vm};
+
+/// One array may pass through several elements kinds, so an element site holds more shapes than a named one.
+const MAX_ELEMENT_SHAPES: u32 = 8;
+
+fn give_up(site: SiteRef) {
+    site.set(feedback::MEGAMORPHIC, Value::ZERO);
+    site.next().set(feedback::MEGAMORPHIC, site.next().strong());
+}
+
+/// Whether generated code reaches the elements of objects of this shape.
+fn has_plain_elements(shape: Shape) -> bool {
+    use ElementsKind::*;
+    match shape.elements_kind() {
+        Float16 | BigInt64 | BigUint64 | Dictionary => false,
+        None => shape == Shape::of(Kind::Latin1),
+        kind => kind.is_typed() || !shape.has(ShapeFlags::EXOTIC_ELEMENTS),
+    }
+}
+
+impl Vm {
+    fn record_element(&mut self, site: SiteRef, shape: Shape, flags: i32) {
+        site.next().add_flags(keyed::ELEMENT | flags | if has_plain_elements(shape) { 0 } else { keyed::SLOW });
+        if shape.kind() >= Kind::Object {
+            shape.add_flags(ShapeFlags::OBSERVED);
+        }
+        if site.next().weak() != feedback::UNINITIALIZED || !self.remember(site, shape, Value::ZERO, MAX_ELEMENT_SHAPES) {
+            give_up(site);
+        }
+    }
+
+    /// Notes a key that is not a number, and says whether the access is worth a handler.
+    fn record_name(&mut self, site: SiteRef, original: Value, shape: Shape, key: Key) -> Option<Name> {
+        let (Key::Name(name), true) = (key, original.is_string() || original.is::<Symbol>()) else {
+            site.next().add_flags(keyed::SLOW);
+            return None;
+        };
+        let is_first = site.next().weak().is_smi() && site.next().flags() & keyed::ELEMENT == 0 && site.weak() == feedback::UNINITIALIZED;
+        if is_first {
+            site.next().set(name.value(), site.next().strong());
+        } else if site.next().weak() != name.value() {
+            give_up(site);
+        }
+        site.next().add_flags(keyed::NAMED);
+        let is_table = shape.has(ShapeFlags::DICTIONARY) && is_megamorphic(site);
+        (!is_table && shape.kind() != Kind::Oddball).then_some(name)
+    }
+
+    /// The flags for an element that is about to be read or written.
+    fn element_flags(&mut self, target: Value, index: u32, purpose: Use) -> i32 {
+        let is_inside = match (target.cast::<Object>(), target.cast::<JsString>()) {
+            (_, Some(string)) => index < string.length(),
+            (Some(view), _) if view.is::<View>() => {
+                let length = View::unchecked(target).fast_length();
+                return if length == 0 { keyed::SLOW } else if index < length { 0 } else { keyed::OUT_OF_BOUNDS };
+            }
+            (Some(array), _) if purpose != Use::Load && array.is::<Array>() => index < Array::unchecked(target).length(),
+            (Some(object), _) if object.shape().elements_kind().is_fast() => self.fast_element(object, index).is_some(),
+            _ => return keyed::SLOW,
+        };
+        let is_guarded = purpose != Use::Load && target.shape().has(ShapeFlags::GUARDED_ELEMENTS);
+        let is_slow = is_guarded || Value::try_smi(index).is_none() || (purpose != Use::Load && target.is_string());
+        (if is_inside { 0 } else { keyed::OUT_OF_BOUNDS }) | if is_slow { keyed::SLOW } else { 0 }
+    }
+
+    /// The key, unless the target is `undefined` or `null`: that error comes before any conversion.
+    fn key_for(&mut self, target: Value, key: Value) -> Js<Key> {
+        if target.is_nullish() && key.is_object() {
+            let text = self.describe(key);
+            return Ok(self.key(&text));
+        }
+        self.to_property_key(key)
+    }
+
+    pub(crate) fn keyed_load_miss(&mut self, target: Value, original: Value, site: SiteRef) -> Js<Value> {
+        let key = self.key_for(target, original)?;
+        let shape = self.current_shape(target);
+        match key {
+            Key::Index(index) if original.is_number() => {
+                let flags = self.element_flags(target, index, Use::Load);
+                self.record_element(site, shape, flags);
+            }
+            _ => _ = self.record_name(site, original, shape, key).inspect(|&name| self.cache_named(site, target, shape, name, Use::Load)),
+        }
+        match key {
+            Key::Name(name) if name.is_private() => self.load_private(target, name),
+            _ => self.get_value(target, key),
+        }
+    }
+
+    pub(crate) fn keyed_store_miss(&mut self, target: Value, original: Value, site: SiteRef, value: Value, purpose: Use) -> Js<()> {
+        let key = self.key_for(target, original)?;
+        let shape = self.current_shape(target);
+        if let (Key::Index(index), true) = (key, original.is_number()) {
+            let flags = self.element_flags(target, index, purpose);
+            self.record_element(site, shape, flags);
+            self.store_any(target, key, value, purpose, Origin::Computed)?;
+            if target.is_object() && target.shape() != shape {
+                self.record_element(site, target.shape(), 0);
+            }
+            return Ok(());
+        }
+        let name = self.record_name(site, original, shape, key);
+        self.store_any(target, key, value, purpose, if purpose == Use::Define { Origin::Literal } else { Origin::Computed })?;
+        name.inspect(|&name| self.cache_store(site, target, shape, name, purpose));
+        Ok(())
+    }
+
+    /// A class's brand is described by the class's name, and a field by its own.
+    fn missing_private<T>(&mut self, name: Name, action: &str) -> Js<T> {
+        match name.to_string() {
+            text if text.starts_with('#') => self.type_error(format_args!(
+                "Cannot {} an object whose class did not declare it",
+                action.replace("{}", &text)
+            )),
+            class => self.type_error(format_args!("Receiver must be an instance of class {class}")),
+        }
+    }
+
+    fn load_private(&mut self, target: Value, name: Name) -> Js<Value> {
+        match target.cast().and_then(|object| self.get_private(object, name)) {
+            Some(value) => Ok(value),
+            None if target.is_nullish() => self.get_value(target, name),
+            None => self.missing_private(name, "read private member {} from"),
+        }
+    }
+
+    pub(super) fn store_private(&mut self, target: Value, name: Name, value: Value, purpose: Use) -> Js<()> {
+        let object = target.cast::<Object>();
+        match (object, object.and_then(|object| self.find_own(object, name)), purpose) {
+            (_, Some(_), Use::Define) => self.type_error(format_args!("Cannot initialize {name} twice on the same object")),
+            (Some(object), Some(_), _) | (Some(object), None, Use::Define) => {
+                self.set_private(object, name, value);
+                Ok(())
+            }
+            _ => self.missing_private(name, "write private member {} to"),
+        }
+    }
+
+    /// `key in target`.
+    pub(crate) fn has_key(&mut self, key: Value, target: Value) -> Js<bool> {
+        let Some(object) = target.cast::<Object>() else {
+            let (key, target) = (self.describe(key), self.describe(target));
+            return self.type_error(format_args!("Cannot use 'in' operator to search for '{key}' in {target}"));
+        };
+        match self.to_property_key(key)? {
+            Key::Name(name) if name.is_private() => Ok(self.find_own(object, name).is_some()),
+            key => self.has_property(object, key),
+        }
+    }
+}
