@@ -46,7 +46,8 @@ pub fn verify(bytecode: &Bytecode) -> Result<(), String> {
         if opcode.accumulator() == Accumulator::Clobbered && analysis.live_in(index + 1).has_accumulator() {
             return fail("a clobbered accumulator is read", index);
         }
-        let mut targets: Vec<usize> = analysis.handler_of(index).filter(|_| opcode.flow().can_throw()).into_iter().collect();
+        let mut targets: Vec<usize> =
+            analysis.handler_of(index).filter(|_| opcode.flow().can_throw()).into_iter().collect();
         decoded.for_each_target(table_entry, |target| targets.push(analysis.index_of(target)));
         for target in targets {
             if (target <= index) != matches!(decoded.instruction, Instruction::JumpLoop { .. }) {

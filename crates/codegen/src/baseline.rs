@@ -49,7 +49,14 @@ impl Compiler {
         let size = bytecode.frame_size() as i32;
         asm.enter_frame();
         asm.mov(A4, field(CALLEE, Closure::CONTEXT));
-        asm.push(&[CALLEE.into(), ARGC.into(), A4.into(), shared.feedback().imm().into(), 0.into(), bytecode.imm().into()]);
+        asm.push(&[
+            CALLEE.into(),
+            ARGC.into(),
+            A4.into(),
+            shared.feedback().imm().into(),
+            0.into(),
+            bytecode.imm().into(),
+        ]);
         check_stack(asm, size.into());
         let undefined = [Src::from(Value::UNDEFINED.imm()); 2];
         let pairs = (size - frame::HEADER_SIZE) / 16;
@@ -89,7 +96,9 @@ impl Tier for Compiler {
 
     fn constant(&mut self, _: Reg, constant: Const) -> Src {
         match self.input.bytecode.get(constant.0) {
-            big if big.is::<BigInt>() => self.asm.fixed_field(self.input.bytecode, BytecodeArray::offset_of(constant.0)).into(),
+            big if big.is::<BigInt>() => {
+                self.asm.fixed_field(self.input.bytecode, BytecodeArray::offset_of(constant.0)).into()
+            }
             fixed => fixed.imm().into(),
         }
     }
@@ -128,7 +137,8 @@ impl Tier for Compiler {
 
     fn jump_through(&mut self, table: Const, count: Count, index: Reg) {
         let pool = self.input.bytecode;
-        let targets: Vec<Label> = (0..count.0).map(|case| self.target(Offset(pool.get(table.0 + case).imm() >> 1))).collect();
+        let targets: Vec<Label> =
+            (0..count.0).map(|case| self.target(Offset(pool.get(table.0 + case).imm() >> 1))).collect();
         self.asm.jump_table(index, &targets);
     }
 }

@@ -150,7 +150,8 @@ impl Tier for Handler {
 fn write_handler(asm: &mut Asm, opcode: Opcode, scale: Scale) {
     let mut operand_count = 0;
     let instruction = opcode.with_operands(|_| (operand_count, operand_count += 1).0);
-    let mut handler = Handler { asm: std::mem::replace(asm, Asm::for_linking()), scale, operand_count, deferred: Vec::new() };
+    let mut handler =
+        Handler { asm: std::mem::replace(asm, Asm::for_linking()), scale, operand_count, deferred: Vec::new() };
     handler.asm.has_frame = true;
     handler.asm.add64(PC, PC, 1 + operand_count * scale as i32);
     emit(&mut handler, instruction);
@@ -224,7 +225,9 @@ pub fn assemble_builtins() -> Builtins {
         let handler = |&opcode: &Opcode| {
             let label = all.asm.label();
             if scale == Scale::Single || !opcode.operand_kinds().is_empty() {
-                all.define_named(format!("{}{suffix}Handler", opcode.name()), label, |asm| write_handler(asm, opcode, scale));
+                all.define_named(format!("{}{suffix}Handler", opcode.name()), label, |asm| {
+                    write_handler(asm, opcode, scale)
+                });
             } else {
                 all.asm.bind(label);
             }

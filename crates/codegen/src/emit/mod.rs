@@ -190,7 +190,9 @@ pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
         I::LdaContextSlot { context, slot, depth } | I::LdaImmutableContextSlot { context, slot, depth } => {
             load_context_slot(t, Some((context, depth)), slot);
         }
-        I::LdaCurrentContextSlot { slot } | I::LdaImmutableCurrentContextSlot { slot } => load_context_slot(t, None, slot),
+        I::LdaCurrentContextSlot { slot } | I::LdaImmutableCurrentContextSlot { slot } => {
+            load_context_slot(t, None, slot)
+        }
         I::StaContextSlot { context, slot, depth } => store_context_slot(t, Some((context, depth)), slot),
         I::StaCurrentContextSlot { slot } => store_context_slot(t, None, slot),
         I::LdaCellValue => t.asm().mov(ACC, field(ACC, Cell::CONTENT)),
@@ -219,7 +221,12 @@ pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
         I::GetKeyedProperty { object, site } => with_two_operands(t, Stub::KeyedLoadIc, object, site),
         I::SetNamedProperty { object, name, site } | I::DefineNamedOwnProperty { object, name, site } => {
             t.load_constant(A2, name);
-            store(t, if matches!(instruction, I::SetNamedProperty { .. }) { Stub::StoreIc } else { Stub::DefineIc }, object, site);
+            store(
+                t,
+                if matches!(instruction, I::SetNamedProperty { .. }) { Stub::StoreIc } else { Stub::DefineIc },
+                object,
+                site,
+            );
         }
         I::SetKeyedProperty { object, key, site } | I::DefineKeyedOwnProperty { object, key, site } => {
             t.load_register(A2, key);
@@ -353,7 +360,9 @@ pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
         }
         I::ForInEnumerate => t.call_rust_on_accumulator(Entry::ForInEnumerate),
         I::ForInNext { object, keys, index } => {
-            [(A1, object), (A2, keys), (A3, index)].into_iter().for_each(|(target, from)| t.load_register(target, from));
+            [(A1, object), (A2, keys), (A3, index)]
+                .into_iter()
+                .for_each(|(target, from)| t.load_register(target, from));
             t.call_stub(Stub::ForInNext);
         }
 
@@ -537,7 +546,13 @@ fn test_type_of(t: &mut impl Tier, name: TypeName) {
     });
 }
 
-fn call_with(t: &mut impl Tier, callee: bytecode::Reg, receiver: Option<bytecode::Reg>, arguments: &[bytecode::Reg], site: Site) {
+fn call_with(
+    t: &mut impl Tier,
+    callee: bytecode::Reg,
+    receiver: Option<bytecode::Reg>,
+    arguments: &[bytecode::Reg],
+    site: Site,
+) {
     let mut slots: Vec<Src> = Vec::with_capacity(3);
     for (&register, scratch) in arguments.iter().rev().chain(&receiver).zip([S0, S1, S2]) {
         slots.push(t.register(scratch, register).into());

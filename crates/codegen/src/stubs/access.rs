@@ -37,10 +37,16 @@ pub(super) fn define(stubs: &mut Stubs) {
                 asm.mov(RECEIVER, OBJECT);
             }
             begin(asm, Entry::LoadMiss);
-            if stub == Stub::LoadMegamorphic { asm.jump(probe_loads) } else { search_site(asm, load, probe_loads, miss) }
+            if stub == Stub::LoadMegamorphic {
+                asm.jump(probe_loads)
+            } else {
+                search_site(asm, load, probe_loads, miss)
+            }
         });
     }
-    for (stub, entry, megamorphic) in [(Stub::StoreIc, Entry::StoreMiss, probe_stores), (Stub::DefineIc, Entry::DefineMiss, miss)] {
+    for (stub, entry, megamorphic) in
+        [(Stub::StoreIc, Entry::StoreMiss, probe_stores), (Stub::DefineIc, Entry::DefineMiss, miss)]
+    {
         stubs.define(stub, |asm| {
             begin(asm, entry);
             search_site(asm, store, megamorphic, miss);

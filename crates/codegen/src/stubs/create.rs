@@ -35,7 +35,9 @@ fn create_closure(asm: &mut Asm) {
     asm.mov(S0, field(A1, SharedFunction::CLOSURE_SHAPE));
     asm.load(W16, S1, field(S0, Shape::INSTANCE_SIZE));
     asm.allocate(ACC, S1);
-    for (offset, value) in [(0, S0.into()), (Object::STORE, Src::Imm(0)), (Closure::SHARED, A1.into()), (Closure::CONTEXT, A2.into())] {
+    for (offset, value) in
+        [(0, S0.into()), (Object::STORE, Src::Imm(0)), (Closure::SHARED, A1.into()), (Closure::CONTEXT, A2.into())]
+    {
         asm.store(W32, field(ACC, offset), value);
     }
     asm.when(eq(S1, PrototypedClosure::SIZE as i32), |asm| {

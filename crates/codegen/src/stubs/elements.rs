@@ -17,9 +17,16 @@ fn note_out_of_bounds(asm: &mut Asm) {
 }
 
 /// Writes one case for each group of kinds, and jumps to the object's. Other kinds miss.
-fn switch_on_kind(asm: &mut Asm, groups: &[&[ElementsKind]], miss: Label, mut write: impl FnMut(&mut Asm, ElementsKind)) {
+fn switch_on_kind(
+    asm: &mut Asm,
+    groups: &[&[ElementsKind]],
+    miss: Label,
+    mut write: impl FnMut(&mut Asm, ElementsKind),
+) {
     let labels: Vec<Label> = groups.iter().map(|_| asm.label()).collect();
-    let label_of = |kind: usize| groups.iter().position(|group| group.iter().any(|&k| k as usize == kind)).map_or(miss, |at| labels[at]);
+    let label_of = |kind: usize| {
+        groups.iter().position(|group| group.iter().any(|&k| k as usize == kind)).map_or(miss, |at| labels[at])
+    };
     let table: Vec<Label> = (0..=ElementsKind::BigUint64 as usize).map(label_of).collect();
     asm.load(W8, SCRATCH, field(SHAPE, Shape::ELEMENTS_KIND));
     asm.jump_table(SCRATCH, &table);
@@ -114,7 +121,11 @@ pub(super) fn load(asm: &mut Asm, miss: Label) {
             }
             Float32 | Float64 => {
                 let place = typed_element(asm, kind, past_typed, miss);
-                if kind == Float32 { asm.load_single(F0, place) } else { asm.load_double(F0, place) }
+                if kind == Float32 {
+                    asm.load_single(F0, place)
+                } else {
+                    asm.load_double(F0, place)
+                }
                 asm.tag_float(ACC, F0);
             }
             _ => {
@@ -129,7 +140,13 @@ pub(super) fn load(asm: &mut Asm, miss: Label) {
 
 /// Stores `value` in a fast store of this kind at the Smi `index`, or jumps if it does not fit the kind. `before` runs
 /// once it is known to.
-pub(super) fn store_fast(asm: &mut Asm, kind: ElementsKind, [store, index, value]: [Reg; 3], unfit: Label, before: impl FnOnce(&mut Asm)) {
+pub(super) fn store_fast(
+    asm: &mut Asm,
+    kind: ElementsKind,
+    [store, index, value]: [Reg; 3],
+    unfit: Label,
+    before: impl FnOnce(&mut Asm),
+) {
     match kind {
         _ if kind.is_smi() => asm.branch(!is_smi(value), unfit),
         _ if kind.is_double() => asm.number_to_float(F0, value, Some(unfit)),

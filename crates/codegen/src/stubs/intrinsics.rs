@@ -30,7 +30,11 @@ pub(super) fn define(stubs: &mut Stubs) {
             asm.branch(above_eq(FIRST, field(THIS, JsString::COUNT)), decline);
             asm.shr(FIRST, FIRST, 1);
             asm.load_code_unit(S0, THIS, FIRST, decline);
-            if stub == Stub::StringCharAt { asm.character_string(ACC, S0) } else { asm.shl(ACC, S0, 1) }
+            if stub == Stub::StringCharAt {
+                asm.character_string(ACC, S0)
+            } else {
+                asm.shl(ACC, S0, 1)
+            }
             asm.ret();
         });
     }
@@ -162,7 +166,11 @@ fn collection_lookup(asm: &mut Asm, kind: Kind, gives_value: bool, decline: Labe
     asm.bind(hashed);
     asm.mov(table, field(THIS, Collection::TABLE));
     asm.find_entry(entry, table, FIRST, absent, |asm| asm.branch(eq(field(entry, Table::ENTRY_EXTRA), hash), decline));
-    if gives_value { asm.mov(ACC, field(entry, Table::ENTRY_VALUE)) } else { asm.constant(ACC, Value::TRUE) }
+    if gives_value {
+        asm.mov(ACC, field(entry, Table::ENTRY_VALUE))
+    } else {
+        asm.constant(ACC, Value::TRUE)
+    }
     asm.ret();
     asm.bind(absent);
     asm.constant(ACC, if gives_value { Value::UNDEFINED } else { Value::FALSE });

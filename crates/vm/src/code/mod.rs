@@ -67,7 +67,9 @@ impl Vm {
     /// `name file:line`, for traces.
     pub(crate) fn name_and_place(&mut self, function: SharedFunction) -> String {
         let name = Some(self.debug_name(function)).filter(|name| !name.is_empty());
-        let name = name.unwrap_or_else(|| if function.has(FunctionFlags::TOP_LEVEL) { "<top level>" } else { "<anonymous>" }.into());
+        let name = name.unwrap_or_else(|| {
+            if function.has(FunctionFlags::TOP_LEVEL) { "<top level>" } else { "<anonymous>" }.into()
+        });
         match self.source_place(function, 0) {
             Some(place) => format!("{name} {}:{}", place.script.name(), self.line_and_column(place).0 + 1),
             None => name,

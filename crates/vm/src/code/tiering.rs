@@ -73,7 +73,8 @@ impl Vm {
         let Some(bytecode) = function.bytecode().filter(|_| is_wanted) else { return };
         self.ensure_feedback(function);
         let compiled = compile_baseline(BaselineInput { shared: function, bytecode });
-        self.function_data_mut(function).tiers.baseline = self.add_code(function, &compiled.bytes, Tier::Baseline(compiled.places));
+        self.function_data_mut(function).tiers.baseline =
+            self.add_code(function, &compiled.bytes, Tier::Baseline(compiled.places));
         self.select_entry(function);
     }
 
@@ -102,7 +103,8 @@ impl Vm {
         self.spend_budget();
         let (offset, array) = (self.running_offset(frame, bytecode).unwrap_or(0), bytecode.code());
         let back_edge = Decoded::all(array.bytes()).find(|decoded| decoded.end > offset);
-        let Some((decoded, Instruction::JumpLoop { target, .. })) = back_edge.map(|found| (found, found.instruction)) else {
+        let Some((decoded, Instruction::JumpLoop { target, .. })) = back_edge.map(|found| (found, found.instruction))
+        else {
             return Ok(false);
         };
         let baseline = self.function_data(function).tiers.baseline;

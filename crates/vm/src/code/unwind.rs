@@ -61,8 +61,13 @@ impl Vm {
             Some(_) => frame.caller().is_some_and(|caller| caller.is(Marker::Construct)),
             None => !frame.value(frame::NATIVE_NEW_TARGET).is_undefined(),
         };
-        let outermost =
-            StackFrame { function, closure: closure.value(), receiver: frame.value(frame::RECEIVER), offset: 0, is_construct };
+        let outermost = StackFrame {
+            function,
+            closure: closure.value(),
+            receiver: frame.value(frame::RECEIVER),
+            offset: 0,
+            is_construct,
+        };
         let offset = function.bytecode().and_then(|bytecode| self.running_offset(frame, bytecode)).unwrap_or(0);
         smallvec![StackFrame { offset, ..outermost }]
     }

@@ -28,7 +28,9 @@ impl Vm {
             let arguments = args.list_from(self, 0);
             return self.call_proxy(proxy, args.this(), arguments);
         }
-        let Some(class) = callee.cast::<Closure>().map(Closure::shared) else { return self.not_callable(callee, "function") };
+        let Some(class) = callee.cast::<Closure>().map(Closure::shared) else {
+            return self.not_callable(callee, "function");
+        };
         self.in_realm(class.realm(), |vm| match class.name() {
             JsString::EMPTY => vm.type_error("Class constructors cannot be invoked without 'new'"),
             name => vm.type_error(format_args!("Class constructor {name} cannot be invoked without 'new'")),
@@ -44,14 +46,19 @@ impl Vm {
             return self.construct_proxy(Proxy::unchecked(callee), arguments, args.new_target());
         };
         let (target, arguments) = (bound.target().value(), self.bound_arguments(bound, args)?);
-        self.construct_with_list(target, arguments, if args.new_target() == callee { target } else { args.new_target() })
+        self.construct_with_list(
+            target,
+            arguments,
+            if args.new_target() == callee { target } else { args.new_target() },
+        )
     }
 
     /// The elements of an array-like object. The result may be the object's own store, so it must be read at once.
     pub(super) fn list_arguments(&mut self, list: Value) -> Js<FixedArray> {
         if let Some(arguments) = list.cast::<Arguments>() {
             let (realm, store) = (self.realm(), FixedArray::unchecked(arguments.elements()));
-            let initial_shapes = [RealmSlot::SloppyArgumentsShape, RealmSlot::StrictArgumentsShape].map(|slot| realm.shape_at(slot));
+            let initial_shapes =
+                [RealmSlot::SloppyArgumentsShape, RealmSlot::StrictArgumentsShape].map(|slot| realm.shape_at(slot));
             if initial_shapes.contains(&list.shape())
                 && arguments.slot(Arguments::SIZE) == Value::smi(store.count())
                 && !store.iter().any(Value::is_hole)
@@ -63,7 +70,8 @@ impl Vm {
     }
 
     pub(super) fn arguments_of_running_function(&mut self, kind: ArgumentsKind) -> Value {
-        let (frame, closure) = Frame::all().find_map(|frame| Some((frame, frame.closure()?))).expect("a function is running");
+        let (frame, closure) =
+            Frame::all().find_map(|frame| Some((frame, frame.closure()?))).expect("a function is running");
         self.create_arguments_of_kind(kind, closure, (0..frame.argument_count()).map(|index| frame.argument(index)))
     }
 

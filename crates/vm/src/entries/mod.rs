@@ -198,7 +198,8 @@ impl Vm {
 
     /// A table of how often generated code has called each part of the engine that is written in Rust.
     pub fn runtime_call_stats(&self) -> String {
-        let entries = Entry::ALL.iter().zip(self.call_counts.entries).map(|(entry, count)| (format!("{entry:?}"), count));
+        let entries =
+            Entry::ALL.iter().zip(self.call_counts.entries).map(|(entry, count)| (format!("{entry:?}"), count));
         let named = self.call_counts.by_name.iter().map(|(name, &count)| (format!("  {name}"), count));
         let mut rows: Vec<(String, u64)> = entries.chain(named).filter(|row| row.1 > 0).collect();
         rows.sort_by_key(|row| std::cmp::Reverse(row.1));

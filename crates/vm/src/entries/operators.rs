@@ -32,7 +32,8 @@ impl Vm {
             };
         }
         site.add_flags(class_of(left) | class_of(right));
-        let unary = binary!(Add Sub Mul Div Mod Exp BitwiseOr BitwiseXor BitwiseAnd ShiftLeft ShiftRight ShiftRightLogical);
+        let unary =
+            binary!(Add Sub Mul Div Mod Exp BitwiseOr BitwiseXor BitwiseAnd ShiftLeft ShiftRight ShiftRightLogical);
         let operator = match unary {
             Opcode::ToNumber => return self.to_number(left).map(|number| self.number(number)),
             Opcode::Inc => Operator::Add,

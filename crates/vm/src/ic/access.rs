@@ -87,13 +87,17 @@ impl Vm {
     fn inherited_load(&mut self, shape: Shape, holder: Object, details: Details, place: Place) -> Access {
         if let Some(getter) = self.inherited_accessor(holder, details, place).map(AccessorPair::getter) {
             return match getter.cast::<Closure>().map(|getter| getter.shared().intrinsic()) {
-                Some(Intrinsic::TypedArrayLength) if shape.kind() == Kind::TypedArray => Access::TypedArrayLength(getter),
+                Some(Intrinsic::TypedArrayLength) if shape.kind() == Kind::TypedArray => {
+                    Access::TypedArrayLength(getter)
+                }
                 _ if getter.is_undefined() => Access::Constant(getter),
                 _ => Access::Accessor(getter),
             };
         }
         match (details.storage(), place) {
-            (Storage::Data, Place::Descriptor(_)) if details.is_constant() => Access::Constant(self.read_field(holder, details)),
+            (Storage::Data, Place::Descriptor(_)) if details.is_constant() => {
+                Access::Constant(self.read_field(holder, details))
+            }
             (Storage::Data, Place::Descriptor(_)) => {
                 Access::PrototypeField(holder, holder.shape().location_of(details.field_index()))
             }
@@ -151,7 +155,8 @@ impl Vm {
     /// A global object's shape is its own, so its accesses can name its cells.
     pub(crate) fn global_access(&mut self, global: Object, name: Name, purpose: Use) -> Option<Lookup> {
         let own = self.find_own(global, name).filter(|_| purpose != Use::Define)?;
-        let is_allowed = own.details.storage() == Storage::Data && (purpose == Use::Load || own.details.has(Attributes::WRITABLE));
+        let is_allowed =
+            own.details.storage() == Storage::Data && (purpose == Use::Load || own.details.has(Attributes::WRITABLE));
         match own.place {
             Place::Cell(entry) if is_allowed => always(Access::Cell(Cell::unchecked(entry.value()))),
             _ => None,

@@ -31,7 +31,8 @@ impl Vm {
         if shape.kind() >= Kind::Object {
             shape.add_flags(ShapeFlags::OBSERVED);
         }
-        if site.next().weak() != feedback::UNINITIALIZED || !self.remember(site, shape, Value::ZERO, MAX_ELEMENT_SHAPES) {
+        if site.next().weak() != feedback::UNINITIALIZED || !self.remember(site, shape, Value::ZERO, MAX_ELEMENT_SHAPES)
+        {
             give_up(site);
         }
     }
@@ -42,7 +43,9 @@ impl Vm {
             site.next().add_flags(keyed::SLOW);
             return None;
         };
-        let is_first = site.next().weak().is_smi() && site.next().flags() & keyed::ELEMENT == 0 && site.weak() == feedback::UNINITIALIZED;
+        let is_first = site.next().weak().is_smi()
+            && site.next().flags() & keyed::ELEMENT == 0
+            && site.weak() == feedback::UNINITIALIZED;
         if is_first {
             site.next().set(name.value(), site.next().strong());
         } else if site.next().weak() != name.value() {
@@ -59,9 +62,17 @@ impl Vm {
             (_, Some(string)) => index < string.length(),
             (Some(view), _) if view.is::<View>() => {
                 let length = View::unchecked(target).fast_length();
-                return if length == 0 { keyed::SLOW } else if index < length { 0 } else { keyed::OUT_OF_BOUNDS };
+                return if length == 0 {
+                    keyed::SLOW
+                } else if index < length {
+                    0
+                } else {
+                    keyed::OUT_OF_BOUNDS
+                };
             }
-            (Some(array), _) if purpose != Use::Load && array.is::<Array>() => index < Array::unchecked(target).length(),
+            (Some(array), _) if purpose != Use::Load && array.is::<Array>() => {
+                index < Array::unchecked(target).length()
+            }
             (Some(object), _) if object.shape().elements_kind().is_fast() => self.fast_element(object, index).is_some(),
             _ => return keyed::SLOW,
         };
@@ -87,7 +98,11 @@ impl Vm {
                 let flags = self.element_flags(target, index, Use::Load);
                 self.record_element(site, shape, flags);
             }
-            _ => _ = self.record_name(site, original, shape, key).inspect(|&name| self.cache_named(site, target, shape, name, Use::Load)),
+            _ => {
+                _ = self
+                    .record_name(site, original, shape, key)
+                    .inspect(|&name| self.cache_named(site, target, shape, name, Use::Load))
+            }
         }
         match key {
             Key::Name(name) if name.is_private() => self.load_private(target, name),
@@ -95,7 +110,14 @@ impl Vm {
         }
     }
 
-    pub(crate) fn keyed_store_miss(&mut self, target: Value, original: Value, site: SiteRef, value: Value, purpose: Use) -> Js<()> {
+    pub(crate) fn keyed_store_miss(
+        &mut self,
+        target: Value,
+        original: Value,
+        site: SiteRef,
+        value: Value,
+        purpose: Use,
+    ) -> Js<()> {
         let key = self.key_for(target, original)?;
         let shape = self.current_shape(target);
         if let (Key::Index(index), true) = (key, original.is_number()) {
@@ -108,7 +130,13 @@ impl Vm {
             return Ok(());
         }
         let name = self.record_name(site, original, shape, key);
-        self.store_any(target, key, value, purpose, if purpose == Use::Define { Origin::Literal } else { Origin::Computed })?;
+        self.store_any(
+            target,
+            key,
+            value,
+            purpose,
+            if purpose == Use::Define { Origin::Literal } else { Origin::Computed },
+        )?;
         name.inspect(|&name| self.cache_store(site, target, shape, name, purpose));
         Ok(())
     }
@@ -135,7 +163,9 @@ impl Vm {
     pub(super) fn store_private(&mut self, target: Value, name: Name, value: Value, purpose: Use) -> Js<()> {
         let object = target.cast::<Object>();
         match (object, object.and_then(|object| self.find_own(object, name)), purpose) {
-            (_, Some(_), Use::Define) => self.type_error(format_args!("Cannot initialize {name} twice on the same object")),
+            (_, Some(_), Use::Define) => {
+                self.type_error(format_args!("Cannot initialize {name} twice on the same object"))
+            }
             (Some(object), Some(_), _) | (Some(object), None, Use::Define) => {
                 self.set_private(object, name, value);
                 Ok(())

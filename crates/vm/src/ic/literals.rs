@@ -8,19 +8,30 @@ use crate::{Js, Vm};
 
 impl Vm {
     /// The site's arrays start with the kind that the last one ended up with.
-    pub(crate) fn array_literal(&mut self, values: impl ExactSizeIterator<Item = Value> + Clone, site: SiteRef) -> Array {
+    pub(crate) fn array_literal(
+        &mut self,
+        values: impl ExactSizeIterator<Item = Value> + Clone,
+        site: SiteRef,
+    ) -> Array {
         let array = self.array_of_kind(site.array_kind().unwrap_or(ElementsKind::PackedSmi), values);
         site.set(array.value(), array.shape().value());
         array
     }
 
-    pub(crate) fn object_literal(&mut self, keys: FixedArray, value_at: impl Fn(u32) -> Value, site: SiteRef) -> Js<Object> {
+    pub(crate) fn object_literal(
+        &mut self,
+        keys: FixedArray,
+        value_at: impl Fn(u32) -> Value,
+        site: SiteRef,
+    ) -> Js<Object> {
         let takes_values = |shape: &Shape| {
-            !shape.has(ShapeFlags::DEPRECATED) && (0..keys.length()).all(|index| fits(shape.descriptor(index), value_at(index)))
+            !shape.has(ShapeFlags::DEPRECATED)
+                && (0..keys.length()).all(|index| fits(shape.descriptor(index), value_at(index)))
         };
         let shape = site.weak().cast::<Shape>().filter(takes_values).or_else(|| {
             let (root, details) = (self.literal_root(keys.length()), Details::new(Attributes::DEFAULT, Storage::Data));
-            let add = |shape, index| self.transition_for(shape, Name::unchecked(keys.get(index)), details, value_at(index));
+            let add =
+                |shape, index| self.transition_for(shape, Name::unchecked(keys.get(index)), details, value_at(index));
             let shape = (0..keys.length()).try_fold(root, add);
             site.set(shape.map_or(feedback::MEGAMORPHIC, Shape::value), Value::ZERO);
             shape
@@ -28,7 +39,9 @@ impl Vm {
         let Some(shape) = shape else {
             let object = self.create_object();
             self.to_dictionary(object);
-            (0..keys.length()).try_for_each(|index| self.create_data_property(object, Name::unchecked(keys.get(index)), value_at(index)))?;
+            (0..keys.length()).try_for_each(|index| {
+                self.create_data_property(object, Name::unchecked(keys.get(index)), value_at(index))
+            })?;
             return Ok(object);
         };
         let object: Object = self.create(shape);

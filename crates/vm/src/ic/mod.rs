@@ -113,7 +113,8 @@ impl Vm {
             Access::Slow => return Action::Slow.smi(),
         };
         let looks_in_dictionary = shape.has(ShapeFlags::DICTIONARY) && shape.kind() != Kind::Global;
-        let action = Value::from_word(action.word() | if looks_in_dictionary { Action::OWN_DICTIONARY as u32 } else { 0 });
+        let action =
+            Value::from_word(action.word() | if looks_in_dictionary { Action::OWN_DICTIONARY as u32 } else { 0 });
         if operand.is_none() && target.is_none() {
             return action;
         }
@@ -155,7 +156,14 @@ impl Vm {
     }
 
     /// The store comes first, since it makes the transition or loosens the field that the handler needs.
-    pub(crate) fn store_miss(&mut self, target: Value, name: Name, site: SiteRef, value: Value, purpose: Use) -> Js<()> {
+    pub(crate) fn store_miss(
+        &mut self,
+        target: Value,
+        name: Name,
+        site: SiteRef,
+        value: Value,
+        purpose: Use,
+    ) -> Js<()> {
         let shape = self.current_shape(target);
         self.store_any(target, name.into(), value, purpose, Origin::Literal)?;
         self.cache_store(site, target, shape, name, purpose);
@@ -201,13 +209,16 @@ impl Vm {
         let shared = |value: Value| value.cast::<Closure>().map(Closure::shared);
         let seen = match site.weak() {
             feedback::UNINITIALIZED | feedback::CLEARED if callee.is::<Closure>() => callee,
-            old => shared(old).filter(|&old| Some(old) == shared(callee)).map_or(feedback::MEGAMORPHIC, SharedFunction::value),
+            old => shared(old)
+                .filter(|&old| Some(old) == shared(callee))
+                .map_or(feedback::MEGAMORPHIC, SharedFunction::value),
         };
         site.set(seen, site.strong());
     }
 
     pub(crate) fn instance_of_at(&mut self, value: Value, constructor: Value, site: SiteRef) -> Js<bool> {
-        let is_first = matches!(site.weak(), feedback::UNINITIALIZED | feedback::CLEARED) && constructor.is::<Closure>();
+        let is_first =
+            matches!(site.weak(), feedback::UNINITIALIZED | feedback::CLEARED) && constructor.is::<Closure>();
         site.set(if is_first || site.weak() == constructor { constructor } else { feedback::MEGAMORPHIC }, Value::ZERO);
         self.instance_of(value, constructor)
     }
