@@ -163,6 +163,12 @@ impl ElementsKind {
         self.union(ElementsKind::HoleySmi)
     }
 
+    /// For a fast kind.
+    #[inline]
+    pub fn packed(self) -> ElementsKind {
+        Self::FAST[self as usize & !1]
+    }
+
     /// The narrowest fast kind that holds `value`.
     #[inline]
     pub fn of(value: crate::Value) -> ElementsKind {

@@ -116,7 +116,12 @@ fn fill(vm: &mut Vm, args: Args) -> Js<Value> {
     let end = vm.to_relative_index(end, this.length, this.length)?;
     if let Some(array) = store::writable(vm, this.object, this.length).filter(|_| start < end) {
         vm.widen_elements(*array, ElementsKind::of(value));
-        Store::of(*array).fill(start as u32, end as u32, value);
+        let store = Store::of(*array);
+        store.fill(start as u32, end as u32, value);
+        // `new Array(n).fill(x)` leaves no hole to check for.
+        if end - start == this.length && species::is_pristine(vm, array.value()) {
+            array.set_shape(vm.realm().array_shape(store.kind.packed()));
+        }
     } else {
         (start..end).try_for_each(|index| this.put(vm, index, Some(value)))?;
     }

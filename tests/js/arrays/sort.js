@@ -1,0 +1,23 @@
+let seed = 1;
+const random = (limit) => (seed = seed * 48271 % 2147483647) % limit;
+
+// Runs, ties and noise make the merges gallop in both directions. Equal keys keep their order.
+const patterns = [() => random(1000), () => random(3), (i) => i % 97, (i) => -i, (i) => (random(20) ? i : random(900))];
+for (const length of [0, 1, 2, 63, 64, 65, 700]) {
+  for (const key of patterns) {
+    const items = Array.from({ length }, (_, index) => ({ key: key(index), index })).sort((a, b) => a.key - b.key);
+    assertSame(length, new Set(items).size);
+    for (let i = 1; i < length; i++) assertTrue((items[i - 1].key - items[i].key || items[i - 1].index - items[i].index) < 0);
+  }
+}
+
+// A comparison that contradicts itself still leaves a permutation.
+const ordered = Array.from({ length: 500 }, (_, i) => i);
+assertEquals(ordered, ordered.toSorted(() => random(3) - 1).sort((a, b) => a - b));
+
+assertEquals([-1, -10, 0, 1, 10, 100, 9], [100, 9, -10, 1, 0, 10, -1].sort());
+assertEquals(["a", "z", undefined, ,], ["z", undefined, , "a"].sort());
+for (const Type of [Float16Array, Float32Array, Float64Array]) {
+  assertEquals([-Infinity, -1, -0, 0, 2, NaN], [...Type.of(NaN, 0, 2, -0, -Infinity, -1).sort()]);
+}
+assertEquals([-128, -1, 0, 127], [...Int8Array.of(0, 127, -1, -128).sort()]);
