@@ -125,13 +125,15 @@ ids! {
         BigInt64ArrayPrototype, BigUint64ArrayPrototype,
 
         // Text, numbers, dates and regular expressions.
-        RegExpPrototype, RegExpConstructor, RegExpExec, RegExpStringIteratorPrototype, StringIteratorPrototype,
+        RegExpPrototype, RegExpConstructor, RegExpStringIteratorPrototype, StringIteratorPrototype,
         DatePrototype,
         RegExpShape, MatchResultShape, StringIteratorShape,
         /// The last successful search, which `RegExp.$1` and its like repeat: pattern, subject and start.
         LastPattern, LastSubject, LastMatchStart,
         /// `RegExp.input`.
         LastInput,
+        /// The shapes that `JSON.parse` expects.
+        JsonShapes,
 
         // Promises, generators, modules and buffers.
         PromisePrototype,

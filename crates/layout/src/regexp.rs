@@ -1,10 +1,14 @@
 //! Regular expressions.
 
-use crate::{FixedArray, HeapObject, JsString, Object, Shape, heap_objects};
+use crate::{FixedArray, HeapObject, JsString, Object, Realm, heap_objects};
 
 heap_objects! {
     /// Its first property is `lastIndex`.
-    pub struct RegExp: Object = RegExp { pattern: Pattern }
+    pub struct RegExp: Object = RegExp {
+        pattern: Pattern,
+        /// The realm whose `compile` may change it. An instance of a subclass has none.
+        legacy_realm: Option<Realm>,
+    }
 
     /// A source text with flags, which every `RegExp` that has them shares.
     pub struct Pattern: HeapObject = Pattern {
@@ -16,8 +20,6 @@ heap_objects! {
         capture_count: i32,
         /// In the order of the matcher's names, if there are any.
         group_names: Option<FixedArray>,
-        /// The shape of a match's `groups`, once one has been made.
-        groups_shape: Option<Shape>,
         /// Another cached pattern with the same source.
         sibling: Option<Pattern>,
     }

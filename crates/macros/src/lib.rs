@@ -51,7 +51,7 @@ pub fn native(arguments: TokenStream, function: TokenStream) -> TokenStream {
 
 fn declare(function: TokenStream, role: impl FnOnce(Tokens) -> syn::Result<Tokens>) -> TokenStream {
     let function = Tokens::from(function);
-    let role = function_name(&function).and_then(|name| role(quote!(self::#name)));
+    let role = function_name(&function).and_then(|name| role(quote!(#name)));
     let entry = role.map_or_else(Error::into_compile_error, |role| registry_entry(&role, 0));
     quote!(#function #entry).into()
 }

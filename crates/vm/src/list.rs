@@ -87,6 +87,12 @@ impl List {
         Some(last)
     }
 
+    #[inline]
+    pub fn truncate(&mut self, length: u32) {
+        cage::fill_slots(self.store.offset() + FixedArray::offset_of(length), self.length - length, Value::HOLE);
+        self.length = length;
+    }
+
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone + use<> {
         let store = self.store;
         (0..self.length).map(move |index| store.get(index))

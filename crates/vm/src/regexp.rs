@@ -29,13 +29,21 @@ impl Vm {
     pub fn create_regexp(&mut self, pattern: JsString, flags: JsString) -> Js<Object> {
         let flags = self.parse_regexp_flags(flags)?;
         let pattern = self.pattern(pattern, flags)?;
-        Ok(*self.regexp_with_shape(self.realm().shape_at(RealmSlot::RegExpShape), pattern))
+        Ok(*self.regexp_of(pattern))
+    }
+
+    /// A regular expression of the current realm.
+    #[inline]
+    pub fn regexp_of(&mut self, pattern: Pattern) -> RegExp {
+        let realm = self.realm();
+        self.regexp_with_shape(realm.shape_at(RealmSlot::RegExpShape), pattern, Some(realm))
     }
 
     /// `model` is from [`Vm::create_regexp`], and no program has seen it.
     #[inline]
     pub fn copy_regexp(&mut self, model: Object) -> Object {
-        *self.regexp_with_shape(model.shape(), RegExp::unchecked(model.value()).pattern())
+        let model = RegExp::unchecked(model.value());
+        *self.regexp_with_shape(model.shape(), model.pattern(), model.legacy_realm())
     }
 
     /// The first shape of the regular expressions that inherit from `prototype`.
@@ -46,11 +54,23 @@ impl Vm {
 
     /// `shape` is from [`Vm::regexp_shape`].
     #[inline]
-    pub fn regexp_with_shape(&mut self, shape: Shape, pattern: Pattern) -> RegExp {
+    pub fn regexp_with_shape(&mut self, shape: Shape, pattern: Pattern, legacy_realm: Option<Realm>) -> RegExp {
         let regexp: RegExp = self.create(shape);
         regexp.set_pattern(pattern);
+        regexp.set_legacy_realm(legacy_realm);
         regexp.set_slot(RegExp::LAST_INDEX, Value::ZERO);
         regexp
+    }
+
+    /// The shape of the array that `exec` gives, which has `index`, `input` and `groups` inside it.
+    pub fn match_result_shape(&mut self) -> Shape {
+        let prototype = self.realm().intrinsic(RealmSlot::ArrayPrototype);
+        let root = self.shape_for(Form::of::<Array>().fields(3), prototype);
+        let mut shape = self.extend_shape(root, names::LENGTH, Attributes::WRITABLE, Storage::ArrayLength);
+        for name in [names::INDEX, names::INPUT, names::GROUPS] {
+            shape = self.extend_shape(shape, name, Attributes::DEFAULT, Storage::Data);
+        }
+        self.variant(shape, ElementsKind::Packed, ShapeFlags::empty())
     }
 
     pub fn parse_regexp_flags(&mut self, letters: JsString) -> Js<Flags> {

@@ -96,8 +96,7 @@ fn from_javascript(vm: &mut Vm, script: Script) -> Js<Module> {
 
 /// ParseJSONModule. It has nothing to run, so it is born evaluated.
 fn from_json(vm: &mut Vm, script: Script) -> Js<Module> {
-    let (json, parse) = (crate::install::global_namespace(vm, "JSON"), vm.key("parse"));
-    let value = vm.invoke(json.value(), parse, &[script.source().value()]).or_else(|throw| {
+    let value = crate::json::parse_text(vm, script.source()).or_else(|throw| {
         let error = vm.catch(throw)?;
         vm.throw_at(error, Some(SourcePlace { script, position: 0 }))
     })?;

@@ -1,5 +1,7 @@
 //! Finite numbers as text with a chosen precision or radix. Rounding is of the exact binary value, and halves go up.
 
+use smallvec::SmallVec;
+
 /// No double has more significant decimal digits.
 const EXACT_DIGITS: usize = 767;
 const TWO_TO_53: f64 = (1u64 << 53) as f64;
@@ -102,32 +104,49 @@ fn fraction_in_radix(magnitude: f64, radix: u32) -> (Vec<u32>, bool) {
     (digits, false)
 }
 
-pub(super) fn in_radix(number: f64, radix: u32) -> String {
+pub(super) fn in_radix(number: f64, radix: u32) -> SmallVec<[u8; 64]> {
+    let letter = |digit: u32| b"0123456789abcdefghijklmnopqrstuvwxyz"[digit as usize];
     let (fraction, carries) = fraction_in_radix(number.abs(), radix);
     let mut whole = number.abs().trunc() + f64::from(carries);
-    let mut reversed = Vec::with_capacity(16);
+    let mut text = SmallVec::new();
     while whole / f64::from(radix) >= TWO_TO_53 {
         whole /= f64::from(radix);
-        reversed.push(0);
+        text.push(b'0');
     }
     if whole >= TWO_TO_53 {
         let digit = whole % f64::from(radix);
-        reversed.push(digit as u32);
+        text.push(letter(digit as u32));
         whole = (whole - digit) / f64::from(radix);
     }
-    let mut whole = whole as u64;
-    loop {
-        reversed.push((whole % u64::from(radix)) as u32);
-        whole /= u64::from(radix);
-        if whole == 0 {
-            break;
-        }
+    let quotients = std::iter::successors(Some(whole as u64), |rest| Some(rest / u64::from(radix)).filter(|&n| n > 0));
+    quotients.for_each(|rest| text.push(letter((rest % u64::from(radix)) as u32)));
+    if number < 0.0 {
+        text.push(b'-');
     }
-    let letter = |&digit: &u32| char::from_digit(digit, radix);
-    let mut text: String = reversed.iter().rev().filter_map(letter).collect();
+    text.reverse();
     if !fraction.is_empty() {
-        text.push('.');
-        text.extend(fraction.iter().filter_map(letter));
+        text.push(b'.');
+        text.extend(fraction.into_iter().map(letter));
     }
-    signed(number, text)
+    text
+}
+
+/// Puts a comma between each three digits of an integer, which may have a sign.
+pub(crate) fn with_separators(integer: &str) -> String {
+    let digits = integer.trim_start_matches('-');
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{}{}", &integer[..integer.len() - digits.len()], groups.join(","))
+}
+
+/// As American English writes it, with up to three fraction digits.
+pub(super) fn for_locale(number: f64) -> String {
+    if !number.is_finite() {
+        return signed(number, if number.is_nan() { "NaN" } else { "∞" }.into());
+    }
+    // Moving the point in the text rounds the shortest digits, not the binary value that they stand for.
+    let Decimal { digits, exponent } = Decimal::shortest(number.abs());
+    let thousandths: f64 = format!("0.{digits}e{}", exponent + 4).parse().unwrap_or(0.0);
+    let text = if thousandths < 1e15 { thousandths.round() / 1e3 } else { number.abs() }.to_string();
+    let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
+    signed(number.signum(), with_separators(whole) + fraction)
 }

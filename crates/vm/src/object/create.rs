@@ -24,6 +24,21 @@ impl Vm {
         T::unchecked(Value::at(start))
     }
 
+    /// An object with a value for each field of a shape, all of which are inside it. `None` unless the values fit.
+    #[inline]
+    pub fn create_with_fields(&mut self, shape: Shape, values: impl ExactSizeIterator<Item = Value> + Clone) -> Option<Object> {
+        let fields = || shape.properties().zip(values.clone());
+        let is_usable = usize::from(shape.property_count()) == values.len() && !shape.has(ShapeFlags::DEPRECATED);
+        if !is_usable || !fields().all(|(known, value)| crate::shape::fits(known, value)) {
+            return None;
+        }
+        let object: Object = self.create(shape);
+        for (offset, (known, value)) in (u32::from(shape.fields_start())..).step_by(4).zip(fields()) {
+            object.set_slot(offset, self.field_word(known.details, value));
+        }
+        Some(object)
+    }
+
     /// `{}`.
     #[inline]
     pub fn create_object(&mut self) -> Object {

@@ -81,6 +81,15 @@ impl Vm {
         intact(first).expect("the first prototype has just been given a cell")
     }
 
+    /// If no object in the chain that starts at `prototype` can have the property `name`: a cell that holds while that is so.
+    pub fn absence_from_chain(&mut self, prototype: Value, name: Name) -> Option<Validity> {
+        let mut chain = std::iter::successors(prototype.cast::<Object>(), |object| object.direct_prototype());
+        let is_absent = chain.all(|object| {
+            crate::exotic::for_key(object, name.into()).is_none() && self.find_own(object, name).is_none()
+        });
+        is_absent.then(|| self.chain_validity(prototype))
+    }
+
     /// Breaks `protector` when the property `name` of `object` is added, changed or removed, or its prototype changes.
     pub fn watch(&mut self, object: Object, name: Name, protector: Protector) {
         let info = self.make_prototype(object);

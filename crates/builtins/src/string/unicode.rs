@@ -1,0 +1,161 @@
+//! The methods that know of code points: case, normalization, order and well-formedness.
+
+use std::borrow::Cow;
+
+use cutaway_layout::*;
+use cutaway_macros::builtin;
+use cutaway_vm::{Args, Js, Vm};
+use icu_casemap::CaseMapper;
+use icu_locale_core::LanguageIdentifier;
+use icu_normalizer::properties::CanonicalCombiningClassMap;
+use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
+
+use super::{Builder, this_string};
+
+/// Long text is mapped in pieces of about this many bytes, which end after a space.
+const PIECE_BYTES: usize = 1 << 16;
+
+/// The code point or lone surrogate at `index`, and the index after it.
+#[inline]
+pub(crate) fn code_point_at(text: Units, index: usize) -> (u32, usize) {
+    let Units::Utf16(wide) = text else { return (text.at(index).into(), index + 1) };
+    match char::decode_utf16(wide[index..].iter().copied()).next() {
+        Some(Ok(character)) => (character.into(), index + character.len_utf16()),
+        _ => (wide[index].into(), index + 1),
+    }
+}
+
+/// A lone surrogate is an error.
+pub(crate) fn code_points(text: Units) -> impl Iterator<Item = Result<char, u16>> {
+    char::decode_utf16(text.iter()).map(|decoded| decoded.map_err(|error| error.unpaired_surrogate()))
+}
+
+fn is_ascii(text: Units) -> bool {
+    matches!(text, Units::Latin1(bytes) if bytes.is_ascii())
+}
+
+/// Maps the well-formed stretches of a string, and keeps the lone surrogates between them.
+fn map_text(vm: &mut Vm, string: JsString, map: impl Fn(&str) -> Cow<str>) -> Js<Value> {
+    let (mut out, mut piece) = (Builder::with_capacity(string.length() as usize), String::new());
+    for next in code_points(vm.flatten(string).units()) {
+        let ends_piece = next.is_err() || (next == Ok(' ') && piece.len() > PIECE_BYTES);
+        if ends_piece {
+            out.push_str(&map(&std::mem::take(&mut piece)));
+            out.check(vm)?;
+        }
+        match next {
+            Ok(character) => piece.push(character),
+            Err(surrogate) => out.push_unit(surrogate),
+        }
+    }
+    out.push_str(&map(&piece));
+    Ok(out.finish(vm)?.into())
+}
+
+#[inline]
+fn change_case(vm: &mut Vm, args: Args, of_ascii: impl Fn(&u8) -> u8, of_any: fn(&str) -> Cow<str>) -> Js<Value> {
+    let string = this_string(vm, args)?;
+    let flat = vm.flatten(string);
+    let bytes = match flat.units() {
+        Units::Latin1(bytes) if bytes.is_ascii() => bytes,
+        _ => return map_text(vm, string, of_any),
+    };
+    if bytes.iter().all(|byte| of_ascii(byte) == *byte) {
+        return Ok(string.into());
+    }
+    if let [only] = bytes {
+        return Ok(statics::character(of_ascii(only)).into());
+    }
+    let (changed, mut buffer) = (vm.allocate_string(string.length(), false), [0; 64]);
+    for (chunk, at) in bytes.chunks(buffer.len()).zip((0..).step_by(buffer.len())) {
+        buffer.iter_mut().zip(chunk).for_each(|(to, from)| *to = of_ascii(from));
+        changed.initialize(at, Units::Latin1(&buffer[..chunk.len()]));
+    }
+    Ok(changed.into())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.tolowercase>
+#[builtin("String.prototype.toLowerCase")]
+#[builtin("String.prototype.toLocaleLowerCase")]
+fn to_lower_case(vm: &mut Vm, args: Args) -> Js<Value> {
+    change_case(vm, args, u8::to_ascii_lowercase, |text| {
+        CaseMapper::new().lowercase_to_string(text, &LanguageIdentifier::UNKNOWN)
+    })
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.touppercase>
+#[builtin("String.prototype.toUpperCase")]
+#[builtin("String.prototype.toLocaleUpperCase")]
+fn to_upper_case(vm: &mut Vm, args: Args) -> Js<Value> {
+    change_case(vm, args, u8::to_ascii_uppercase, |text| {
+        CaseMapper::new().uppercase_to_string(text, &LanguageIdentifier::UNKNOWN)
+    })
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.normalize>
+#[builtin("String.prototype.normalize")]
+fn normalize(vm: &mut Vm, args: Args) -> Js<Value> {
+    let string = this_string(vm, args)?;
+    let form = if args.at(0).is_undefined() { "NFC".into() } else { vm.to_string(args.at(0))?.to_string() };
+    let map: fn(&str) -> Cow<str> = match form.as_str() {
+        "NFC" => |text| ComposingNormalizer::new_nfc().normalize(text),
+        "NFD" => |text| DecomposingNormalizer::new_nfd().normalize(text),
+        "NFKC" => |text| ComposingNormalizer::new_nfkc().normalize(text),
+        "NFKD" => |text| DecomposingNormalizer::new_nfkd().normalize(text),
+        _ => return vm.range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD."),
+    };
+    if is_ascii(vm.flatten(string).units()) { Ok(string.into()) } else { map_text(vm, string, map) }
+}
+
+/// What orders text, one list after another: letters without case or accents, then accents, then case.
+fn collation_weights<'a>(text: Units<'a>) -> impl Fn(usize) -> Box<dyn Iterator<Item = u32> + 'a> {
+    /// Unicode's root order of ASCII's spaces and punctuation, which come before digits and letters.
+    const SIGNS: &str = "\t\n\x0b\x0c\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
+    let is_accent = |character: char| CanonicalCombiningClassMap::new().get_u8(character) != 0;
+    let base = |character: char| match SIGNS.find(character) {
+        Some(rank) => rank as u32,
+        None => SIGNS.len() as u32 + u32::from(CaseMapper::new().simple_lowercase(character)),
+    };
+    move |level| {
+        let characters = code_points(text).map(|next| next.unwrap_or(char::REPLACEMENT_CHARACTER));
+        let decomposed = DecomposingNormalizer::new_nfd().normalize_iter(characters);
+        match level {
+            0 => Box::new(decomposed.filter(move |&next| !is_accent(next)).map(base)),
+            1 => Box::new(decomposed.map(move |next| if is_accent(next) { next.into() } else { 0 })),
+            _ => Box::new(decomposed.map(|next| u32::from(next.is_uppercase()) << 31 | u32::from(next))),
+        }
+    }
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.localecompare>
+#[builtin("String.prototype.localeCompare", length = 1)]
+fn locale_compare(vm: &mut Vm, args: Args) -> Js<Value> {
+    let (this, that) = (this_string(vm, args)?, vm.to_string(args.at(0))?);
+    let (this, that) = (vm.flatten(this), vm.flatten(that));
+    let (this, that) = (collation_weights(this.units()), collation_weights(that.units()));
+    let order = (0..3).map(|level| this(level).cmp(that(level))).find(|order| order.is_ne());
+    Ok(Value::smi(order.map_or(0, |order| order as i32)))
+}
+
+fn has_lone_surrogate(text: Units) -> bool {
+    matches!(text, Units::Utf16(_)) && code_points(text).any(|next| next.is_err())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.iswellformed>
+#[builtin("String.prototype.isWellFormed")]
+fn is_well_formed(vm: &mut Vm, args: Args) -> Js<Value> {
+    let string = this_string(vm, args)?;
+    Ok((!has_lone_surrogate(vm.flatten(string).units())).into())
+}
+
+/// <https://tc39.es/ecma262/#sec-string.prototype.towellformed>
+#[builtin("String.prototype.toWellFormed")]
+fn to_well_formed(vm: &mut Vm, args: Args) -> Js<Value> {
+    let string = this_string(vm, args)?;
+    let (flat, mut out) = (vm.flatten(string), Builder::default());
+    if !has_lone_surrogate(flat.units()) {
+        return Ok(string.into());
+    }
+    code_points(flat.units()).for_each(|next| out.push_code_point(next.unwrap_or(char::REPLACEMENT_CHARACTER).into()));
+    Ok(out.finish(vm)?.into())
+}
