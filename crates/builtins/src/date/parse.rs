@@ -28,11 +28,17 @@ const ZONES: [(&str, i64); 12] = [
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Token {
-    Number { value: i64, digits: usize },
+    Number {
+        value: i64,
+        digits: usize,
+    },
     Month(i64),
     /// The hours that `AM` or `PM` adds.
     HalfDay(i64),
-    Zone { hours: i64, is_letter: bool },
+    Zone {
+        hours: i64,
+        is_letter: bool,
+    },
     TimeSeparator,
     Word,
     Symbol(u8),

@@ -193,7 +193,11 @@ impl<U: Unit> Parser<'_, U> {
 
     #[inline]
     fn parse_later_key(&mut self, object: &mut Open) -> Js<()> {
-        if self.peek_token() == b'"' { self.parse_key(object) } else { self.fail("Expected double-quoted property name in") }
+        if self.peek_token() == b'"' {
+            self.parse_key(object)
+        } else {
+            self.fail("Expected double-quoted property name in")
+        }
     }
 
     #[inline]
@@ -203,7 +207,8 @@ impl<U: Unit> Parser<'_, U> {
         let expected = shape.map(|shape| shape.descriptor(index).name);
         let plain = self.scan_string()?;
         let text = plain.map_or(self.unescaped.units(), U::units);
-        let is_text = |name: &Name| JsString::unchecked(name.value()).as_flat().is_some_and(|flat| flat.units() == text);
+        let is_text =
+            |name: &Name| JsString::unchecked(name.value()).as_flat().is_some_and(|flat| flat.units() == text);
         let key = expected.filter(is_text).unwrap_or_else(|| {
             object.is_as_guessed = false;
             self.vm.intern_units(text)

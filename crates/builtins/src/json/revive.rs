@@ -54,7 +54,13 @@ impl Record {
 }
 
 /// <https://tc39.es/proposal-json-parse-with-source/#sec-internalizejsonproperty>
-pub(super) fn internalize(vm: &mut Vm, reviver: Value, holder: Object, name: JsString, record: Option<Record>) -> Js<Value> {
+pub(super) fn internalize(
+    vm: &mut Vm,
+    reviver: Value,
+    holder: Object,
+    name: JsString,
+    record: Option<Record>,
+) -> Js<Value> {
     vm.check_stack()?;
     let key = vm.string_key(name);
     let (value, context) = (vm.get(holder, key)?, vm.create_object());

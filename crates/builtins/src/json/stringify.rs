@@ -13,8 +13,10 @@ use crate::string::{Builder, code_point_at};
 
 const MAX_GAP: u32 = 10;
 /// An object with one of these flags may have other properties than its shape says, now or later.
-const IRREGULAR: ShapeFlags =
-    ShapeFlags::DICTIONARY.union(ShapeFlags::PROTOTYPE).union(ShapeFlags::EXOTIC_ELEMENTS).union(ShapeFlags::EXOTIC_NAMES);
+const IRREGULAR: ShapeFlags = ShapeFlags::DICTIONARY
+    .union(ShapeFlags::PROTOTYPE)
+    .union(ShapeFlags::EXOTIC_ELEMENTS)
+    .union(ShapeFlags::EXOTIC_NAMES);
 
 struct Serializer<'a> {
     vm: &'a mut Vm,

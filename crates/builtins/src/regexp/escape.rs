@@ -29,7 +29,11 @@ pub(super) fn for_literal(vm: &mut Vm, source: JsString) -> Js<JsString> {
         if !letters.is_empty() && !is_escaped {
             out.push_byte(b'\\');
         }
-        if letters.is_empty() { out.push_unit(unit) } else { out.push_str(letters) }
+        if letters.is_empty() {
+            out.push_unit(unit)
+        } else {
+            out.push_str(letters)
+        }
         if !is_escaped && matches!(character, '[' | ']') {
             is_in_class = character == '[';
         }

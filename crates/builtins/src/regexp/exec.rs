@@ -24,7 +24,11 @@ pub(super) fn with_spans<T>(count: i32, work: impl FnOnce(&mut [u32]) -> T) -> T
 /// <https://tc39.es/ecma262/#sec-advancestringindex>
 #[inline]
 pub(super) fn advance(text: Units, index: u64, flags: Flags) -> u64 {
-    if flags.is_unicode() && index < text.len() as u64 { code_point_at(text, index as usize).1 as u64 } else { index + 1 }
+    if flags.is_unicode() && index < text.len() as u64 {
+        code_point_at(text, index as usize).1 as u64
+    } else {
+        index + 1
+    }
 }
 
 /// One search, which the legacy properties remember if it succeeds.
@@ -85,7 +89,8 @@ pub(super) fn builtin_search(
     finish: impl FnOnce(&mut Vm, Captures) -> Js<Value>,
 ) -> Js<Option<Value>> {
     let plain_index = plain_last_index(vm.realm(), *regexp);
-    let index = plain_index.map_or_else(|| last_index(vm, *regexp).map(|index| index.min(u32::MAX.into()) as u32), Ok)?;
+    let index =
+        plain_index.map_or_else(|| last_index(vm, *regexp).map(|index| index.min(u32::MAX.into()) as u32), Ok)?;
     let pattern = regexp.pattern();
     let keeps_place = flags(pattern).intersects(Flags::GLOBAL | Flags::STICKY);
     with_spans(pattern.capture_count().min(wanted), |spans| {

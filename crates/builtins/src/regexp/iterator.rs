@@ -36,7 +36,8 @@ pub(crate) fn iterate_matches(vm: &mut Vm, object: Object, subject: Value) -> Js
         None => species_copy(vm, object, false)?,
     };
     last_index(vm, object).and_then(|index| set_last_index(vm, matcher, index))?;
-    let iterator: MatchIterator = vm.create_builtin(Form::of::<MatchIterator>(), RealmSlot::RegExpStringIteratorPrototype);
+    let iterator: MatchIterator =
+        vm.create_builtin(Form::of::<MatchIterator>(), RealmSlot::RegExpStringIteratorPrototype);
     iterator.set_matcher(Some(matcher));
     iterator.set_subject(subject);
     iterator.set_flag_bits(flags.bits().into());

@@ -13,7 +13,8 @@ use super::exec::with_spans;
 pub(super) fn remember(realm: Realm, pattern: Pattern, subject: JsString, start: u32) {
     use RealmSlot::*;
     // A store that changes nothing would still pay for the write barrier.
-    for (slot, value) in [(LastPattern, pattern.value()), (LastSubject, subject.value()), (LastInput, subject.value())] {
+    for (slot, value) in [(LastPattern, pattern.value()), (LastSubject, subject.value()), (LastInput, subject.value())]
+    {
         if realm.intrinsic(slot) != value {
             realm.set_intrinsic(slot, value);
         }

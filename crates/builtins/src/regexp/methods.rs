@@ -51,7 +51,11 @@ fn symbol_search(vm: &mut Vm, args: Args) -> Js<Value> {
 pub(crate) fn find_position(vm: &mut Vm, object: Object, subject: Value) -> Js<Value> {
     let (subject, mut spans) = (vm.to_string(subject)?, [0; 2]);
     if let Some(regexp) = pristine(vm, object) {
-        return Ok(Value::smi(if search(vm, regexp.pattern(), subject, 0, &mut spans)? { spans[0] as i32 } else { -1 }));
+        return Ok(Value::smi(if search(vm, regexp.pattern(), subject, 0, &mut spans)? {
+            spans[0] as i32
+        } else {
+            -1
+        }));
     }
     let swap_last_index = |vm: &mut Vm, wanted: Value| {
         let old = vm.get(object, names::LAST_INDEX)?;
@@ -76,7 +80,9 @@ pub(crate) fn split_limit(vm: &mut Vm, limit: Value) -> Js<u32> {
 pub(crate) fn split(vm: &mut Vm, object: Object, subject: Value, limit: Value) -> Js<Value> {
     let subject = vm.to_string(subject)?;
     let pieces = match pristine(vm, object).filter(|_| !limit.is_object()) {
-        Some(regexp) => split_limit(vm, limit).and_then(|limit| split_directly(vm, regexp.pattern(), subject, limit))?,
+        Some(regexp) => {
+            split_limit(vm, limit).and_then(|limit| split_directly(vm, regexp.pattern(), subject, limit))?
+        }
         None => split_observably(vm, object, subject, limit)?,
     };
     Ok(vm.array_from_list(pieces).into())

@@ -14,7 +14,11 @@ fn create_html(vm: &mut Vm, args: Args, tag: &str, attribute: &str) -> Js<Value>
         out.push_str(&format!(" {attribute}=\""));
         let value = vm.to_string(args.at(0))?;
         for unit in vm.flatten(value).units().iter() {
-            if unit == b'"'.into() { out.push_str("&quot;") } else { out.push_unit(unit) }
+            if unit == b'"'.into() {
+                out.push_str("&quot;")
+            } else {
+                out.push_unit(unit)
+            }
             out.check(vm)?;
         }
         out.push_byte(b'"');

@@ -37,7 +37,8 @@ fn text_and_wanted(vm: &mut Vm, args: Args) -> Js<(Flat, Flat)> {
     let string = this_string(vm, args)?;
     if regexp::is_regexp(vm, args.at(0))? {
         let name = args.callee().shared().name();
-        return vm.type_error(format_args!("First argument to String.prototype.{name} must not be a regular expression"));
+        return vm
+            .type_error(format_args!("First argument to String.prototype.{name} must not be a regular expression"));
     }
     let wanted = vm.to_string(args.at(0))?;
     Ok((vm.flatten(string), vm.flatten(wanted)))
@@ -81,7 +82,9 @@ fn delegate(vm: &mut Vm, args: Args, symbol: Name, builtin: Method) -> Js<Option
         return builtin(vm, object, arguments[0], arguments[1]).map(Some);
     }
     let count = if matches!(symbol, names::SYMBOL_REPLACE | names::SYMBOL_SPLIT) { 2 } else { 1 };
-    vm.get_method(object.value(), symbol)?.map(|method| vm.call(method, object.value(), &arguments[..count])).transpose()
+    vm.get_method(object.value(), symbol)?
+        .map(|method| vm.call(method, object.value(), &arguments[..count]))
+        .transpose()
 }
 
 /// Like [`delegate`], but any other argument is the source of a new regular expression.

@@ -8,7 +8,13 @@ use super::{this_string, to_position};
 
 /// Gives `read` the text and the index, or gives `missing` if the index is out of range.
 #[inline]
-fn read_at(vm: &mut Vm, string: JsString, index: f64, missing: Value, read: fn(&mut Vm, Units, usize) -> Value) -> Value {
+fn read_at(
+    vm: &mut Vm,
+    string: JsString,
+    index: f64,
+    missing: Value,
+    read: fn(&mut Vm, Units, usize) -> Value,
+) -> Value {
     if !(0.0..f64::from(string.length())).contains(&index) {
         return missing;
     }

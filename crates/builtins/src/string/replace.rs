@@ -148,7 +148,8 @@ fn substitute(vm: &mut Vm, out: &mut Builder, template: JsString, found: &impl M
                 may_name &= other != b'<';
                 let two_digits = digit_at(at).zip(digit_at(at + 1)).map(|(tens, ones)| tens * 10 + ones);
                 let two_digits = two_digits.filter(|&index| index < found.capture_count());
-                let Some(index) = two_digits.or(digit_at(at)).filter(|index| (1..found.capture_count()).contains(index))
+                let Some(index) =
+                    two_digits.or(digit_at(at)).filter(|index| (1..found.capture_count()).contains(index))
                 else {
                     out.push_byte(b'$');
                     continue;

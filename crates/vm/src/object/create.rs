@@ -26,7 +26,11 @@ impl Vm {
 
     /// An object with a value for each field of a shape, all of which are inside it. `None` unless the values fit.
     #[inline]
-    pub fn create_with_fields(&mut self, shape: Shape, values: impl ExactSizeIterator<Item = Value> + Clone) -> Option<Object> {
+    pub fn create_with_fields(
+        &mut self,
+        shape: Shape,
+        values: impl ExactSizeIterator<Item = Value> + Clone,
+    ) -> Option<Object> {
         let fields = || shape.properties().zip(values.clone());
         let is_usable = usize::from(shape.property_count()) == values.len() && !shape.has(ShapeFlags::DEPRECATED);
         if !is_usable || !fields().all(|(known, value)| crate::shape::fits(known, value)) {
