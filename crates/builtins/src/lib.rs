@@ -6,8 +6,8 @@
 
 mod install;
 mod iteration;
-mod record;
 mod options;
+mod record;
 mod registry;
 mod runtime;
 
@@ -35,8 +35,13 @@ mod string;
 mod symbol;
 mod weak;
 
+pub use collection::iterator::preview as preview_iterator;
 use cutaway_layout::{Attributes, Realm, Value, names};
 use cutaway_vm::{Js, Vm};
+pub use date::Date;
+pub use error::call_site::describe as describe_frame;
+pub use regexp::escape::for_literal as escape_pattern;
+pub use runtime::variables::allow_redeclaration;
 
 type Hook = fn(&mut Vm) -> Js<()>;
 

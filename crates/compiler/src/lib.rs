@@ -29,6 +29,11 @@ pub fn compile_script(source: Source, options: &Options) -> Result<Function, Err
     Ok(compile(source, Goal::Script, options)?.0)
 }
 
+/// Like [`compile_script`], but a script that uses `await` is an async function.
+pub fn compile_repl_input(source: Source, options: &Options) -> Result<Function, Error> {
+    Ok(compile(source, Goal::Repl, options)?.0)
+}
+
 /// Call the function once the module's cells are linked. It initializes the module's function declarations, and returns
 /// a closure that evaluates the body: an async function if the record has top-level `await`.
 pub fn compile_module(source: Source, options: &Options) -> Result<(Function, ModuleRecord), Error> {

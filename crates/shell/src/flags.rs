@@ -10,7 +10,9 @@ use cutaway::Options;
 /// Something to run.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
+    /// A script, or a module if its name or its text says so.
     File(PathBuf),
+    Module(PathBuf),
     Text(String),
     StandardInput,
 }
@@ -22,6 +24,7 @@ pub struct Config {
     /// What follows `--`.
     pub arguments: Vec<String>,
     pub timeout: Option<Duration>,
+    pub opens_repl: bool,
     pub expose_gc: bool,
     pub test262: bool,
     pub help: bool,
@@ -40,6 +43,7 @@ impl Default for Config {
             inputs: Vec::new(),
             arguments: Vec::new(),
             timeout: None,
+            opens_repl: false,
             expose_gc: false,
             test262: false,
             help: false,
@@ -107,6 +111,16 @@ const FLAGS: &[Flag] = &[
     switch!("help" | "h", help, "print a short guide"),
     switch!("v8-options", list_flags, "list every flag"),
     switch!("version", version, "print the version"),
+    switch!("shell", opens_repl, "open the REPL after the files"),
+    Flag {
+        names: &["module"],
+        help: "run the file as a module",
+        setting: Setting::Value {
+            placeholder: "FILE",
+            get: |_| "none".to_owned(),
+            set: |config, path| Some(Input::Module(path.into())).map(|input| config.inputs.push(input)),
+        },
+    },
 
     switch!("jitless", engine.jitless, "make no machine code at run time"),
     switch!("sparkplug", engine.baseline, "use the baseline compiler"),
@@ -145,7 +159,7 @@ const FLAGS: &[Flag] = &[
 
     switch!("allow-natives-syntax" | "expose-internals", engine.allow_natives, "allow %Name(...) in scripts"),
     switch!("expose-gc", expose_gc, "define gc()"),
-    switch!("test262", test262, "define $262, as the conformance suite needs"),
+    switch!("test262", test262, "define $262, ignore unhandled rejections, never take .js for a module"),
 ];
 
 /// A flag that has one of these words is V8's, for a part that Cutaway does not have.
@@ -154,8 +168,10 @@ const FOREIGN_WORDS: &[&str] = &["wasm", "liftoff", "asm", "harmony", "turboshaf
 pub const HELP: &str = "\
 Usage: cutaway [flags] FILE... [-- ARG...]
 
-Runs the files in order in one global.
+Runs the files in order in one global, then timers until none is left. With no file, opens the REPL.
 
+  --module FILE        run a module, as a .mjs file always is
+  --shell              open the REPL after the files
   -e CODE              run text
   -                    run standard input
   --jitless, --no-opt  use only the interpreter, or all but the optimizer

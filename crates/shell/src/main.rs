@@ -2,9 +2,14 @@
 
 #![forbid(unsafe_code)]
 
+mod clone;
+mod events;
 mod flags;
 mod globals;
+mod inspect;
+mod modules;
 mod output;
+mod repl;
 mod run;
 mod source;
 

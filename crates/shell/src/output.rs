@@ -3,8 +3,9 @@
 //! Each piece of text is one write, as in d8: it stays in order with the engine's traces and with other threads.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+use std::sync::LazyLock;
 use std::{env, process};
 
 use cutaway::{Error, Exception};
@@ -16,6 +17,17 @@ pub enum Stream {
 }
 
 impl Stream {
+    pub fn is_terminal(self) -> bool {
+        static ANSWERS: LazyLock<[bool; 2]> =
+            LazyLock::new(|| [io::stdout().is_terminal(), io::stderr().is_terminal()]);
+        ANSWERS[self as usize]
+    }
+
+    /// See <https://no-color.org>.
+    pub fn has_colours(self) -> bool {
+        self.is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    }
+
     pub fn write(self, text: &str) {
         let write = |stream: &mut dyn Write| stream.write_all(text.as_bytes()).and_then(|()| stream.flush());
         let result = if self == Stream::Output { write(&mut io::stdout().lock()) } else { write(&mut io::stderr()) };

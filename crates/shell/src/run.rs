@@ -1,17 +1,22 @@
 //! Running what the command line names, on a thread with enough stack and within the time limit.
 
+use std::path::Path;
 use std::process::{self, ExitCode};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use builtins::module::{self, Module};
+use builtins::promise::{Promise, rejections};
+use cutaway::internals::create_script;
+use cutaway::internals::vm::Goal;
 use cutaway::{Engine, Error, Interrupter};
 
 use crate::flags::{Config, Input};
-use crate::output::{complain, report};
+use crate::output::{Stream, complain};
 use crate::prelude::*;
-use crate::{globals, source};
+use crate::{events, globals, modules, output, repl, source};
 
 /// The stack beyond what scripts may use: for the collector, the compilers and the frames between two checks.
 const STACK_MARGIN: usize = 8 << 20;
@@ -20,20 +25,34 @@ const TIMEOUT_GRACE: Duration = Duration::from_secs(1);
 
 static CONFIG: OnceLock<Config> = OnceLock::new();
 static HAS_TIMED_OUT: AtomicBool = AtomicBool::new(false);
+/// Some thread has reported an error.
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+static ENGINE_THREADS: AtomicUsize = AtomicUsize::new(0);
 
 pub fn config() -> &'static Config {
     CONFIG.get().expect("the command line is read before anything runs")
 }
 
-/// Starts a thread that can run an engine.
-pub fn spawn(work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>, String> {
-    let thread = thread::Builder::new().stack_size(config().engine.stack_size + STACK_MARGIN).spawn(work);
-    thread.map_err(|error| format!("cannot start a thread: {}", source::reason(&error)))
+/// Starts a thread with a new engine that has the shell's globals. An error that `work` gives fails the program.
+pub fn spawn(work: impl FnOnce(&mut Engine) -> Result<(), Error> + Send + 'static) -> Result<JoinHandle<()>, String> {
+    ENGINE_THREADS.fetch_add(1, SeqCst);
+    let thread = thread::Builder::new().stack_size(config().engine.stack_size + STACK_MARGIN).spawn(|| {
+        create_engine().and_then(|mut engine| work(&mut engine)).unwrap_or_else(|error| fail(&error));
+        ENGINE_THREADS.fetch_sub(1, SeqCst);
+    });
+    thread.map_err(|error| {
+        ENGINE_THREADS.fetch_sub(1, SeqCst);
+        format!("cannot start a thread: {}", source::reason(&error))
+    })
 }
 
-/// An engine with the shell's globals.
-pub fn create_engine() -> Result<Engine, Error> {
+pub fn has_other_threads() -> bool {
+    ENGINE_THREADS.load(SeqCst) > 1
+}
+
+fn create_engine() -> Result<Engine, Error> {
     let mut engine = Engine::builder().options(config().engine.clone()).build()?;
+    engine.set_module_loader(modules::Files);
     engine.with_vm(globals::install)?;
     Ok(engine)
 }
@@ -48,40 +67,94 @@ pub fn program(config: Config) -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn main_thread() {
-    let result = create_engine().and_then(|mut engine| {
-        config().timeout.inspect(|&limit| watch(limit, engine.interrupter()));
-        let status = if run_inputs(&mut engine) { 0 } else { 1 };
-        engine.with_vm(|vm| exit(vm, status))
-    });
-    result.unwrap_or_else(|error| report(&error));
-}
-
-/// False if something failed, which has then been reported.
-fn run_inputs(engine: &mut Engine) -> bool {
-    config().inputs.iter().all(|input| {
-        let (name, text) = match input {
-            Input::File(path) => (path.to_string_lossy(), source::read(path)),
-            Input::Text(text) => ("unnamed".into(), Ok(text.clone())),
-            Input::StandardInput => ("stdin".into(), source::read_standard_input()),
-        };
-        text.map_err(complain).is_ok_and(|text| {
-            succeeded(
-                engine.eval_named(&name, &text).and_then(|()| {
-                    engine.run_jobs().or_else(|error| if config().test262 { Ok(()) } else { Err(error) })
-                }),
-            )
-        })
-    })
-}
-
-fn succeeded(result: Result<(), Error>) -> bool {
-    match &result {
-        Ok(()) => {}
-        Err(Error::Interrupted) if HAS_TIMED_OUT.load(Ordering::SeqCst) => report_timeout(),
-        Err(error) => report(error),
+fn main_thread(engine: &mut Engine) -> Result<(), Error> {
+    config().timeout.inspect(|&limit| watch(limit, engine.interrupter()));
+    let has_run_all = config().inputs.iter().all(|input| run_input(engine, input).is_ok());
+    if config().inputs.is_empty() || config().opens_repl {
+        HAS_FAILED.store(false, SeqCst);
+        repl::run(engine);
+    } else if has_run_all {
+        engine.with_vm(events::run_all).unwrap_or_else(|error| fail(&error));
     }
-    result.is_ok()
+    engine.with_vm(|vm| exit(vm, HAS_FAILED.load(SeqCst).into()))
+}
+
+/// A failure has been reported.
+fn run_input(engine: &mut Engine, input: &Input) -> Result<(), ()> {
+    let (name, text) = match input {
+        Input::File(path) | Input::Module(path) => (path.to_string_lossy(), source::read(path)),
+        Input::Text(text) => ("unnamed".into(), Ok(text.clone())),
+        Input::StandardInput => ("stdin".into(), source::read_standard_input()),
+    };
+    let text = text.map_err(fail_with)?;
+    let has_finished = engine.with_vm(|vm| match input {
+        Input::Module(path) => compile_module(vm, path, &text).and_then(|module| run_module(vm, module)),
+        Input::File(path) => run_file(vm, path, &text),
+        _ => run_file(vm, Path::new(&*name), &text),
+    });
+    if !has_finished.map_err(|error| fail(&error))? {
+        fail_with(format!("{name}: a top-level await is waiting for a promise that nothing can settle"));
+        return Err(());
+    }
+    Ok(())
+}
+
+/// Runs a script or a module, as its name and its text decide, and then the jobs. False if a module cannot finish.
+pub fn run_file(vm: &mut Vm, path: &Path, text: &str) -> Js<bool> {
+    if path.extension().is_some_and(|extension| extension == "mjs") {
+        return compile_module(vm, path, text).and_then(|module| run_module(vm, module));
+    }
+    let script = create_script(vm, &path.to_string_lossy(), text)?;
+    let throw = match vm.compile(script, Goal::Script) {
+        Ok((shared, _)) => {
+            let closure = vm.create_closure(shared, Value::ZERO);
+            vm.call(closure.value(), Value::UNDEFINED, &[])?;
+            return events::checkpoint(vm).map(|()| true);
+        }
+        Err(throw) if config().test262 => return Err(throw),
+        Err(throw) => throw,
+    };
+    let (place, error) = (vm.thrown_place(), vm.catch(throw)?);
+    match compile_module(vm, path, text) {
+        Ok(module) => run_module(vm, module),
+        // The text is what it reads furthest as.
+        Err(throw) if vm.thrown_place().map(|at| at.position) > place.map(|at| at.position) => Err(throw),
+        Err(throw) => vm.catch(throw).and_then(|_| vm.throw_at(error, place)),
+    }
+}
+
+fn compile_module(vm: &mut Vm, path: &Path, text: &str) -> Js<Module> {
+    let name = modules::name_of(path).unwrap_or_else(|_| path.to_string_lossy().into_owned());
+    let script = create_script(vm, &name, text)?;
+    module::compile(vm, script)
+}
+
+fn run_module(vm: &mut Vm, module: Module) -> Js<bool> {
+    let evaluation = module.run(vm)?;
+    settle(vm, evaluation).map(|value| value.is_some())
+}
+
+/// Runs tasks until a promise settles, and gives its value or throws its reason. `None` if it never will.
+pub fn settle(vm: &mut Vm, promise: Promise) -> Js<Option<Value>> {
+    rejections::throw_if_rejected(vm, promise)?;
+    events::run_until(vm, |_| promise.outcome().is_some())?;
+    rejections::throw_if_rejected(vm, promise)?;
+    Ok(promise.outcome().and_then(Result::ok))
+}
+
+pub fn has_timed_out() -> bool {
+    HAS_TIMED_OUT.load(SeqCst)
+}
+
+/// Reports an error, and makes the exit status say so.
+pub fn fail(error: &Error) {
+    HAS_FAILED.store(true, SeqCst);
+    if matches!(error, Error::Interrupted) && has_timed_out() { report_timeout() } else { output::report(error) }
+}
+
+fn fail_with(message: String) {
+    HAS_FAILED.store(true, SeqCst);
+    complain(message);
 }
 
 fn report_timeout() {
@@ -89,10 +162,12 @@ fn report_timeout() {
 }
 
 fn watch(limit: Duration, interrupter: Interrupter) {
+    let watched = thread::current();
     thread::spawn(move || {
         thread::sleep(limit);
-        HAS_TIMED_OUT.store(true, Ordering::SeqCst);
+        HAS_TIMED_OUT.store(true, SeqCst);
         interrupter.terminate();
+        watched.unpark();
         thread::sleep(TIMEOUT_GRACE);
         report_timeout();
         process::exit(1);
@@ -100,6 +175,9 @@ fn watch(limit: Duration, interrupter: Interrupter) {
 }
 
 /// Ends the process without freeing the heap, which the system does sooner.
-pub fn exit(_vm: &mut Vm, status: i32) -> ! {
+pub fn exit(vm: &mut Vm, status: i32) -> ! {
+    if config().engine.runtime_call_stats {
+        Stream::Output.write(&vm.runtime_call_stats());
+    }
     process::exit(status)
 }

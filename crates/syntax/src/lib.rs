@@ -28,6 +28,8 @@ pub use source::{Error, ErrorKind, Source, Span, StackLimit};
 #[derive(Clone, Debug)]
 pub enum Goal {
     Script,
+    /// A script that may use `await`, and is an async function if it does.
+    Repl,
     Module,
     Eval(EvalSite),
     /// The text that `Function` and its kin assemble: `function anonymous(a,b\n) {\n…\n}`, perhaps with `async` or `*`.

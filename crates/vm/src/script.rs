@@ -11,6 +11,8 @@ use crate::{FunctionData, Js, List, Vm};
 #[derive(Clone, Copy)]
 pub enum Goal<'a> {
     Script,
+    /// See `cutaway_compiler::compile_repl_input`.
+    Repl,
     Module,
     Eval(&'a EvalSite),
     /// See `cutaway_compiler::compile_dynamic_function`.
@@ -62,6 +64,7 @@ impl Vm {
         let (source, alone) = (source_of(text.units()), |function| (function, ModuleRecord::default()));
         let result = match goal {
             Goal::Script => compiler::compile_script(source, &options).map(alone),
+            Goal::Repl => compiler::compile_repl_input(source, &options).map(alone),
             Goal::Module => compiler::compile_module(source, &options),
             Goal::Eval(site) => compiler::compile_eval(source, site, &options).map(alone),
             Goal::DynamicFunction { parameters_end } => {

@@ -19,6 +19,11 @@ use crate::install::{define_alias, define_constant, define_prototype, define_tag
 
 self_hosted!("callbacks.js");
 
+/// The current realm's prototype of the typed arrays of a kind, or for `ElementsKind::None` of a `DataView`.
+pub fn view_prototype(vm: &Vm, kind: ElementsKind) -> Value {
+    vm.realm().intrinsic(if kind.is_typed() { typed::prototype_slot(kind) } else { RealmSlot::DataViewPrototype })
+}
+
 pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
     define_prototype(vm, RealmSlot::TypedArrayPrototype, RealmSlot::ObjectPrototype);
     for kind in ElementsKind::TYPED {

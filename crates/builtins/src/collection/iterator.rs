@@ -46,6 +46,21 @@ impl CollectionIterator {
     }
 }
 
+/// What an iterator of a map or a set has left, up to `limit` items: those, how many there are in all, and whether they
+/// are entries. The iterator stays where it is.
+pub fn preview(vm: &mut Vm, iterator: Object, limit: u32) -> Js<(List, u64, bool)> {
+    let iterator = CollectionIterator::unchecked(iterator.value());
+    let (mut items, mut count, yields) = (List::new(), 0, Yields::from_field(iterator.yields()));
+    for entry in iterator.table().into_iter().flat_map(|table| Cursor { table, position: iterator.position() as u32 }) {
+        count += 1;
+        if items.len() < limit {
+            let item = item(vm, entry, iterator.kind() == Kind::MapIterator, yields);
+            items.push(vm, item)?;
+        }
+    }
+    Ok((items, count, matches!(yields, Yields::Entries)))
+}
+
 #[inline]
 fn next(vm: &mut Vm, this: Value, kind: Kind, method: &str) -> Js<Value> {
     if this.kind() != kind {

@@ -1,7 +1,7 @@
 //! `Map` and `Set`, which are both a [`Collection`] around an ordered table.
 
 mod algebra;
-mod iterator;
+pub(crate) mod iterator;
 mod map;
 mod set;
 

@@ -16,10 +16,22 @@ use crate::install::define_alias;
 
 heap_objects! {
     /// Its time is a whole number of milliseconds from 1970, or NaN.
-    pub(crate) struct Date: Object = Date { time: f64 }
+    pub struct Date: Object = Date { time: f64 }
 }
 
 impl Date {
+    /// A date of the current realm.
+    pub fn new(vm: &mut Vm, time: f64) -> Date {
+        let date: Date = vm.create_builtin(Form::of::<Date>(), RealmSlot::DatePrototype);
+        date.set_time(calendar::clip(time));
+        date
+    }
+
+    /// `None` for an invalid date.
+    pub fn to_iso(self) -> Option<String> {
+        self.valid_time().map(format::iso)
+    }
+
     fn valid_time(self) -> Option<i64> {
         (!self.time().is_nan()).then(|| self.time() as i64)
     }

@@ -159,7 +159,7 @@ fn method_title(vm: &mut Vm, frame: StackFrame, type_name: &str) -> String {
 }
 
 /// Such as `Point.move (shapes.js:3:9)`.
-pub(super) fn describe(vm: &mut Vm, frame: StackFrame) -> String {
+pub fn describe(vm: &mut Vm, frame: StackFrame) -> String {
     let title = if frame.is_construct {
         Some(format!("new {}", function_name(vm, frame).as_deref().unwrap_or("<anonymous>")))
     } else {

@@ -1,6 +1,6 @@
 //! `Error` and its kinds.
 
-mod call_site;
+pub(crate) mod call_site;
 mod stack;
 
 use cutaway_layout::RealmSlot::*;

@@ -10,7 +10,7 @@ use cutaway_vm::{Args, Js, Vm};
 use crate::string::{Builder, code_points};
 
 /// <https://tc39.es/ecma262/#sec-escaperegexppattern>
-pub(super) fn for_literal(vm: &mut Vm, source: JsString) -> Js<JsString> {
+pub fn for_literal(vm: &mut Vm, source: JsString) -> Js<JsString> {
     if source == JsString::EMPTY {
         return Ok(vm.string("(?:)"));
     }

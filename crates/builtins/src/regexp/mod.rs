@@ -4,7 +4,7 @@
 //! subject. Any other goes the specification's way, through `exec` and its result objects.
 
 mod captures;
-mod escape;
+pub(crate) mod escape;
 mod exec;
 mod iterator;
 mod legacy;

@@ -5,4 +5,4 @@ mod definitions;
 mod errors;
 mod natives;
 mod properties;
-mod variables;
+pub(crate) mod variables;

@@ -18,6 +18,16 @@ fn already_declared(vm: &mut Vm, name: Name) -> Js<Value> {
     vm.syntax_error(format_args!("Identifier '{name}' has already been declared"))
 }
 
+#[derive(Default)]
+struct Redeclaration {
+    is_allowed: bool,
+}
+
+/// Lets a top-level `let`, `const` or `class` replace an earlier script's, as a REPL needs.
+pub fn allow_redeclaration(vm: &mut Vm) {
+    vm.extension::<Redeclaration>().is_allowed = true;
+}
+
 /// <https://tc39.es/ecma262/#sec-globaldeclarationinstantiation>
 #[runtime(DeclareGlobals)]
 fn declare_globals(vm: &mut Vm, args: Args) -> Js<Value> {
@@ -29,7 +39,8 @@ fn declare_globals(vm: &mut Vm, args: Args) -> Js<Value> {
     let is_fixed = |attributes: Attributes| !attributes.contains(Attributes::CONFIGURABLE);
 
     for name in lets.clone().chain(consts.clone()) {
-        if vm.global_lexical(name).is_some() || attributes_of(vm, name).is_some_and(is_fixed) {
+        let is_taken = vm.global_lexical(name).is_some() && !vm.extension::<Redeclaration>().is_allowed;
+        if is_taken || attributes_of(vm, name).is_some_and(is_fixed) {
             return already_declared(vm, name);
         }
     }

@@ -79,7 +79,7 @@ impl<'a> Generator<'a, '_> {
         }
         self.statements(statements);
         self.load(completion);
-        self.emit(I::Return);
+        self.leave_function();
     }
 
     fn ordinary_function(&mut self, body: &ParsedBody<'a>) {

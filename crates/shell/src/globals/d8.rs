@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use cutaway::internals::vm::{Collection, List};
 
-use super::{define, define_functions, define_namespace, run_script, text_of};
+use super::{buffer_of, define, define_functions, define_namespace, run_script, text_of};
 use crate::output::Stream;
 use crate::prelude::*;
 use crate::run::{self, config};
@@ -23,6 +23,7 @@ pub fn install(vm: &mut Vm, global: Object) -> Js<()> {
             ("printErr", 0, |vm, args| write(vm, args, Stream::Errors, "\n")),
             ("write", 0, |vm, args| write(vm, args, Stream::Output, "")),
             ("read", 1, read),
+            ("readbuffer", 1, read_buffer),
             ("readline", 0, readline),
             ("load", 1, load),
             ("quit", 1, quit),
@@ -32,7 +33,6 @@ pub fn install(vm: &mut Vm, global: Object) -> Js<()> {
     if config().expose_gc {
         define_functions(vm, global, &[("gc", 0, gc)]);
     }
-    define_namespace(vm, global, "console", &[("log", 0, print)]);
     define_namespace(vm, global, "performance", &[("now", 0, now)]);
     let mut arguments = List::new();
     for argument in &config().arguments {
@@ -63,8 +63,16 @@ fn read_text(vm: &mut Vm, path: &str) -> Js<JsString> {
 }
 
 fn read(vm: &mut Vm, args: Args) -> Js<Value> {
+    if args.at(1).is_string() && text_of(vm, args.at(1))? == "binary" {
+        return read_buffer(vm, args);
+    }
     let path = text_of(vm, args.at(0))?;
     read_text(vm, &path).map(JsString::value)
+}
+
+fn read_buffer(vm: &mut Vm, args: Args) -> Js<Value> {
+    let bytes = source::read_bytes(text_of(vm, args.at(0))?.as_ref()).or_else(|message| vm.plain_error(message))?;
+    buffer_of(vm, &bytes).map(ArrayBuffer::value)
 }
 
 /// Gives `undefined` at the end of the input.

@@ -84,6 +84,7 @@ impl<'a, 's> Parser<'a, 's> {
         let mut skippable: &[_] = &[];
         let grammar = match goal {
             Goal::Script | Goal::DynamicFunction { .. } => Grammar::empty(),
+            Goal::Repl => Grammar::AWAIT,
             Goal::Module => Grammar::MODULE | Grammar::STRICT | Grammar::AWAIT,
             Goal::Eval(site) => site.grammar & Grammar::INHERITED,
             Goal::Function(summary, _) => {
@@ -132,7 +133,7 @@ impl<'a, 's> Parser<'a, 's> {
         }
         let kind = match goal {
             Goal::Function(summary, _) => return self.function_again(summary.header),
-            Goal::Script | Goal::DynamicFunction { .. } => FunctionKind::Script,
+            Goal::Script | Goal::Repl | Goal::DynamicFunction { .. } => FunctionKind::Script,
             Goal::Module => FunctionKind::Module,
             Goal::Eval(_) => FunctionKind::Eval,
         };
@@ -157,7 +158,8 @@ impl<'a, 's> Parser<'a, 's> {
         self.expect(Kind::End)?;
         let end = self.lexer.source.len() as u32;
         self.scopes.close(end, None);
-        let header = FunctionHeader { is_strict: self.is_strict(), end, ..FunctionHeader::new(kind, 0, outer_grammar) };
+        let (is_strict, is_async) = (self.is_strict(), matches!(goal, Goal::Repl) && self.function.has_await);
+        let header = FunctionHeader { is_strict, is_async, end, ..FunctionHeader::new(kind, 0, outer_grammar) };
         let block = Block { scope, statements: self.arena.slice(&statements) };
         let body = Body::Parsed(self.arena.alloc(ParsedBody { scope, parameters: &[], block }));
         Ok(self.arena.alloc(Function { header, name: Name::EMPTY, body }))

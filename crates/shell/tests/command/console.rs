@@ -1,0 +1,17 @@
+//! `console`. What `console.js` is expected to print is what Node 26 prints for it.
+
+use super::*;
+
+#[test]
+fn values_print_as_in_node() {
+    pipe(&["-"], include_str!("console.js")).prints(include_str!("console.txt"));
+}
+
+#[test]
+fn complaints_go_to_standard_error() {
+    let run = eval(
+        "console.error('%d!', 1); console.assert(1); console.assert(0, 'no'); (function f() { console.trace('here') })()",
+    );
+    let expected = "1!\nAssertion failed: no\nTrace: here\n    at f (unnamed:1:92)\n    at unnamed:1:108\n";
+    assert_eq!((&*run.stdout, &*run.stderr), ("", expected));
+}
