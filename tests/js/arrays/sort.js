@@ -7,7 +7,7 @@ for (const length of [0, 1, 2, 63, 64, 65, 700]) {
   for (const key of patterns) {
     const items = Array.from({ length }, (_, index) => ({ key: key(index), index })).sort((a, b) => a.key - b.key);
     assertSame(length, new Set(items).size);
-    for (let i = 1; i < length; i++) assertTrue((items[i - 1].key - items[i].key || items[i - 1].index - items[i].index) < 0);
+    items.slice(1).forEach((item, i) => assertTrue((items[i].key - item.key || items[i].index - item.index) < 0));
   }
 }
 
