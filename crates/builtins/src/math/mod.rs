@@ -2,9 +2,9 @@
 
 use std::f64::consts;
 
-use cutaway_layout::Value;
+use cutaway_layout::{ElementsKind, Value};
 use cutaway_macros::builtin;
-use cutaway_vm::{Args, Js, Vm, math};
+use cutaway_vm::{Args, Js, Vm, buffer, math};
 use xsum::{Xsum, XsumSmall};
 
 use crate::install::{define_tag, global_namespace};
@@ -76,10 +76,7 @@ unary!("Math.trunc", MathTrunc, f64::trunc);
 
 /// The nearest number that has 16 bits.
 fn round_to_half(number: f64) -> f64 {
-    const LARGEST: f64 = 65504.0;
-    let last_place = libm::scalbn(1.0, libm::ilogb(number).clamp(-14, 16) - 10);
-    let rounded = (number / last_place).round_ties_even() * last_place;
-    if rounded.abs() > LARGEST { f64::INFINITY.copysign(number) } else { rounded }
+    buffer::decode(ElementsKind::Float16, buffer::encode(ElementsKind::Float16, number))
 }
 
 #[inline]
