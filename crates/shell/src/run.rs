@@ -124,9 +124,10 @@ pub fn run_file(vm: &mut Vm, path: &Path, text: &str) -> Js<bool> {
 }
 
 fn compile_module(vm: &mut Vm, path: &Path, text: &str) -> Js<Module> {
-    let name = modules::name_of(path).unwrap_or_else(|_| path.to_string_lossy().into_owned());
-    let script = create_script(vm, &name, text)?;
-    module::compile(vm, script)
+    match modules::name_of(path) {
+        Ok(name) => create_script(vm, &name, text).and_then(|script| module::compile(vm, script)),
+        Err(_) => create_script(vm, &path.to_string_lossy(), text).and_then(|script| module::compile_unlisted(vm, script)),
+    }
 }
 
 fn run_module(vm: &mut Vm, module: Module) -> Js<bool> {

@@ -2,7 +2,7 @@
 
 use cutaway_layout::*;
 use cutaway_macros::runtime;
-use cutaway_vm::{Args, Js, SourcePlace, Vm};
+use cutaway_vm::{Args, Js, Key, SourcePlace, Vm};
 
 use super::load::{self, Format};
 use super::{Module, Text, script_of};
@@ -55,14 +55,12 @@ fn read_attributes(vm: &mut Vm, options: Value) -> Js<Vec<(Text, Text)>> {
         None => return vm.type_error("The 'with' option must be an object"),
     };
     let mut attributes = Vec::new();
-    for name in vm.own_keys(with)?.iter().filter_map(Value::cast::<JsString>) {
-        let key = vm.string_key(name);
-        if vm.get_own_property(with, key)?.is_some_and(|property| property.is(Attributes::ENUMERABLE)) {
-            let value = vm.get(with, key)?.cast::<JsString>();
-            let mut text = |string| vm.flatten(string).units().iter().collect::<Text>();
-            attributes.push(value.map(|value| (text(name), text(value))));
-        }
-    }
+    vm.for_each_enumerable(with, |key| !matches!(key, Key::Name(name) if name.is::<Symbol>()), |vm, key, value| {
+        let name = JsString::unchecked(vm.key_to_value(key));
+        let mut text = |string| vm.flatten(string).units().iter().collect::<Text>();
+        attributes.push(value.cast().map(|value| (text(name), text(value))));
+        Ok(())
+    })?;
     let attributes: Option<Vec<_>> = attributes.into_iter().collect();
     attributes.map_or_else(|| vm.type_error("Import attribute values must be strings"), Ok)
 }

@@ -84,10 +84,11 @@ fn find_or_create(vm: &mut Vm, format: Format, name: &str, create: impl FnOnce(&
 
 /// The module of the script's name: the one that the realm already has, or else a new one of the script's text.
 pub fn compile(vm: &mut Vm, script: Script) -> Js<Module> {
-    find_or_create(vm, Format::JavaScript, &script.name().to_string(), |vm| from_javascript(vm, script))
+    find_or_create(vm, Format::JavaScript, &script.name().to_string(), |vm| compile_unlisted(vm, script))
 }
 
-fn from_javascript(vm: &mut Vm, script: Script) -> Js<Module> {
+/// A new module that no import can name.
+pub fn compile_unlisted(vm: &mut Vm, script: Script) -> Js<Module> {
     let (shared, record) = vm.compile(script, Goal::Module)?;
     let module = Module::new(vm, script, record);
     module.set_function(vm.create_closure(shared, Value::ZERO).value());
@@ -129,7 +130,7 @@ pub(super) fn fetch(
         vm.check_string_length(text.len() as u64)?;
         let (name, source) = (vm.string(&name), vm.string(&text));
         let script = vm.create_script(name, source);
-        if format == Format::Json { from_json(vm, script) } else { from_javascript(vm, script) }
+        if format == Format::Json { from_json(vm, script) } else { compile_unlisted(vm, script) }
     })
 }
 

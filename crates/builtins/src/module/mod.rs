@@ -15,7 +15,7 @@ use cutaway_compiler::{Import, ModuleRecord};
 use cutaway_layout::*;
 use cutaway_macros::runtime;
 use cutaway_vm::{Args, Form, Js, SourcePlace, Vm};
-pub use load::{ModuleLoader, compile, set_loader};
+pub use load::{ModuleLoader, compile, compile_unlisted, set_loader};
 
 use crate::promise::Promise;
 

@@ -71,6 +71,10 @@ impl<'a> Generator<'a, '_> {
     fn script(&mut self, statements: &[Stmt<'a>]) {
         let (scope, completion) = (self.function.scope, self.register());
         self.function.completion = Some(completion);
+        if self.is_resumable() {
+            // Making the generator has used the register.
+            self.set(completion, I::LdaUndefined);
+        }
         self.allocate_variables(scope, |_| false);
         self.open_scope(scope);
         match self.scopes[scope].kind {

@@ -4,7 +4,7 @@ use cutaway::internals::vm::table::{self, Keys};
 use cutaway::internals::vm::{List, Property, buffer, regexp};
 
 use super::{ERRORS, Message, Token};
-use crate::globals::{enumerable_keys, named_error};
+use crate::globals::named_error;
 use crate::prelude::*;
 
 struct Writer<'vm> {
@@ -111,7 +111,7 @@ impl Writer<'_> {
 
     fn properties(&mut self, start: Token, object: Object) -> Js<()> {
         self.push(start)?;
-        for name in enumerable_keys(self.vm, object)?.iter() {
+        for name in self.vm.enumerable_keys(object)?.iter() {
             let key = self.vm.to_property_key(name)?;
             if self.vm.has_own_property(object, key)? {
                 let value = self.vm.get(object, key)?;

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use cutaway::internals::vm::{Collection, List};
 
-use super::{buffer_of, define, define_functions, define_namespace, run_script, text_of};
+use super::{buffer_of, define, define_functions, define_namespace, define_tag, run_script, text_of};
 use crate::output::Stream;
 use crate::prelude::*;
 use crate::run::{self, config};
@@ -33,6 +33,7 @@ pub fn install(vm: &mut Vm, global: Object) -> Js<()> {
     if config().expose_gc {
         define_functions(vm, global, &[("gc", 0, gc)]);
     }
+    define_tag(vm, global, "global");
     define_namespace(vm, global, "performance", &[("now", 0, now)]);
     let mut arguments = List::new();
     for argument in &config().arguments {

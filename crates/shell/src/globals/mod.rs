@@ -9,7 +9,7 @@ mod test262;
 pub mod timers;
 pub mod workers;
 
-use cutaway::internals::vm::{List, Property};
+use cutaway::internals::vm::Property;
 
 use crate::clone::structured_clone;
 use crate::prelude::*;
@@ -50,7 +50,7 @@ fn define_functions(vm: &mut Vm, holder: Object, functions: &[Function]) {
     for &(text, length, body) in functions {
         let name = vm.name(text);
         let function = vm.create_native(JsString::unchecked(name.value()), length, body, Construction::None);
-        vm.add_property(holder, name, function, Attributes::HIDDEN);
+        vm.add_property(holder, name, function, Attributes::DEFAULT);
     }
 }
 
@@ -91,18 +91,6 @@ fn run_script(vm: &mut Vm, name: &str, source: JsString) -> Js<Value> {
 pub fn option(vm: &mut Vm, options: Value, name: &str) -> Js<Value> {
     let name = vm.name(name);
     options.cast().map_or(Ok(Value::UNDEFINED), |options| vm.get(options, name))
-}
-
-/// As `Object.keys`.
-pub fn enumerable_keys(vm: &mut Vm, object: Object) -> Js<List> {
-    let mut names = List::new();
-    for name in vm.own_keys(object)?.iter().filter_map(Value::cast::<JsString>) {
-        let key = vm.string_key(name);
-        if vm.get_own_property(object, key)?.is_some_and(|own| own.is(Attributes::ENUMERABLE)) {
-            names.push(vm, name)?;
-        }
-    }
-    Ok(names)
 }
 
 fn buffer_of(vm: &mut Vm, bytes: &[u8]) -> Js<ArrayBuffer> {

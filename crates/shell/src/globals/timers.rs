@@ -24,13 +24,11 @@ struct Timers {
     by_number: HashMap<u64, Timer>,
     by_time: BTreeSet<Appointment>,
     last_number: u64,
-    /// When the running task first set a timer. Delays count from there, so that their order does not depend on speed.
-    task_time: Option<Instant>,
 }
 
 impl Timers {
     fn schedule(&mut self, number: u64, callback: Handle, delay: Duration, period: Option<Duration>) {
-        let due = *self.task_time.get_or_insert_with(Instant::now) + delay;
+        let due = Instant::now() + delay;
         self.by_time.insert((due, number));
         self.by_number.insert(number, Timer { callback, due, period });
     }
@@ -85,7 +83,6 @@ pub fn next_due(vm: &mut Vm) -> Option<Instant> {
 /// Runs the earliest timer if its time has come, and says whether it did.
 pub fn run_one(vm: &mut Vm) -> Js<bool> {
     let timers = vm.extension::<Timers>();
-    timers.task_time = None;
     let Some(&(_, number)) = timers.by_time.first().filter(|(due, _)| *due <= Instant::now()) else { return Ok(false) };
     let Timer { callback, period, .. } = timers.remove(number).expect("each appointment has its timer");
     if let Some(period) = period {

@@ -252,7 +252,7 @@ fn listener(vm: &mut Vm, target: Object) -> Option<Value> {
     vm.peek(target, name).filter(|function| function.is_callable())
 }
 
-/// The workers that have a listener, by their place in the family, with their objects.
+/// A child and its `Worker` object, if that has a listener.
 fn listened_to(vm: &mut Vm, index: usize) -> Option<(Arc<Link>, Object)> {
     let (link, handle) = vm.extension::<Family>().children[index].clone();
     let worker = Object::unchecked(handle.get(vm).ok()?);
@@ -271,9 +271,9 @@ pub fn deliver_one(vm: &mut Vm) -> Js<bool> {
     family.children.retain(|(link, _)| Some(link.lock()).is_some_and(|now| !now.has_ended || now.may_send()));
     // So that one talkative worker does not starve the others.
     family.children.rotate_left(family.children.len().min(1));
-    let (count, from_parent) =
-        (family.children.len(), family.own.as_ref().and_then(|own| own.lock().to_worker.pop_front()));
-    let next = from_parent.map(|message| (vm.realm().global(), message)).or_else(|| {
+    let (count, own, global) = (family.children.len(), family.own.clone(), vm.realm().global());
+    let from_parent = own.filter(|_| listener(vm, global).is_some()).and_then(|own| own.lock().to_worker.pop_front());
+    let next = from_parent.map(|message| (global, message)).or_else(|| {
         (0..count).find_map(|index| {
             let (link, worker) = listened_to(vm, index)?;
             link.lock().to_parent.pop_front().map(|message| (worker, message))

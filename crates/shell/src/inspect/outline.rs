@@ -96,7 +96,7 @@ impl Inspector<'_> {
                 Key::Index(_) if object.is::<Array>() => false,
                 _ if self.settings.shows_hidden => true,
                 _ if object.kind() == Kind::Namespace => name.is_string(),
-                key => self.vm.get_own_property(object, key)?.is_some_and(|own| own.is(Attributes::ENUMERABLE)),
+                key => self.vm.is_enumerable(object, key)?,
             };
             if is_shown {
                 shown.push(self.vm, name)?;

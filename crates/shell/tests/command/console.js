@@ -34,6 +34,7 @@ log(Object.assign(new TypeError("typed"), { code: 1 }), new (class ParseError ex
 
 log("%s %s %d %i %f %j %O%c|%% %x", { a: { b: 1 } }, 1n, "0x10", 1.5, "1.5x", { a: 1 }, [1], "css", 5);
 log("%s and %s", "one");
+log("%j", cycle);
 console.dir({ a: { b: 1 } }, { depth: 0 });
 console.dir([1, "a", null], { colors: true });
 console.group("group");

@@ -12,6 +12,6 @@ fn complaints_go_to_standard_error() {
     let run = eval(
         "console.error('%d!', 1); console.assert(1); console.assert(0, 'no'); (function f() { console.trace('here') })()",
     );
-    let expected = "1!\nAssertion failed: no\nTrace: here\n    at f (unnamed:1:92)\n    at unnamed:1:108\n";
+    let expected = "1!\nAssertion failed: no\nTrace: here\n    at f (unnamed:1:94)\n    at unnamed:1:110\n";
     assert_eq!((&*run.stdout, &*run.stderr), ("", expected));
 }

@@ -13,12 +13,12 @@ fn files_are_read_and_loaded() {
 #[test]
 fn timers_run_in_order_after_jobs() {
     eval(
-        "setTimeout(print, 30, 'late'); clearTimeout(setTimeout(print, 0, 'never'));
-         setTimeout(() => { print('first'); queueMicrotask(() => print('its job')) });
-         let turns = 0; const id = setInterval(() => { print('turn'); if (++turns === 2) clearInterval(id) }, 40);
-         setTimeout(print, 0, 'second'); Promise.resolve().then(() => print('job'))",
+        "setTimeout(print, 500, 'late'); clearTimeout(setTimeout(print, 0, 'never'));
+         setTimeout(() => { print('first'); queueMicrotask(() => print('its job')) }); setTimeout(print, 0, 'second');
+         let turns = 0; const id = setInterval(() => { print('turn'); if (++turns === 2) clearInterval(id) }, 0);
+         Promise.resolve().then(() => print('job'))",
     )
-    .prints("job\nfirst\nits job\nsecond\nlate\nturn\nturn\n");
+    .prints("job\nfirst\nits job\nsecond\nturn\nturn\nlate\n");
 }
 
 #[test]

@@ -21,6 +21,11 @@ fn a_file_that_only_parses_as_a_module_is_one() {
 }
 
 #[test]
+fn each_text_that_awaits_is_a_module_of_its_own() {
+    run(&["-e", "print(await 1)", "-e", "print(await 2)"]).prints("1\n2\n");
+}
+
+#[test]
 fn dynamic_import_json_and_meta_work() {
     let folder = Folder::with(&[
         ("in here/main.js", "import('./b.mjs').then(console.log)"),
@@ -38,7 +43,7 @@ fn failures_name_their_cause() {
     let check = |main: &str, message: &str| {
         Folder::with(&[("m.mjs", main), ("a.js", "export let a;\nthrow 5")]).run(&["m.mjs"]).fails(1, message);
     };
-    check("\nimport './b.js'", "m.mjs:2: Error: Cannot import './b.js' from m.mjs: b.js: No such file or directory");
+    check("\nimport './b.js'", "m.mjs:2: Error: Cannot import './b.js' from m.mjs: ./b.js: No such file or directory");
     check(
         "import 'lodash'",
         "m.mjs:1: Error: Cannot import 'lodash' from m.mjs: a bare name is not looked up as a package; write a path \

@@ -46,8 +46,12 @@ fn convert(vm: &mut Vm, specifier: char, value: Value, settings: Settings) -> Js
         'j' => {
             let (json, stringify) = (vm.key("JSON"), vm.key("stringify"));
             let json = vm.get(vm.realm().global(), json)?;
-            let text = vm.invoke(json, stringify, &[value])?;
-            text_of(vm, text)
+            let text = vm.invoke(json, stringify, &[value]);
+            match vm.completion(text)? {
+                Ok(text) => text_of(vm, text),
+                Err(error) if vm.describe(error).contains("circular structure") => Ok("[Circular]".to_owned()),
+                Err(error) => vm.rethrow(error),
+            }
         }
         'o' => inspect(vm, value, Settings { depth: 4, shows_hidden: true, ..settings }),
         'O' => inspect(vm, value, settings),

@@ -1,9 +1,9 @@
 //! `console.table`.
 
-use cutaway::internals::vm::{Key, table};
+use cutaway::internals::vm::table;
 
 use super::{emit, log, settings_for};
-use crate::globals::{enumerable_keys, text_of};
+use crate::globals::text_of;
 use crate::inspect::text::width;
 use crate::inspect::{Settings, inspect};
 use crate::output::Stream;
@@ -37,7 +37,7 @@ pub fn print(vm: &mut Vm, args: Args) -> Js<Value> {
 
 fn cell(vm: &mut Vm, value: Value) -> Js<String> {
     let record = value.cast::<Object>().filter(|object| !object.is::<Array>() && !object.is::<View>());
-    let is_large = record.map(|object| enumerable_keys(vm, object)).transpose()?.is_some_and(|keys| keys.len() > 2);
+    let is_large = record.map(|object| vm.enumerable_keys(object)).transpose()?.is_some_and(|keys| keys.len() > 2);
     inspect(
         vm,
         value,
@@ -65,7 +65,7 @@ fn property_columns(vm: &mut Vm, data: Object, wanted: Value) -> Js<Vec<Column>>
             named.push(Column::new(&text_of(vm, name)?));
         }
     }
-    for (row, index) in enumerable_keys(vm, data)?.iter().enumerate() {
+    for (row, index) in vm.enumerable_keys(data)?.iter().enumerate() {
         let key = vm.to_property_key(index)?;
         let item = vm.get(data, key)?;
         indices.set(row, key.to_string());
@@ -73,8 +73,8 @@ fn property_columns(vm: &mut Vm, data: Object, wanted: Value) -> Js<Vec<Column>>
             values.set(row, cell(vm, item)?);
             continue;
         };
-        for name in enumerable_keys(vm, record)?.iter() {
-            let key: Key = vm.to_property_key(name)?;
+        for name in vm.enumerable_keys(record)?.iter() {
+            let key = vm.to_property_key(name)?;
             let heading = key.to_string();
             if wanted.is_undefined() && named.iter().all(|column| column.heading != heading) {
                 named.push(Column::new(&heading));
