@@ -126,7 +126,9 @@ pub fn run_file(vm: &mut Vm, path: &Path, text: &str) -> Js<bool> {
 fn compile_module(vm: &mut Vm, path: &Path, text: &str) -> Js<Module> {
     match modules::name_of(path) {
         Ok(name) => create_script(vm, &name, text).and_then(|script| module::compile(vm, script)),
-        Err(_) => create_script(vm, &path.to_string_lossy(), text).and_then(|script| module::compile_unlisted(vm, script)),
+        Err(_) => {
+            create_script(vm, &path.to_string_lossy(), text).and_then(|script| module::compile_unlisted(vm, script))
+        }
     }
 }
 

@@ -55,12 +55,16 @@ fn read_attributes(vm: &mut Vm, options: Value) -> Js<Vec<(Text, Text)>> {
         None => return vm.type_error("The 'with' option must be an object"),
     };
     let mut attributes = Vec::new();
-    vm.for_each_enumerable(with, |key| !matches!(key, Key::Name(name) if name.is::<Symbol>()), |vm, key, value| {
-        let name = JsString::unchecked(vm.key_to_value(key));
-        let mut text = |string| vm.flatten(string).units().iter().collect::<Text>();
-        attributes.push(value.cast().map(|value| (text(name), text(value))));
-        Ok(())
-    })?;
+    vm.for_each_enumerable(
+        with,
+        |key| !matches!(key, Key::Name(name) if name.is::<Symbol>()),
+        |vm, key, value| {
+            let name = JsString::unchecked(vm.key_to_value(key));
+            let mut text = |string| vm.flatten(string).units().iter().collect::<Text>();
+            attributes.push(value.cast().map(|value| (text(name), text(value))));
+            Ok(())
+        },
+    )?;
     let attributes: Option<Vec<_>> = attributes.into_iter().collect();
     attributes.map_or_else(|| vm.type_error("Import attribute values must be strings"), Ok)
 }
