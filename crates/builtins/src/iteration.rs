@@ -139,11 +139,11 @@ pub(crate) fn for_each(vm: &mut Vm, iterable: Value, mut visit: impl FnMut(&mut 
 
 /// The iterator that the fast path left out is needed after all if it has meanwhile been given a `return`.
 #[cold]
-fn close_elided(vm: &mut Vm, array: Array, _next_index: u32) -> Js<()> {
+fn close_elided(vm: &mut Vm, array: Array, next_index: u32) -> Js<()> {
     if vm.is_intact(Protector::ArrayIteration) {
         return Ok(());
     }
-    let iterator = vm.call(vm.realm().intrinsic(RealmSlot::ArrayValues), array.value(), &[])?;
+    let iterator = crate::array::iterator::values_from(vm, array.value(), next_index.into())?;
     close(vm, Object::unchecked(iterator))
 }
 

@@ -51,8 +51,13 @@ pub(crate) fn create(vm: &mut Vm, iterated: Value, yields: Yields) -> Js<Value> 
 
 #[runtime(CreateArrayIterator)]
 fn create_at_index(vm: &mut Vm, args: Args) -> Js<Value> {
-    let iterator = create(vm, args.at(0), Yields::Values)?;
-    ArrayIterator::unchecked(iterator).set_next_index(vm.to_length(args.at(1))?);
+    let index = vm.to_length(args.at(1))?;
+    values_from(vm, args.at(0), index)
+}
+
+pub(crate) fn values_from(vm: &mut Vm, iterated: Value, index: u64) -> Js<Value> {
+    let iterator = create(vm, iterated, Yields::Values)?;
+    ArrayIterator::unchecked(iterator).set_next_index(index);
     Ok(iterator)
 }
 
