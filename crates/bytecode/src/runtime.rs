@@ -46,7 +46,7 @@ runtime_entries! {
     /// `(lets, consts, functions, vars, hoisted, deletable)`: the first five are lists of distinct names. Makes all the
     /// checks of GlobalDeclarationInstantiation (EvalDeclarationInstantiation if `deletable`), then creates the
     /// uninitialized lexical cells, and `undefined` properties for `vars`. `hoisted` names functions in sloppy blocks:
-    /// each is a `var`, but is skipped where that would throw. `functions` are only checked here.
+    /// each is a `var`, but is skipped where that would throw. `functions` get their values later.
     DeclareGlobals,
     /// `(name, function, deletable)`: CreateGlobalFunctionBinding.
     DefineGlobalFunction,

@@ -218,7 +218,9 @@ impl Vm {
         {
             return self.substring(script.source(), info.span.start, info.span.end);
         }
-        let name = shared.map_or(JsString::EMPTY, SharedFunction::name);
+        // The text must parse as a function's head, which it would not with the name of `RegExp["$&"]`.
+        let can_be_written = |name: &String| name.chars().all(|c| c.is_alphanumeric() || "$_ [].".contains(c));
+        let name = shared.map(|shared| shared.name().to_string()).filter(can_be_written).unwrap_or_default();
         self.string(&format!("function {name}() {{ [native code] }}"))
     }
 

@@ -32,7 +32,14 @@ pub(crate) fn require_applicable(vm: &mut Vm, target: Value) -> Js<()> {
         return Ok(());
     }
     let (text, kind) = (vm.describe(target), vm.type_of(target));
-    vm.type_error(format_args!("Function.prototype.apply was called on {text}, which is {kind} and not a function"))
+    let article = match kind {
+        names::OBJECT => "an ",
+        names::UNDEFINED => "",
+        _ => "a ",
+    };
+    vm.type_error(format_args!(
+        "Function.prototype.apply was called on {text}, which is {article}{kind} and not a function"
+    ))
 }
 
 /// <https://tc39.es/ecma262/#sec-function.prototype.apply>

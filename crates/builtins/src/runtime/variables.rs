@@ -47,7 +47,8 @@ fn declare_globals(vm: &mut Vm, args: Args) -> Js<Value> {
     if let Some(name) = functions.clone().chain(vars.clone()).find(|&name| vm.global_lexical(name).is_some()) {
         return already_declared(vm, name);
     }
-    for (name, is_function) in functions.map(|name| (name, true)).chain(vars.clone().map(|name| (name, false))) {
+    for (name, is_function) in functions.clone().map(|name| (name, true)).chain(vars.clone().map(|name| (name, false)))
+    {
         match attributes_of(vm, name) {
             Some(old) if is_function && is_fixed(old) && old != MUTABLE_BINDING => {
                 return vm.type_error(format_args!("Cannot redefine property: {name}"));
@@ -61,7 +62,7 @@ fn declare_globals(vm: &mut Vm, args: Args) -> Js<Value> {
 
     lets.for_each(|name| vm.declare_global_lexical(name, false));
     consts.for_each(|name| vm.declare_global_lexical(name, true));
-    for name in hoisted.chain(vars) {
+    for name in hoisted.chain(functions).chain(vars) {
         if is_extensible && vm.global_lexical(name).is_none() && !vm.has_own_property(global, name)? {
             vm.add_property(global, name, Value::UNDEFINED, binding_attributes(args.at(5)));
         }

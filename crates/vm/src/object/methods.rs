@@ -88,7 +88,19 @@ impl Vm {
     #[inline]
     pub fn try_create_data_property(&mut self, object: Object, key: impl Into<Key>, value: Value) -> Js<bool> {
         let key = key.into();
-        if for_key(object, key).is_none() && !self.has_own_property(object, key)? {
+        let is_ordinary = for_key(object, key).is_none();
+        let is_new = match key {
+            _ if !is_ordinary => false,
+            Key::Index(index) => self.own_element(object, index).is_none(),
+            Key::Name(name) => match self.find_own(object, name) {
+                Some(own) if own.details.without_field() == Details::new(Attributes::DEFAULT, Storage::Data) => {
+                    self.write_own(object, own, name, value);
+                    return Ok(true);
+                }
+                own => own.is_none(),
+            },
+        };
+        if is_new {
             return self.add_default(object, key, value, Origin::Literal);
         }
         self.define_own_property(object, key, &PropertyDescriptor::data(value, Attributes::DEFAULT))
