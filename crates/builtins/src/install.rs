@@ -1,9 +1,9 @@
 //! Putting the registry's functions into a realm, and the properties that chapters add by hand.
 
 use cutaway_layout::*;
-use cutaway_vm::{Js, PropertyDescriptor, Vm};
+use cutaway_vm::Vm;
 
-use crate::registry::{Body, Builtin, Construction, Holder, Part, Place, PropertyName, Role, declarations};
+use crate::registry::{Body, Builtin, Construction, Holder, Part, PropertyName, Role, declarations};
 
 /// Gives the isolate its runtime entries and natives, unless it has them.
 pub(crate) fn entries_once(vm: &mut Vm) {
@@ -22,18 +22,43 @@ pub(crate) fn entries_once(vm: &mut Vm) {
 }
 
 /// Makes every built-in function. A slot or a step of a path that has no object yet gets a plain one.
-pub(crate) fn functions(vm: &mut Vm) -> Js<()> {
-    let mut last = (Holder { root: None, steps: &[] }, vm.realm().global());
+pub(crate) fn functions(vm: &mut Vm) {
+    let (mut path, mut holder) = (Holder { root: None, steps: &[] }, vm.realm().global());
     for declaration in declarations() {
         let Role::Builtin(builtin, body) = &declaration.role else { continue };
         let function = create_function(vm, builtin, *body);
         let Some(place) = &builtin.place else { continue };
-        if place.holder != last.0 {
-            last = (place.holder, find_holder(vm, place.holder));
+        if place.holder != path {
+            (path, holder) = (place.holder, find_holder(vm, place.holder));
         }
-        attach(vm, last.1, place, builtin, function)?;
+        let key = match place.key {
+            PropertyName::Text(text) if text == builtin.name => Name::unchecked(function.shared().name().value()),
+            PropertyName::Text(text) => vm.name(text),
+            PropertyName::Symbol(symbol) => symbol,
+        };
+        match place.part {
+            Part::Value => vm.add_property(holder, key, function, method_attributes(key)),
+            Part::Getter => accessor(vm, holder, key).set_getter(function.value()),
+            Part::Setter => accessor(vm, holder, key).set_setter(function.value()),
+        }
     }
-    Ok(())
+}
+
+/// No cache knows the new realm yet, so a pair can be filled in place, which saves rebuilding its holder.
+fn accessor(vm: &mut Vm, holder: Object, key: Name) -> AccessorPair {
+    vm.get_private(holder, key).and_then(Value::cast).unwrap_or_else(|| {
+        let pair = vm.create_accessor_pair(Value::UNDEFINED, Value::UNDEFINED);
+        vm.add_accessor(holder, key, pair);
+        pair
+    })
+}
+
+fn method_attributes(key: Name) -> Attributes {
+    match key {
+        names::SYMBOL_HAS_INSTANCE => Attributes::empty(),
+        names::SYMBOL_TO_PRIMITIVE => Attributes::CONFIGURABLE,
+        _ => Attributes::HIDDEN,
+    }
 }
 
 fn create_function(vm: &mut Vm, builtin: &Builtin, body: Body) -> Closure {
@@ -79,30 +104,6 @@ fn find_holder(vm: &mut Vm, holder: Holder) -> Object {
         vm.make_prototype(object);
     }
     object
-}
-
-fn attach(vm: &mut Vm, holder: Object, place: &Place, builtin: &Builtin, function: Closure) -> Js<()> {
-    let key = match place.key {
-        PropertyName::Text(text) if text == builtin.name => Name::unchecked(function.shared().name().value()),
-        PropertyName::Text(text) => vm.name(text),
-        PropertyName::Symbol(symbol) => symbol,
-    };
-    let mut accessor = PropertyDescriptor { configurable: Some(true), ..PropertyDescriptor::default() };
-    match place.part {
-        Part::Getter => accessor.get = Some(function.value()),
-        Part::Setter => accessor.set = Some(function.value()),
-        Part::Value => {
-            debug_assert!(vm.ordinary_get_own_property(holder, key.into()).is_none(), "{key} is declared twice");
-            let attributes = match key {
-                names::SYMBOL_HAS_INSTANCE => Attributes::empty(),
-                names::SYMBOL_TO_PRIMITIVE => Attributes::CONFIGURABLE,
-                _ => Attributes::HIDDEN,
-            };
-            vm.add_property(holder, key, function, attributes);
-            return Ok(());
-        }
-    }
-    vm.define_or_throw(holder, key, &accessor)
 }
 
 /// The object in a property, such as `Math` or `Array` of the global object. A missing one is made, empty.

@@ -74,6 +74,6 @@ fn fill_realm(vm: &mut Vm) -> Js<()> {
         vm.add_property(global, name, value, Attributes::empty());
     }
     CHAPTERS.iter().try_for_each(|(prepare, _)| prepare(vm))?;
-    install::functions(vm)?;
+    install::functions(vm);
     CHAPTERS.iter().try_for_each(|(_, finish)| finish(vm))
 }

@@ -22,8 +22,8 @@ pub(crate) mod vocabulary {
 pub(crate) static DECLARATIONS: [Declaration];
 
 pub(crate) struct Declaration {
-    /// The file, the line, and the rank among those of that line.
-    pub position: (&'static str, u32, usize),
+    /// See [`position`].
+    pub position: u64,
     pub role: Role,
 }
 
@@ -83,6 +83,16 @@ pub(crate) enum Part {
     Setter,
 }
 
+/// A sort key that keeps each file's declarations together and in order. Comparing paths would slow start-up.
+pub(crate) const fn position(module: &str, line: u32, rank: usize) -> u64 {
+    let (mut hash, mut index) = (0u32, 0);
+    while index < module.len() {
+        hash = hash.wrapping_mul(31).wrapping_add(module.as_bytes()[index] as u32);
+        index += 1;
+    }
+    (hash as u64) << 32 | (line as u64) << 16 | rank as u64
+}
+
 impl Declaration {
     fn stage(&self) -> usize {
         match &self.role {
@@ -100,7 +110,7 @@ pub(crate) fn declarations() -> &'static [&'static Declaration] {
     static SORTED: OnceLock<Vec<&Declaration>> = OnceLock::new();
     SORTED.get_or_init(|| {
         let mut all: Vec<_> = DECLARATIONS.iter().collect();
-        all.sort_by_key(|declaration| (declaration.stage(), declaration.position));
+        all.sort_by_cached_key(|declaration| (declaration.stage(), declaration.position));
         all
     })
 }

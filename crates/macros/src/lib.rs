@@ -62,7 +62,7 @@ fn registry_entry(role: &Tokens, rank: usize) -> Tokens {
         const _: () = {
             #[linkme::distributed_slice(crate::registry::DECLARATIONS)]
             static DECLARATION: crate::registry::Declaration = crate::registry::Declaration {
-                position: (file!(), line!(), #rank),
+                position: crate::registry::position(module_path!(), line!(), #rank),
                 role: {
                     use crate::registry::vocabulary::*;
                     #role

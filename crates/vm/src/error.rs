@@ -82,8 +82,7 @@ impl Vm {
         let error = self.create(shape);
         self.record_stack(error, skip_through);
         if let Some(pair) = self.realm().intrinsic(RealmSlot::ErrorStackAccessor).cast::<AccessorPair>() {
-            let details = Details::new(Attributes::CONFIGURABLE, Storage::Accessor);
-            self.add_own(error, names::STACK, details, pair.value(), crate::object::Origin::Literal);
+            self.add_accessor(error, names::STACK, pair);
         }
         error
     }

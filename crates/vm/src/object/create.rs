@@ -98,6 +98,12 @@ impl Vm {
         self.add_own(object, name, Details::new(attributes, Storage::Data), value.into(), Origin::Literal);
     }
 
+    /// [`Vm::add_property`] for an accessor that is configurable and not enumerable.
+    pub fn add_accessor(&mut self, object: Object, name: Name, pair: AccessorPair) {
+        let details = Details::new(Attributes::CONFIGURABLE, Storage::Accessor);
+        self.add_own(object, name, details, pair.value(), Origin::Literal);
+    }
+
     pub fn create_accessor_pair(&mut self, getter: Value, setter: Value) -> AccessorPair {
         let pair = self.allocate::<AccessorPair>();
         pair.set_getter(getter);
