@@ -50,7 +50,8 @@ pub unsafe fn enter(base: usize) -> usize {
 
 #[inline(always)]
 pub fn base() -> usize {
-    BASE.get()
+    // Unlike `get`, this is inlined without link-time optimization. It cannot fail, since the key has no destructor.
+    BASE.try_with(Cell::get).unwrap_or(0)
 }
 
 #[inline(always)]
@@ -141,8 +142,11 @@ pub fn copy_slots(from: u32, to: u32, count: u32) {
 /// Fills slots with a value that needs no barrier.
 #[inline]
 pub fn fill_slots(start: u32, count: u32, value: Value) {
-    // SAFETY: as in `load`.
-    unsafe { std::slice::from_raw_parts_mut(pointer::<Value>(start), count as usize) }.fill(value);
+    let first = pointer::<Value>(start);
+    for index in 0..count as usize {
+        // SAFETY: as in `load`.
+        unsafe { first.add(index).write(value) };
+    }
 }
 
 /// Keeps `value` in a register or on the stack up to here, where the collector sees it. Without this the compiler

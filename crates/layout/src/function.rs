@@ -118,6 +118,7 @@ impl Realm {
         Shape::unchecked(self.intrinsic(slot))
     }
 
+    #[inline]
     pub fn set_intrinsic(self, slot: RealmSlot, value: impl Into<Value>) {
         self.set(slot as u32, value);
     }

@@ -164,6 +164,7 @@ impl Sequence {
 macro_rules! tagged_tails {
     ($($name:ident),*) => {$(
         impl $name {
+            #[inline(always)]
             pub const fn offset_of(index: u32) -> u32 {
                 Self::SIZE + index * 4
             }
@@ -226,6 +227,7 @@ impl DoubleArray {
     pub const HOLE_HALF: u32 = 0xfff7_ffff;
     pub const HOLE_BITS: u64 = (Self::HOLE_HALF as u64) << 32 | Self::HOLE_HALF as u64;
 
+    #[inline(always)]
     pub const fn offset_of(index: u32) -> u32 {
         Self::SIZE + index * 8
     }

@@ -182,7 +182,7 @@ impl Vm {
 
     fn bigint_power(&mut self, base: BigInt, exponent: BigInt) -> Js<IBig> {
         if exponent.is_negative() {
-            return self.range_error("Exponent must be non-negative");
+            return self.range_error("Exponent must be positive");
         }
         let (factor, count) = (to_integer(base), to_count(exponent));
         if bit_length(base) <= 1 {

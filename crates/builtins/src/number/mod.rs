@@ -105,7 +105,7 @@ fn check_range(vm: &mut Vm, count: f64, range: RangeInclusive<u8>, what: &str) -
 /// The argument of `toString`.
 pub(crate) fn to_radix(vm: &mut Vm, value: Value) -> Js<u32> {
     let radix = if value.is_undefined() { 10.0 } else { vm.to_integer(value)? };
-    check_range(vm, radix, 2..=36, "toString() radix").map(u32::from)
+    check_range(vm, radix, 2..=36, "toString() radix argument").map(u32::from)
 }
 
 /// <https://tc39.es/ecma262/#sec-number.prototype.toexponential>
