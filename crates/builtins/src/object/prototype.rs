@@ -86,9 +86,7 @@ fn to_string(vm: &mut Vm, args: Args) -> Js<Value> {
     let is_array = vm.is_array(this)?;
     let object = vm.to_object(this)?;
     if let Some(tag) = vm.get(object, names::SYMBOL_TO_STRING_TAG)?.cast::<JsString>() {
-        let (open, close) = (vm.string("[object "), vm.string("]"));
-        let start = vm.concatenate(open, tag)?;
-        return vm.concatenate(start, close).map(Value::from);
+        return vm.enclose("[object ", tag, "]").map(Value::from);
     }
     let primitive = super::unwrapped(this);
     let text = match this.kind() {

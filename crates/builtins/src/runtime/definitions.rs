@@ -49,11 +49,7 @@ fn set_function_name(vm: &mut Vm, args: Args) -> Js<Value> {
         None => vm.to_string(key)?,
         Some((_, None)) => JsString::EMPTY,
         Some((true, Some(description))) => description,
-        Some((false, Some(description))) => {
-            let (open, close) = (vm.string("["), vm.string("]"));
-            let start = vm.concatenate(open, description)?;
-            vm.concatenate(start, close)?
-        }
+        Some((false, Some(description))) => vm.enclose("[", description, "]")?,
     };
     let name = vm.concatenate(JsString::unchecked(prefix), name)?;
     let property = PropertyDescriptor::data(name, Attributes::CONFIGURABLE);

@@ -93,9 +93,7 @@ fn this_symbol(vm: &mut Vm, args: Args, method: &str) -> Js<Symbol> {
 
 /// <https://tc39.es/ecma262/#sec-symboldescriptivestring>
 pub(crate) fn descriptive_string(vm: &mut Vm, symbol: Symbol) -> Js<JsString> {
-    let (open, close) = (vm.string("Symbol("), vm.string(")"));
-    let start = vm.concatenate(open, symbol.description().cast().unwrap_or(JsString::EMPTY))?;
-    vm.concatenate(start, close)
+    vm.enclose("Symbol(", symbol.description().cast().unwrap_or(JsString::EMPTY), ")")
 }
 
 /// <https://tc39.es/ecma262/#sec-symbol.prototype.tostring>

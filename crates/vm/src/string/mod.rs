@@ -109,6 +109,13 @@ impl Vm {
         Ok(*rope)
     }
 
+    /// `middle` between two texts whose length no script chose.
+    pub fn enclose(&mut self, before: &str, middle: JsString, after: &str) -> Js<JsString> {
+        let (before, after) = (self.string(before), self.string(after));
+        let start = self.concatenate(before, middle)?;
+        self.concatenate(start, after)
+    }
+
     /// The code units from `start` up to `end`, which are in order and in range.
     pub fn substring(&mut self, string: JsString, start: u32, end: u32) -> JsString {
         if end - start == string.length() {
