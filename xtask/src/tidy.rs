@@ -29,7 +29,7 @@ const CONTAINERS: [&str; 12] = [
     "::SmallVec<",
 ];
 /// The code that may hold values in containers, because the collector visits them: prefixes of function paths.
-const ROOTED: [&str; 1] = ["cutaway_heap::"];
+const ROOTED: [&str; 3] = ["cutaway_heap::", "cutaway_vm::memory::", "cutaway_builtins::promise::jobs::"];
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -52,13 +52,24 @@ macro_rules! conversions {
 }
 
 conversions! {
-    (): |_, _| Ok(()), |_, _| Ok(Value::UNDEFINED);
     bool: |_, value| Ok(value.is_truthy()), |_, own| Ok(own.into());
     i32: |vm, value| vm.to_int32(value), |vm, own| Ok(vm.number(own));
     u32: |vm, value| vm.to_uint32(value), |vm, own| Ok(vm.number(own));
     f64: |vm, value| vm.to_number(value), |vm, own| Ok(vm.number(own));
     String: |vm, value| Ok(vm.to_string(value)?.to_string()), |vm, own| own.as_str().write(vm);
     Handle: |vm, value| Ok(Handle::new(vm, value)), |vm, own| own.get(vm);
+}
+
+impl sealed::Read for () {
+    fn read(_: &mut Vm, _: Value) -> Js<()> {
+        Ok(())
+    }
+}
+
+impl sealed::Write for () {
+    fn write(self, _: &mut Vm) -> Js<Value> {
+        Ok(Value::UNDEFINED)
+    }
 }
 
 impl sealed::Write for &str {

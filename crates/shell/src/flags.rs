@@ -14,7 +14,7 @@ pub enum Input {
     File(PathBuf),
     Module(PathBuf),
     Text(String),
-    StandardInput,
+    Stdin,
 }
 
 #[derive(Clone, Debug)]
@@ -214,7 +214,7 @@ impl Config {
         while let Some(word) = words.next() {
             match &*word.to_string_lossy() {
                 "--" => config.arguments.extend(words.by_ref().map(text)),
-                "-" => config.inputs.push(Input::StandardInput),
+                "-" => config.inputs.push(Input::Stdin),
                 "-e" => config.inputs.push(Input::Text(words.next().map(text).ok_or("-e needs the code to run")?)),
                 flag if flag.starts_with('-') => config.apply(flag, || words.next().map(text))?,
                 _ => config.inputs.push(Input::File(word.into())),
@@ -274,7 +274,7 @@ mod tests {
     #[test]
     fn inputs_keep_their_order() {
         let config = parse("a.js -e 1 - -- -e x").unwrap();
-        assert_eq!(config.inputs, [Input::File("a.js".into()), Input::Text("1".into()), Input::StandardInput]);
+        assert_eq!(config.inputs, [Input::File("a.js".into()), Input::Text("1".into()), Input::Stdin]);
         assert_eq!(config.arguments, ["-e", "x"]);
     }
 

@@ -84,7 +84,7 @@ fn run_input(engine: &mut Engine, input: &Input) -> Result<(), ()> {
     let (name, text) = match input {
         Input::File(path) | Input::Module(path) => (path.to_string_lossy(), source::read(path)),
         Input::Text(text) => ("unnamed".into(), Ok(text.clone())),
-        Input::StandardInput => ("stdin".into(), source::read_standard_input()),
+        Input::Stdin => ("stdin".into(), source::read_standard_input()),
     };
     let text = text.map_err(fail_with)?;
     let has_finished = engine.with_vm(|vm| match input {

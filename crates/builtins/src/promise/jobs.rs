@@ -1,4 +1,4 @@
-//! The job queue. Each entry is a [`Job`] and its three operands.
+//! The job queue. Each entry is the kind of a job and its three operands.
 
 use cutaway_layout::*;
 use cutaway_vm::{Js, Vm};
@@ -29,6 +29,11 @@ impl Job {
 /// Has `function` called with no arguments, as `queueMicrotask` does. What it throws comes out of [`run`].
 pub fn enqueue_call(vm: &mut Vm, function: Value) {
     Job::Call.enqueue(vm, [function, Value::ZERO, Value::ZERO]);
+}
+
+/// Drops the jobs that have not run.
+pub fn discard(vm: &mut Vm) {
+    vm.roots.jobs.clear();
 }
 
 /// Runs jobs until none is left, or one throws. The rest then stay in the queue.

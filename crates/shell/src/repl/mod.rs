@@ -104,7 +104,10 @@ fn attempt<T: Default>(engine: &mut Engine, work: impl FnOnce(&mut Vm) -> Js<T>)
             _ => {
                 crate::output::report(&error);
                 // Jobs that queue each other would only start again.
-                _ = engine.with_vm(|vm| Ok(vm.roots.jobs.drain(..).count()));
+                _ = engine.with_vm(|vm| {
+                    builtins::promise::jobs::discard(vm);
+                    Ok(())
+                });
             }
         }
         T::default()
