@@ -1,12 +1,14 @@
 //! Rust data that lives as long as a heap object. It must hold no values: the collector cannot see them.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 
 use cutaway_layout::{Value, cage};
 
 struct Attachment {
     owner: Value,
     bytes: usize,
+    /// That of `data`, so that checking it takes no virtual call.
+    type_id: TypeId,
     data: Box<dyn Any>,
 }
 
@@ -26,7 +28,7 @@ impl Attachments {
             self.all.push(None);
             self.all.len() as i32 - 1
         });
-        self.all[id as usize] = Some(Attachment { owner, bytes, data: Box::new(data) });
+        self.all[id as usize] = Some(Attachment { owner, bytes, type_id: data.type_id(), data: Box::new(data) });
         self.account(id, owner, bytes);
         id
     }
@@ -43,7 +45,10 @@ impl Attachments {
     /// Panics unless `id` names data of this type.
     #[inline]
     pub fn get<T: Any>(&self, id: i32) -> &T {
-        self.all[id as usize].as_ref().and_then(|entry| entry.data.downcast_ref()).expect("an attachment of this type")
+        let entry = self.all[id as usize].as_ref().filter(|entry| entry.type_id == TypeId::of::<T>());
+        let data: *const dyn Any = &*entry.expect("an attachment of this type").data;
+        // SAFETY: the data is a `T`, as just checked.
+        unsafe { &*data.cast() }
     }
 
     #[inline]

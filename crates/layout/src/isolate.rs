@@ -43,6 +43,7 @@ pub const START: i32 = STORE_CACHE;
 const _: () = assert!(SAVED_REGISTERS >= -16384 && Protector::ALL.len() <= 24);
 
 /// A byte that is zero while the protector holds.
+#[inline(always)]
 pub const fn protector(protector: Protector) -> i32 {
     PROTECTORS + protector as i32
 }

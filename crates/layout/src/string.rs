@@ -246,7 +246,7 @@ impl JsString {
     }
 
     /// Writes characters into a new sequential string. They fit its encoding.
-    #[inline]
+    #[inline(always)]
     pub fn initialize(self, at: u32, units: Units) {
         assert!(at as usize + units.len() <= self.length() as usize);
         let (characters, count) = (self.offset() + Self::SIZE, units.len());
@@ -255,13 +255,31 @@ impl JsString {
             let narrow = || std::slice::from_raw_parts_mut(cage::pointer::<u8>(characters + at), count);
             let wide = || std::slice::from_raw_parts_mut(cage::pointer::<u16>(characters + at * 2), count);
             match (units, self.is_wide()) {
-                (Units::Latin1(&[unit]), false) => narrow()[0] = unit,
-                (Units::Latin1(units), false) => narrow().copy_from_slice(units),
+                (Units::Latin1(units), false) => copy_characters(narrow(), units),
                 (Units::Utf16(units), true) => wide().copy_from_slice(units),
                 (Units::Latin1(units), true) => wide().iter_mut().zip(units).for_each(|(to, &from)| *to = from.into()),
                 (Units::Utf16(units), false) => narrow().iter_mut().zip(units).for_each(|(to, &from)| *to = from as u8),
             }
         }
+    }
+}
+
+/// Most strings are so short that two overlapping moves beat a call.
+#[inline(always)]
+fn copy_characters(to: &mut [u8], from: &[u8]) {
+    #[inline(always)]
+    fn ends<const N: usize>(to: &mut [u8], from: &[u8]) {
+        let last = from.len() - N;
+        to[..N].copy_from_slice(&from[..N]);
+        to[last..last + N].copy_from_slice(&from[last..last + N]);
+    }
+    match from.len() {
+        17.. => to.copy_from_slice(from),
+        8.. => ends::<8>(to, from),
+        4.. => ends::<4>(to, from),
+        2.. => ends::<2>(to, from),
+        1 => to[0] = from[0],
+        0 => {}
     }
 }
 

@@ -26,6 +26,7 @@ impl Code {
         Some(Code { address, len: bytes.len() })
     }
 
+    #[inline]
     pub fn address(&self) -> usize {
         self.address
     }

@@ -35,6 +35,7 @@ impl Flags {
     }
 
     /// Whether text is read as code points: `u` or `v`.
+    #[inline]
     pub fn is_unicode(self) -> bool {
         self.intersects(Flags::UNICODE | Flags::UNICODE_SETS)
     }

@@ -55,6 +55,7 @@ impl Regex {
     }
 
     /// The number of captures, counting the whole match as the first.
+    #[inline]
     pub fn capture_count(&self) -> usize {
         self.group_count as usize
     }

@@ -8,12 +8,14 @@ pub enum Text<'a> {
 }
 
 impl<'a> From<&'a [u8]> for Text<'a> {
+    #[inline]
     fn from(units: &'a [u8]) -> Self {
         Text::Latin1(units)
     }
 }
 
 impl<'a> From<&'a [u16]> for Text<'a> {
+    #[inline]
     fn from(units: &'a [u16]) -> Self {
         Text::Utf16(units)
     }

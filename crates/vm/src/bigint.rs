@@ -1,6 +1,6 @@
 //! BigInt arithmetic and conversions.
 //!
-//! Operands of one digit are worked on in 128 bits. Others are copied to `dashu`'s integers and back. A result's size is
+//! Operands that fit are worked on in 128 bits. Others are copied to `dashu`'s integers and back. A result's size is
 //! checked before it is computed, and long conversions and powers are split so that they poll for interrupts.
 
 use std::cmp::Ordering;
@@ -20,13 +20,15 @@ fn to_integer(big: BigInt) -> IBig {
     IBig::from_parts(big.is_negative().into(), UBig::from_words(&big.digits().collect::<SmallVec<[u64; 32]>>()))
 }
 
-/// The value, if it has at most one digit.
 #[inline]
 fn to_small(big: BigInt) -> Option<i128> {
-    (big.length() <= 1).then(|| {
-        let magnitude = i128::from(big.digits().next().unwrap_or(0));
-        if big.is_negative() { -magnitude } else { magnitude }
-    })
+    let magnitude = match big.length() {
+        0 => 0,
+        1 => big.digit(0).into(),
+        2 => i128::try_from(u128::from(big.digit(1)) << 64 | u128::from(big.digit(0))).ok()?,
+        _ => return None,
+    };
+    Some(if big.is_negative() { -magnitude } else { magnitude })
 }
 
 fn bit_length(big: BigInt) -> u64 {
@@ -81,8 +83,8 @@ fn integer_from_f64(number: f64) -> IBig {
 #[inline]
 fn small_binary(operator: Operator, a: i128, b: i128) -> Option<i128> {
     match operator {
-        Operator::Add => Some(a + b),
-        Operator::Sub => Some(a - b),
+        Operator::Add => a.checked_add(b),
+        Operator::Sub => a.checked_sub(b),
         Operator::Mul => a.checked_mul(b),
         Operator::Div => a.checked_div(b),
         Operator::Mod => a.checked_rem(b),
@@ -90,7 +92,7 @@ fn small_binary(operator: Operator, a: i128, b: i128) -> Option<i128> {
         Operator::BitwiseOr => Some(a | b),
         Operator::BitwiseXor => Some(a ^ b),
         Operator::BitwiseAnd => Some(a & b),
-        Operator::ShiftLeft => (0..64).contains(&b).then(|| a << b),
+        Operator::ShiftLeft => (0..a.unsigned_abs().leading_zeros().into()).contains(&b).then(|| a << b),
         Operator::ShiftRight => (b >= 0).then(|| a >> b.min(127)),
         Operator::ShiftRightLogical => None,
     }
@@ -101,10 +103,15 @@ impl Vm {
     pub fn bigint_from_digits(&mut self, is_negative: bool, digits: &[u64]) -> Js<BigInt> {
         self.check_bigint_size(digits.len() as u64 * 64)?;
         self.reserve(digits.len() * 8)?;
+        Ok(self.allocate_bigint(is_negative, digits))
+    }
+
+    #[inline(always)]
+    fn allocate_bigint(&mut self, is_negative: bool, digits: &[u64]) -> BigInt {
         let big = self.allocate_sequence::<BigInt>(digits.len() as u32);
         big.set_is_negative(is_negative && !digits.is_empty());
         digits.iter().zip(0..).for_each(|(&digit, index)| big.set_digit(index, digit));
-        Ok(big)
+        big
     }
 
     fn bigint_from_integer(&mut self, integer: &IBig) -> Js<BigInt> {
@@ -116,8 +123,7 @@ impl Vm {
     pub fn bigint_from_i128(&mut self, integer: i128) -> BigInt {
         let magnitude = integer.unsigned_abs();
         let length = (128 - magnitude.leading_zeros()).div_ceil(64) as usize;
-        self.bigint_from_digits(integer < 0, &[magnitude as u64, (magnitude >> 64) as u64][..length])
-            .expect("a small allocation does not fail")
+        self.allocate_bigint(integer < 0, &[magnitude as u64, (magnitude >> 64) as u64][..length])
     }
 
     pub fn bigint_from_i64(&mut self, integer: i64) -> BigInt {
@@ -130,6 +136,9 @@ impl Vm {
 
     /// The specification's NumberToBigInt.
     pub fn bigint_from_f64(&mut self, number: f64) -> Js<BigInt> {
+        if f64::from(number as i32) == number {
+            return Ok(self.bigint_from_i64(number as i64));
+        }
         if number.fract() != 0.0 {
             let text = number::format(number);
             return self.range_error(format!(

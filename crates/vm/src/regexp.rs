@@ -55,11 +55,8 @@ impl Vm {
     /// `shape` is from [`Vm::regexp_shape`].
     #[inline]
     pub fn regexp_with_shape(&mut self, shape: Shape, pattern: Pattern, legacy_realm: Option<Realm>) -> RegExp {
-        let regexp: RegExp = self.create(shape);
-        regexp.set_pattern(pattern);
-        regexp.set_legacy_realm(legacy_realm);
-        regexp.set_slot(RegExp::LAST_INDEX, Value::ZERO);
-        regexp
+        let legacy_realm = legacy_realm.map_or(Value::ZERO, Realm::value);
+        self.create_from_slots(shape, [pattern.value(), legacy_realm, Value::ZERO])
     }
 
     /// The shape of the array that `exec` gives, which has `index`, `input` and `groups` inside it.
@@ -141,7 +138,7 @@ impl Vm {
     }
 
     /// Looks for a match from `start` on. If there is one, `captures` gets as many starts and ends as it has room for.
-    #[inline]
+    #[inline(always)]
     pub fn run_pattern(&mut self, pattern: Pattern, subject: Units, start: u32, captures: &mut [u32]) -> Js<bool> {
         loop {
             let regex = self.heap.attachments.get::<Regex>(pattern.matcher());

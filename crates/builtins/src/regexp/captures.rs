@@ -87,11 +87,9 @@ impl Captures<'_> {
     pub fn to_result(self, vm: &mut Vm, realm: Realm) -> Array {
         let texts = self.each_capture(vm, |vm, index| self.capture(vm, index));
         let groups = self.by_name(vm, |_, index| texts.get(index as u32));
-        let result: Array = vm.create(realm.shape_at(RealmSlot::MatchResultShape));
-        result.set_elements(texts.value());
-        result.set_length_value(Value::smi(texts.count()));
-        let fields = [Value::smi(self.spans[0] as i32), self.subject.value(), groups];
-        (0..).zip(fields).for_each(|(index, value)| result.set_slot(Array::SIZE + index * 4, value));
+        let (length, index) = (Value::smi(texts.count()), Value::smi(self.spans[0] as i32));
+        let slots = [texts.value(), length, index, self.subject.value(), groups];
+        let result: Array = vm.create_from_slots(realm.shape_at(RealmSlot::MatchResultShape), slots);
         if self.pattern.is_some_and(|pattern| flags(pattern).contains(Flags::HAS_INDICES)) {
             let indices = self.to_indices(vm);
             vm.add_property(*result, names::INDICES, indices, Attributes::DEFAULT);

@@ -32,12 +32,12 @@ pub(super) fn advance(text: Units, index: u64, flags: Flags) -> u64 {
 }
 
 /// One search, which the legacy properties remember if it succeeds.
-#[inline]
-pub(super) fn search(vm: &mut Vm, pattern: Pattern, subject: JsString, start: u32, spans: &mut [u32]) -> Js<bool> {
+#[inline(always)]
+pub(super) fn search(vm: &mut Vm, realm: Realm, pattern: Pattern, subject: JsString, start: u32, spans: &mut [u32]) -> Js<bool> {
     let flat = vm.flatten(subject);
     let is_match = vm.run_pattern(pattern, flat.units(), start, spans)?;
     if is_match {
-        legacy::remember(vm.realm(), pattern, subject, spans[0]);
+        legacy::remember(realm, pattern, subject, spans[0]);
     }
     Ok(is_match)
 }
@@ -76,6 +76,10 @@ pub(super) fn last_index(vm: &mut Vm, object: Object) -> Js<u64> {
 
 pub(super) fn set_last_index(vm: &mut Vm, object: Object, index: u64) -> Js<()> {
     let index = vm.integer(index);
+    if plain_last_index(vm.realm(), object).is_some() {
+        object.set_slot(RegExp::LAST_INDEX, index);
+        return Ok(());
+    }
     vm.set(object, names::LAST_INDEX, index)
 }
 
@@ -88,13 +92,14 @@ pub(super) fn builtin_search(
     wanted: i32,
     finish: impl FnOnce(&mut Vm, Captures) -> Js<Value>,
 ) -> Js<Option<Value>> {
-    let plain_index = plain_last_index(vm.realm(), *regexp);
+    let realm = vm.realm();
+    let plain_index = plain_last_index(realm, *regexp);
     let index =
         plain_index.map_or_else(|| last_index(vm, *regexp).map(|index| index.min(u32::MAX.into()) as u32), Ok)?;
     let pattern = regexp.pattern();
     let keeps_place = flags(pattern).intersects(Flags::GLOBAL | Flags::STICKY);
     with_spans(pattern.capture_count().min(wanted), |spans| {
-        let is_match = search(vm, pattern, subject, if keeps_place { index } else { 0 }, spans)?;
+        let is_match = search(vm, realm, pattern, subject, if keeps_place { index } else { 0 }, spans)?;
         let end = if is_match { spans[1] } else { 0 };
         match plain_index {
             _ if !keeps_place => {}

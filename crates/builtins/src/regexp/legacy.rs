@@ -9,7 +9,7 @@ use cutaway_vm::{Args, Js, Vm};
 
 use super::exec::with_spans;
 
-#[inline]
+#[inline(always)]
 pub(super) fn remember(realm: Realm, pattern: Pattern, subject: JsString, start: u32) {
     use RealmSlot::*;
     // A store that changes nothing would still pay for the write barrier.

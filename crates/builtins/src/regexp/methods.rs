@@ -51,7 +51,7 @@ fn symbol_search(vm: &mut Vm, args: Args) -> Js<Value> {
 pub(crate) fn find_position(vm: &mut Vm, object: Object, subject: Value) -> Js<Value> {
     let (subject, mut spans) = (vm.to_string(subject)?, [0; 2]);
     if let Some(regexp) = pristine(vm, object) {
-        return Ok(Value::smi(if search(vm, regexp.pattern(), subject, 0, &mut spans)? {
+        return Ok(Value::smi(if search(vm, vm.realm(), regexp.pattern(), subject, 0, &mut spans)? {
             spans[0] as i32
         } else {
             -1
@@ -94,7 +94,7 @@ fn split_directly(vm: &mut Vm, mut pattern: Pattern, subject: JsString, limit: u
         pattern = vm.pattern(pattern.source(), flags(pattern) - Flags::STICKY)?;
     }
     let (flat, length, mut pieces) = (vm.flatten(subject), subject.length(), List::new());
-    if limit == 0 || (length == 0 && search(vm, pattern, subject, 0, &mut [0; 2])?) {
+    if limit == 0 || (length == 0 && search(vm, vm.realm(), pattern, subject, 0, &mut [0; 2])?) {
         return Ok(pieces);
     }
     let (mut start, mut from, mut last_match) = (0, 0, None);

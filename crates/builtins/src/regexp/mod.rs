@@ -57,7 +57,7 @@ fn plain_last_index(realm: Realm, object: Object) -> Option<u32> {
 }
 
 /// A regular expression of this realm, for which no program can see the specification's look-ups and calls.
-#[inline]
+#[inline(always)]
 pub(crate) fn pristine(vm: &Vm, object: Object) -> Option<RegExp> {
     plain_last_index(vm.realm(), object).filter(|_| vm.is_intact(Protector::RegExp))?;
     Some(RegExp::unchecked(object.value()))

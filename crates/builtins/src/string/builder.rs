@@ -73,7 +73,7 @@ impl Builder {
         text.encode_utf16().for_each(|unit| self.push_unit(unit));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_units(&mut self, units: Units) {
         match units {
             Units::Latin1(bytes) => self.push_latin1(bytes),
@@ -106,7 +106,7 @@ impl Builder {
     }
 
     /// Throws if the text is too long for a string or for the heap. It also polls.
-    #[inline]
+    #[inline(always)]
     pub fn check(&self, vm: &mut Vm) -> Js<()> {
         vm.check_string_length(self.len() as u64)?;
         vm.reserve(self.narrow.len() + self.wide.len() * 2)?;

@@ -74,7 +74,7 @@ fn ends_with(vm: &mut Vm, args: Args) -> Js<Value> {
 type Method = fn(&mut Vm, Object, Value, Value) -> Js<Value>;
 
 /// Calls the first argument's method `symbol`, if it has one. `builtin` is that method of a pristine `RegExp`.
-#[inline]
+#[inline(always)]
 fn delegate(vm: &mut Vm, args: Args, symbol: Name, builtin: Method) -> Js<Option<Value>> {
     let arguments = [this_coercible(vm, args)?, args.at(1)];
     let Some(object) = args.at(0).cast::<Object>() else { return Ok(None) };

@@ -37,9 +37,11 @@ pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
 /// RequireObjectCoercible of a method's `this`.
 #[inline]
 fn this_coercible(vm: &mut Vm, args: Args) -> Js<Value> {
-    if !args.this().is_nullish() {
-        return Ok(args.this());
-    }
+    if args.this().is_nullish() { refuse_nullish(vm, args) } else { Ok(args.this()) }
+}
+
+#[cold]
+fn refuse_nullish(vm: &mut Vm, args: Args) -> Js<Value> {
     let name = args.callee().shared().name().to_string();
     let dot = if name.starts_with('[') { "" } else { "." };
     vm.type_error(format_args!("String.prototype{dot}{name} called on null or undefined"))

@@ -51,7 +51,7 @@ impl Replacement {
             return Ok(Replacement::Function(value));
         }
         let text = vm.to_string(value)?;
-        let is_template = find(vm.flatten(text).units(), DOLLAR, 0).is_some();
+        let is_template = text != JsString::EMPTY && find(vm.flatten(text).units(), DOLLAR, 0).is_some();
         Ok(if is_template { Replacement::Template(text) } else { Replacement::Text(text) })
     }
 
@@ -82,10 +82,14 @@ impl Replacement {
         join(vm, [before, middle, after])
     }
 
-    /// The subject with many matches replaced. `all` has their spans one after another, `stride` numbers for each.
+    /// The subject with many matches replaced. `all` has their spans one after another, `stride` numbers for each,
+    /// which is two for plain text.
     pub fn apply_to_all(self, vm: &mut Vm, all: Captures, stride: usize) -> Js<JsString> {
         if all.spans.len() <= stride {
             return if all.spans.is_empty() { Ok(all.subject) } else { self.apply_once(vm, all) };
+        }
+        if let Replacement::Text(filler) = self {
+            return fill_spans(vm, all, filler);
         }
         let flat = vm.flatten(all.subject);
         let (text, mut copied) = (flat.units(), 0);
@@ -98,6 +102,29 @@ impl Replacement {
         out.push_units(text.slice(copied..text.len()));
         out.finish(vm)
     }
+}
+
+/// With the same text for every match the length is known, so the characters are copied only once.
+fn fill_spans(vm: &mut Vm, all: Captures, filler: JsString) -> Js<JsString> {
+    let (spans, is_wide) = (all.spans.as_chunks::<2>().0, all.subject.is_wide() || filler.is_wide());
+    let kept = all.subject.length() - spans.iter().map(|[start, end]| end - start).sum::<u32>();
+    let length = vm.check_string_length(u64::from(kept) + spans.len() as u64 * u64::from(filler.length()))?;
+    if length == 0 {
+        return Ok(JsString::EMPTY);
+    }
+    vm.reserve((length as usize) << usize::from(is_wide))?;
+    let (text, filler) = (vm.flatten(all.subject), vm.flatten(filler));
+    let (text, filler, result) = (text.units(), filler.units(), vm.allocate_string(length, is_wide));
+    let (mut copied, mut at) = (0, 0);
+    for &[start, end] in spans {
+        for piece in [text.slice(copied..start as usize), filler] {
+            result.initialize(at, piece);
+            at += piece.len() as u32;
+        }
+        copied = end as usize;
+    }
+    result.initialize(at, text.slice(copied..text.len()));
+    Ok(result)
 }
 
 fn call(vm: &mut Vm, function: Value, found: &impl Match) -> Js<JsString> {

@@ -5,6 +5,8 @@ use memchr::memmem;
 
 /// How many false starts a plain scan may make before a search that needs preparing takes over.
 const PATIENCE: usize = 16;
+/// A plain loop over this many bytes costs less than starting a vectorized search.
+const NEAR: usize = 8;
 
 /// The first place at or after `from`, which is within the text, where the pattern is.
 #[inline]
@@ -21,7 +23,11 @@ pub(crate) fn find(text: Units, pattern: Units, from: usize) -> Option<usize> {
 #[inline]
 fn find_unit(text: Units, unit: u16) -> Option<usize> {
     match text {
-        Units::Latin1(text) => memchr::memchr(u8::try_from(unit).ok()?, text),
+        Units::Latin1(text) => {
+            let (byte, (near, far)) = (u8::try_from(unit).ok()?, text.split_at(text.len().min(NEAR)));
+            let far_off = || (!far.is_empty()).then(|| memchr::memchr(byte, far))?.map(|at| NEAR + at);
+            near.iter().position(|&other| other == byte).or_else(far_off)
+        }
         Units::Utf16(text) => {
             // Whole chunks are tested without an early exit, so that the test is vectorized.
             let has_unit = |chunk: &[u16; 16]| chunk.iter().fold(false, |found, &other| found | (other == unit));

@@ -1,6 +1,7 @@
 //! The methods that know of code points: case, normalization, order and well-formedness.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use cutaway_layout::*;
 use cutaway_macros::builtin;
@@ -107,13 +108,39 @@ fn normalize(vm: &mut Vm, args: Args) -> Js<Value> {
     if is_ascii(vm.flatten(string).units()) { Ok(string.into()) } else { map_text(vm, string, map) }
 }
 
+/// Unicode's root order of ASCII's spaces and punctuation, which come before digits and letters.
+const SIGNS: &[u8] = b"\t\n\x0b\x0c\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
+
+const ASCII_WEIGHTS: [u8; 128] = {
+    let (mut weights, mut index) = ([0; 128], 0);
+    while index < weights.len() {
+        weights[index] = SIGNS.len() as u8 + (index as u8).to_ascii_lowercase();
+        index += 1;
+    }
+    index = 0;
+    while index < SIGNS.len() {
+        weights[SIGNS[index] as usize] = index as u8;
+        index += 1;
+    }
+    weights
+};
+
+/// The order of two texts, if it is settled by their first ASCII characters that differ in more than case.
+fn compare_ascii_start(a: Units, b: Units) -> Option<Ordering> {
+    for (a, b) in a.iter().zip(b.iter()) {
+        let order = ASCII_WEIGHTS.get(usize::from(a))?.cmp(ASCII_WEIGHTS.get(usize::from(b))?);
+        if order.is_ne() {
+            return Some(order);
+        }
+    }
+    (a == b).then_some(Ordering::Equal)
+}
+
 /// What orders text, one list after another: letters without case or accents, then accents, then case.
 fn collation_weights<'a>(text: Units<'a>) -> impl Fn(usize) -> Box<dyn Iterator<Item = u32> + 'a> {
-    /// Unicode's root order of ASCII's spaces and punctuation, which come before digits and letters.
-    const SIGNS: &str = "\t\n\x0b\x0c\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
     let is_accent = |character: char| CanonicalCombiningClassMap::new().get_u8(character) != 0;
-    let base = |character: char| match SIGNS.find(character) {
-        Some(rank) => rank as u32,
+    let base = |character: char| match ASCII_WEIGHTS.get(character as usize) {
+        Some(&weight) => weight.into(),
         None => SIGNS.len() as u32 + u32::from(CaseMapper::new().simple_lowercase(character)),
     };
     move |level| {
@@ -132,6 +159,9 @@ fn collation_weights<'a>(text: Units<'a>) -> impl Fn(usize) -> Box<dyn Iterator<
 fn locale_compare(vm: &mut Vm, args: Args) -> Js<Value> {
     let (this, that) = (this_string(vm, args)?, vm.to_string(args.at(0))?);
     let (this, that) = (vm.flatten(this), vm.flatten(that));
+    if let Some(order) = compare_ascii_start(this.units(), that.units()) {
+        return Ok(Value::smi(order as i32));
+    }
     let (this, that) = (collation_weights(this.units()), collation_weights(that.units()));
     let order = (0..3).map(|level| this(level).cmp(that(level))).find(|order| order.is_ne());
     Ok(Value::smi(order.map_or(0, |order| order as i32)))

@@ -24,6 +24,21 @@ impl Vm {
         T::unchecked(Value::at(start))
     }
 
+    /// An object whose internal slots and fields are all these. The shape is not a dictionary's, and has no double field.
+    #[inline(always)]
+    pub fn create_from_slots<T: HeapType, const N: usize>(&mut self, shape: Shape, slots: [Value; N]) -> T {
+        let size = Object::SIZE + N as u32 * 4;
+        debug_assert!(size == shape.instance_size().into() && !shape.has(ShapeFlags::DICTIONARY));
+        let start = self.allocate_bytes(size);
+        debug_assert!(cage::is_young(start));
+        cage::store_unrecorded(start, shape.value());
+        cage::store_unrecorded(start + Object::STORE, Value::ZERO);
+        for (index, value) in slots.into_iter().enumerate() {
+            cage::store_unrecorded(start + Object::SIZE + index as u32 * 4, value);
+        }
+        T::unchecked(Value::at(start))
+    }
+
     /// An object with a value for each field of a shape, all of which are inside it. `None` unless the values fit.
     #[inline]
     pub fn create_with_fields(

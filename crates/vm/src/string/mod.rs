@@ -50,10 +50,14 @@ fn write_rope(buffer: JsString, base: u32, string: JsString, skip: u32) {
 
 impl Vm {
     /// A sequential string to fill with `initialize`. `length` is from 1 to the maximum.
-    #[inline]
+    #[inline(always)]
     pub fn allocate_string(&mut self, length: u32, is_wide: bool) -> JsString {
         debug_assert!((1..=JsString::MAX_LENGTH).contains(&length));
-        self.allocate_of_kind(if is_wide { Kind::Utf16 } else { Kind::Latin1 }, length)
+        let start = self.allocate_bytes((JsString::SIZE + (length << u32::from(is_wide))).next_multiple_of(4));
+        cage::store_unrecorded(start, Shape::of(if is_wide { Kind::Utf16 } else { Kind::Latin1 }).value());
+        cage::store_unrecorded(start + JsString::COUNT, Value::smi(length as i32));
+        cage::store_unrecorded(start + JsString::HASH_FIELD, Value::ZERO);
+        JsString::unchecked(Value::at(start))
     }
 
     /// Throws unless a string of this length may be made.
@@ -71,7 +75,7 @@ impl Vm {
     }
 
     /// The text is not longer than the maximum.
-    #[inline]
+    #[inline(always)]
     pub fn string_from_units(&mut self, units: Units) -> JsString {
         match units.len() {
             0 => JsString::EMPTY,
