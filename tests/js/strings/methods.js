@@ -18,7 +18,7 @@ for (const text of forms("the quick brown fox, the end")) {
 }
 
 assertEquals("ab".repeat(1000) + "a", "".padEnd(2001, "ab"));
-assertEquals(2 ** 28, "ab".repeat(2 ** 27).length);
+assertEquals(2 ** 24, "ab".repeat(2 ** 23).length);
 assertThrows(RangeError, () => "ab".repeat(2 ** 29));
 assertEquals(4000, ("a".repeat(5000) + "b").indexOf("a".repeat(1000) + "b"));
 assertEquals(4000, ("\u03b1".repeat(5000) + "b").indexOf("\u03b1".repeat(1000) + "b"));

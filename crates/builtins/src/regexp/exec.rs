@@ -33,7 +33,14 @@ pub(super) fn advance(text: Units, index: u64, flags: Flags) -> u64 {
 
 /// One search, which the legacy properties remember if it succeeds.
 #[inline(always)]
-pub(super) fn search(vm: &mut Vm, realm: Realm, pattern: Pattern, subject: JsString, start: u32, spans: &mut [u32]) -> Js<bool> {
+pub(super) fn search(
+    vm: &mut Vm,
+    realm: Realm,
+    pattern: Pattern,
+    subject: JsString,
+    start: u32,
+    spans: &mut [u32],
+) -> Js<bool> {
     let flat = vm.flatten(subject);
     let is_match = vm.run_pattern(pattern, flat.units(), start, spans)?;
     if is_match {

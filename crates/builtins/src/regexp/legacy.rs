@@ -9,6 +9,8 @@ use cutaway_vm::{Args, Js, Vm};
 
 use super::exec::with_spans;
 
+type Span = [u32; 2];
+
 #[inline(always)]
 pub(super) fn remember(realm: Realm, pattern: Pattern, subject: JsString, start: u32) {
     use RealmSlot::*;
@@ -31,7 +33,7 @@ fn own_realm(vm: &mut Vm, args: Args) -> Js<Realm> {
 }
 
 /// The part of the last subject that `choose` picks, given the spans of the captures and the subject's length.
-fn last_part(vm: &mut Vm, args: Args, choose: fn(&[[u32; 2]], u32) -> Option<[u32; 2]>) -> Js<Value> {
+fn last_part(vm: &mut Vm, args: Args, choose: fn(&[Span], u32) -> Option<Span>) -> Js<Value> {
     let realm = own_realm(vm, args)?;
     let Some(pattern) = realm.intrinsic(RealmSlot::LastPattern).cast::<Pattern>() else {
         return Ok(Value::EMPTY_STRING);

@@ -24,6 +24,8 @@ fn cycle(vm: &mut Vm, piece: JsString, length: u32) -> Js<JsString> {
     if length <= piece.length() {
         return Ok(vm.substring(piece, 0, length));
     }
+    // Whatever reads a rope cannot throw, so the room for its characters is checked now.
+    vm.reserve((length as usize) << usize::from(piece.is_wide()))?;
     let half_count = length / piece.length() / 2;
     if length > MAX_FLAT_REPETITION && half_count > 0 {
         let half = cycle(vm, piece, half_count * piece.length())?;

@@ -1,7 +1,7 @@
 //! The methods that know of code points: case, normalization, order and well-formedness.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::fmt::{self, Write};
 
 use cutaway_layout::*;
 use cutaway_macros::builtin;
@@ -13,7 +13,7 @@ use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 
 use super::{Builder, this_string};
 
-/// Long text is mapped in pieces of about this many bytes, which end after a space.
+/// Long text is mapped in pieces of about this many bytes, which end before a space.
 const PIECE_BYTES: usize = 1 << 16;
 
 /// The code point or lone surrogate at `index`, and the index after it.
@@ -35,26 +35,44 @@ fn is_ascii(text: Units) -> bool {
     matches!(text, Units::Latin1(bytes) if bytes.is_ascii())
 }
 
+/// Where mapped text goes. Writing fails once the text is too long, since normalizing can lengthen it many times.
+struct Sink<'a> {
+    vm: &'a mut Vm,
+    out: Builder,
+    outcome: Js<()>,
+}
+
+impl Write for Sink<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.out.push_str(text);
+        self.outcome = self.out.check(self.vm);
+        self.outcome.as_ref().map_or(Err(fmt::Error), |()| Ok(()))
+    }
+}
+
+type Mapping = fn(&str, &mut Sink) -> fmt::Result;
+
 /// Maps the well-formed stretches of a string, and keeps the lone surrogates between them.
-fn map_text(vm: &mut Vm, string: JsString, map: impl Fn(&str) -> Cow<str>) -> Js<Value> {
-    let (mut out, mut piece) = (Builder::with_capacity(string.length() as usize), String::new());
-    for next in code_points(vm.flatten(string).units()) {
-        let ends_piece = next.is_err() || (next == Ok(' ') && piece.len() > PIECE_BYTES);
-        if ends_piece {
-            out.push_str(&map(&std::mem::take(&mut piece)));
-            out.check(vm)?;
+fn map_text(vm: &mut Vm, string: JsString, map: Mapping) -> Js<Value> {
+    let (flat, mut piece) = (vm.flatten(string), String::new());
+    let mut sink = Sink { vm, out: Builder::with_capacity(string.length() as usize), outcome: Ok(()) };
+    let written = code_points(flat.units()).try_for_each(|next| {
+        if next.is_err() || (next == Ok(' ') && piece.len() > PIECE_BYTES) {
+            map(&std::mem::take(&mut piece), &mut sink)?;
         }
         match next {
             Ok(character) => piece.push(character),
-            Err(surrogate) => out.push_unit(surrogate),
+            Err(surrogate) => sink.out.push_unit(surrogate),
         }
-    }
-    out.push_str(&map(&piece));
-    Ok(out.finish(vm)?.into())
+        Ok(())
+    });
+    _ = written.and_then(|()| map(&piece, &mut sink));
+    sink.outcome?;
+    Ok(sink.out.finish(sink.vm)?.into())
 }
 
 #[inline]
-fn change_case(vm: &mut Vm, args: Args, of_ascii: impl Fn(&u8) -> u8, of_any: fn(&str) -> Cow<str>) -> Js<Value> {
+fn change_case(vm: &mut Vm, args: Args, of_ascii: impl Fn(&u8) -> u8, of_any: Mapping) -> Js<Value> {
     let string = this_string(vm, args)?;
     let flat = vm.flatten(string);
     let bytes = match flat.units() {
@@ -79,8 +97,8 @@ fn change_case(vm: &mut Vm, args: Args, of_ascii: impl Fn(&u8) -> u8, of_any: fn
 #[builtin("String.prototype.toLowerCase")]
 #[builtin("String.prototype.toLocaleLowerCase")]
 fn to_lower_case(vm: &mut Vm, args: Args) -> Js<Value> {
-    change_case(vm, args, u8::to_ascii_lowercase, |text| {
-        CaseMapper::new().lowercase_to_string(text, &LanguageIdentifier::UNKNOWN)
+    change_case(vm, args, u8::to_ascii_lowercase, |text, sink| {
+        sink.write_str(&CaseMapper::new().lowercase_to_string(text, &LanguageIdentifier::UNKNOWN))
     })
 }
 
@@ -88,8 +106,8 @@ fn to_lower_case(vm: &mut Vm, args: Args) -> Js<Value> {
 #[builtin("String.prototype.toUpperCase")]
 #[builtin("String.prototype.toLocaleUpperCase")]
 fn to_upper_case(vm: &mut Vm, args: Args) -> Js<Value> {
-    change_case(vm, args, u8::to_ascii_uppercase, |text| {
-        CaseMapper::new().uppercase_to_string(text, &LanguageIdentifier::UNKNOWN)
+    change_case(vm, args, u8::to_ascii_uppercase, |text, sink| {
+        sink.write_str(&CaseMapper::new().uppercase_to_string(text, &LanguageIdentifier::UNKNOWN))
     })
 }
 
@@ -98,11 +116,11 @@ fn to_upper_case(vm: &mut Vm, args: Args) -> Js<Value> {
 fn normalize(vm: &mut Vm, args: Args) -> Js<Value> {
     let string = this_string(vm, args)?;
     let form = if args.at(0).is_undefined() { "NFC".into() } else { vm.to_string(args.at(0))?.to_string() };
-    let map: fn(&str) -> Cow<str> = match form.as_str() {
-        "NFC" => |text| ComposingNormalizer::new_nfc().normalize(text),
-        "NFD" => |text| DecomposingNormalizer::new_nfd().normalize(text),
-        "NFKC" => |text| ComposingNormalizer::new_nfkc().normalize(text),
-        "NFKD" => |text| DecomposingNormalizer::new_nfkd().normalize(text),
+    let map: Mapping = match form.as_str() {
+        "NFC" => |text, sink| ComposingNormalizer::new_nfc().normalize_to(text, sink),
+        "NFD" => |text, sink| DecomposingNormalizer::new_nfd().normalize_to(text, sink),
+        "NFKC" => |text, sink| ComposingNormalizer::new_nfkc().normalize_to(text, sink),
+        "NFKD" => |text, sink| DecomposingNormalizer::new_nfkd().normalize_to(text, sink),
         _ => return vm.range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD."),
     };
     if is_ascii(vm.flatten(string).units()) { Ok(string.into()) } else { map_text(vm, string, map) }

@@ -1,12 +1,14 @@
 //! BigInt arithmetic and conversions.
 //!
 //! Operands that fit are worked on in 128 bits. Others are copied to `dashu`'s integers and back. A result's size is
-//! checked before it is computed, and long conversions and powers are split so that they poll for interrupts.
+//! checked before it is computed, and long operations are split so that they poll for interrupts.
+
+mod long;
 
 use std::cmp::Ordering;
 
 use cutaway_layout::{BigInt, JsString, Units, Value};
-use dashu_int::ops::{BitTest, DivRem};
+use dashu_int::ops::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
 use smallvec::SmallVec;
 
@@ -165,11 +167,13 @@ impl Vm {
             Operator::Sub => left - right,
             Operator::Mul => {
                 self.check_bigint_size(bit_length(a) + bit_length(b))?;
-                left * right
+                left.sign() * right.sign() * self.long_multiply(&left.unsigned_abs(), &right.unsigned_abs())?
             }
             Operator::Div | Operator::Mod if right.is_zero() => return self.range_error("Division by zero"),
-            Operator::Div => left / right,
-            Operator::Mod => left % right,
+            Operator::Div => {
+                left.sign() * right.sign() * self.long_divide(left.unsigned_abs(), &right.unsigned_abs())?.0
+            }
+            Operator::Mod => left.sign() * self.long_divide(left.unsigned_abs(), &right.unsigned_abs())?.1,
             Operator::Exp => self.bigint_power(a, b)?,
             Operator::BitwiseOr => left | right,
             Operator::BitwiseXor => left ^ right,
@@ -199,16 +203,8 @@ impl Vm {
         }
         let bits_each = to_f64(base).abs().log2().min(bit_length(base) as f64).max((bit_length(base) - 1) as f64);
         self.check_bigint_size((bits_each * count as f64) as u64)?;
-        let twos = factor.trailing_zeros().unwrap_or(0);
-        let (odd, mut power) = (factor >> twos, IBig::ONE);
-        for bit in (0..count.bit_len()).rev() {
-            self.poll()?;
-            power = power.sqr().into();
-            if count.bit(bit) {
-                power *= &odd;
-            }
-        }
-        Ok(power << (twos * count as usize))
+        let sign = Sign::from(base.is_negative() && count % 2 == 1);
+        Ok(sign * self.long_power(factor.unsigned_abs(), count as usize)?)
     }
 
     /// The value modulo two to the power `bits`, read as signed or as unsigned.
@@ -250,33 +246,34 @@ impl Vm {
         }
         let (high, low) = digits.split_at(digits.len() / 2);
         let (high_part, low_part) = (self.read_magnitude(high, radix)?, self.read_magnitude(low, radix)?);
-        self.poll()?;
-        Ok(high_part * UBig::from(radix).pow(low.len()) + low_part)
+        let scale = self.long_power(radix.into(), low.len())?;
+        Ok(self.long_multiply(&high_part, &scale)? + low_part)
     }
 
     pub fn bigint_to_string(&mut self, big: BigInt, radix: u32) -> Js<JsString> {
         if let (Some(small), 10) = (to_small(big), radix) {
             return Ok(self.string(itoa::Buffer::new().format(small)));
         }
+        self.reserve((bit_length(big) / u64::from(radix.ilog2())) as usize)?;
         let mut text = String::from(if big.is_negative() { "-" } else { "" });
-        self.write_magnitude(&mut text, &to_integer(big).into_parts().1, radix, 0)?;
+        self.write_magnitude(&mut text, to_integer(big).unsigned_abs(), radix, 0)?;
         self.check_string_length(text.len() as u64)?;
         Ok(self.string_from_units(Units::Latin1(text.as_bytes())))
     }
 
     /// Appends the digits, with zeros before them to fill `width`.
-    fn write_magnitude(&mut self, text: &mut String, magnitude: &UBig, radix: u32, width: usize) -> Js<()> {
+    fn write_magnitude(&mut self, text: &mut String, magnitude: UBig, radix: u32, width: usize) -> Js<()> {
         let length = (magnitude.bit_len() as f64 / f64::from(radix).log2()) as usize;
         if length <= CONVERSION_CHUNK || radix.is_power_of_two() {
-            let digits = magnitude.in_radix(radix).to_string();
+            let digits = magnitude.in_radix(radix as u8).to_string();
             text.extend(std::iter::repeat_n('0', width.saturating_sub(digits.len())));
             text.push_str(&digits);
             return Ok(());
         }
-        self.poll()?;
-        let (high, low) = magnitude.div_rem(UBig::from(radix).pow(length / 2));
-        self.write_magnitude(text, &high, radix, width.saturating_sub(length / 2))?;
-        self.write_magnitude(text, &low, radix, length / 2)
+        let scale = self.long_power(radix.into(), length / 2)?;
+        let (high, low) = self.long_divide(magnitude, &scale)?;
+        self.write_magnitude(text, high, radix, width.saturating_sub(length / 2))?;
+        self.write_magnitude(text, low, radix, length / 2)
     }
 
     /// The specification's ToBigInt.
