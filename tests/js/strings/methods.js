@@ -8,7 +8,10 @@ function forms(text) {
 }
 
 for (const text of forms("the quick brown fox, the end")) {
-  assertEquals([21, 0, -1, 28], [text.indexOf("the", 1), text.lastIndexOf("the", 20), text.indexOf("\u20ac"), text.indexOf("", 99)]);
+  assertEquals(
+    [21, 0, -1, 28],
+    [text.indexOf("the", 1), text.lastIndexOf("the", 20), text.indexOf("\u20ac"), text.indexOf("", 99)],
+  );
   assertEquals(["the quick brown fox", " the end"], text.split(","));
   assertEquals(["t", "h"], text.split("", 2));
   assertEquals("THE QUICK BROWN FOX, THE END", text.toUpperCase());
@@ -26,7 +29,10 @@ assertEquals(4000, ("\u03b1".repeat(5000) + "b").indexOf("\u03b1".repeat(1000) +
 assertEquals("SS\ud800\u0178", "\u00df\ud800\u00ff".toUpperCase());
 assertEquals("\u03c3\u03c2", "\u03a3\u03a3".toLowerCase());
 assertEquals("\u00e9\udc00", "e\u0301\udc00".normalize());
-assertEquals(["_", "1", "a", "A", "\u00e1", "b"], ["b", "\u00e1", "A", "a", "1", "_"].sort((a, b) => a.localeCompare(b)));
+assertEquals(
+  ["_", "1", "a", "A", "\u00e1", "b"],
+  ["b", "\u00e1", "A", "a", "1", "_"].sort((a, b) => a.localeCompare(b)),
+);
 assertEquals(["a", "\u{1f600}", "\ud800"], [..."a\u{1f600}\ud800"]);
 
 assertEquals("%F0%9F%98%80%2F", encodeURIComponent("\u{1f600}/"));

@@ -36,7 +36,10 @@ warm((i) => {
 
 /(b)(x)?(c)/.test("abcd");
 /z/.test("failing searches change nothing");
-assertEquals(["b", "", "c", "a", "d", "abcd"], ["$1", "$2", "lastParen", "$`", "$'", "input"].map((key) => RegExp[key]));
+assertEquals(
+  ["b", "", "c", "a", "d", "abcd"],
+  ["$1", "$2", "lastParen", "$`", "$'", "input"].map((key) => RegExp[key]),
+);
 
 assertEquals("\\/[/]\\n", new RegExp("/[/]\n").source);
 assertThrows(SyntaxError, () => new RegExp("("));

@@ -1,7 +1,7 @@
 //! `Date.parse`: the specification's format, then the loose forms that the web relies on.
 //!
-//! A text is read as the standard format for as long as it fits. If that stops before the `T`, the rest is read as loose
-//! words and numbers, which fill a date, a time and a zone in whatever order they come.
+//! A text is read as the standard format for as long as it fits. If that stops before the `T`, the rest is read as
+//! loose words and numbers, which fill a date, a time and a zone in whatever order they come.
 
 use cutaway_layout::Units;
 use cutaway_vm::number::is_whitespace;

@@ -24,7 +24,7 @@ impl Vm {
         T::unchecked(Value::at(start))
     }
 
-    /// An object whose internal slots and fields are all these. The shape is not a dictionary's, and has no double field.
+    /// An object with just these internal slots and fields. It is not a dictionary, and has no double field.
     #[inline(always)]
     pub fn create_from_slots<T: HeapType, const N: usize>(&mut self, shape: Shape, slots: [Value; N]) -> T {
         let size = Object::SIZE + N as u32 * 4;

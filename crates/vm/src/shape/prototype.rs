@@ -81,7 +81,7 @@ impl Vm {
         intact(first).expect("the first prototype has just been given a cell")
     }
 
-    /// If no object in the chain that starts at `prototype` can have the property `name`: a cell that holds while that is so.
+    /// If nothing in the chain from `prototype` can have the property `name`: a cell that holds while that is so.
     pub fn absence_from_chain(&mut self, prototype: Value, name: Name) -> Option<Validity> {
         let mut chain = std::iter::successors(prototype.cast::<Object>(), |object| object.direct_prototype());
         let is_absent = chain.all(|object| {
