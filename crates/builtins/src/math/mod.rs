@@ -1,11 +1,13 @@
 //! `Math`.
 
+mod sum;
+
 use std::f64::consts;
 
 use cutaway_layout::{ElementsKind, Value};
 use cutaway_macros::builtin;
 use cutaway_vm::{Args, Js, Vm, buffer, math};
-use xsum::{Xsum, XsumSmall};
+use sum::ExactSum;
 
 use crate::install::{define_tag, global_namespace};
 use crate::iteration;
@@ -144,7 +146,7 @@ fn random(vm: &mut Vm, _: Args) -> Js<Value> {
 /// <https://tc39.es/ecma262/#sec-math.sumprecise>
 #[builtin("Math.sumPrecise", length = 1)]
 fn sum_precise(vm: &mut Vm, args: Args) -> Js<Value> {
-    let mut sum = XsumSmall::new();
+    let mut sum = ExactSum::new();
     iteration::for_each(vm, args.at(0), |vm, next| {
         let Some(number) = next.as_number() else {
             let text = vm.describe_quoted(next);
@@ -153,5 +155,5 @@ fn sum_precise(vm: &mut Vm, args: Args) -> Js<Value> {
         sum.add(number);
         Ok(())
     })?;
-    Ok(vm.number(sum.sum()))
+    Ok(vm.number(sum.round()))
 }
