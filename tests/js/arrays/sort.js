@@ -21,3 +21,6 @@ for (const Type of [Float16Array, Float32Array, Float64Array]) {
   assertEquals([-Infinity, -1, -0, 0, 2, NaN], [...Type.of(NaN, 0, 2, -0, -Infinity, -1).sort()]);
 }
 assertEquals([-128, -1, 0, 127], [...Int8Array.of(0, 127, -1, -128).sort()]);
+
+// One element is in order already, so it is neither read nor written.
+assertEquals([1], Object.freeze([1]).sort());

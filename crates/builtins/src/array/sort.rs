@@ -68,6 +68,9 @@ fn sorted_elements(vm: &mut Vm, this: ArrayLike, comparator: Option<Value>, skip
 fn sort(vm: &mut Vm, args: Args) -> Js<Value> {
     let comparator = comparator(vm, args.at(0))?;
     let this = ArrayLike::receiver(vm, args.this(), "sort")?;
+    if this.length < 2 {
+        return Ok(this.object.value());
+    }
     let sorted = sorted_elements(vm, this, comparator, true)?;
     match store::writable(vm, this.object, this.length) {
         Some(array) => store::replace(vm, array, 0, sorted.len(), sorted.iter())?,
