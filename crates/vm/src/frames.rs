@@ -92,6 +92,17 @@ pub struct StackFrame {
 impl StackFrame {
     const SLOTS: u32 = 4;
 
+    /// A call that is not on the stack, but waits for a promise. It has no receiver.
+    pub fn awaiting(closure: Value, offset: u32) -> StackFrame {
+        let function = Closure::unchecked(closure).shared();
+        StackFrame { function, closure, receiver: Value::HOLE, offset, is_construct: false }
+    }
+
+    /// Only for a frame of a captured stack.
+    pub fn is_awaiting(self) -> bool {
+        self.receiver.is_hole()
+    }
+
     /// The frames in a result of [`Vm::capture_stack`], innermost first.
     pub fn all_in(captured: FixedArray) -> impl ExactSizeIterator<Item = StackFrame> {
         (0..captured.length() / Self::SLOTS).map(move |index| {
@@ -124,13 +135,19 @@ impl Vm {
         let skipped = skip_through.cast::<Closure>().map(Closure::shared);
         self.without_collection(|vm| {
             let mut all = vm.activations();
-            skipped.inspect(|&skipped| _ = all.find(|frame| frame.function == skipped));
-            let frames: SmallVec<[StackFrame; 10]> = all.take(limit as usize).collect();
+            let has_started = skipped.is_none_or(|skipped| all.any(|frame| frame.function == skipped));
+            let mut frames: SmallVec<[StackFrame; 10]> = all.take(limit as usize).collect();
+            for frame in frames.iter_mut().filter(|frame| frame.receiver.is_hole()) {
+                frame.receiver = Value::UNDEFINED;
+            }
+            if has_started && frames.len() < limit as usize {
+                (vm.visit_awaiters)(vm, &mut |frame| frames.push(frame));
+                frames.truncate(limit as usize);
+            }
             let captured = List::from(vm.fixed_array(frames.len() as u32 * StackFrame::SLOTS, Value::ZERO));
             let slots = frames.iter().flat_map(|frame| {
-                let receiver = if frame.receiver.is_hole() { Value::UNDEFINED } else { frame.receiver };
                 let place = Value::from_word(frame.offset << 2 | u32::from(frame.is_construct) << 1);
-                [frame.function.value(), frame.closure, receiver, place]
+                [frame.function.value(), frame.closure, frame.receiver, place]
             });
             (0..).zip(slots).for_each(|(index, value)| captured.set(index, value));
             captured.store()

@@ -125,6 +125,12 @@ impl Vm {
         self.create_closure(SharedFunction::unchecked(shared), captured)
     }
 
+    /// What `function` captures, if it is a native closure with this body.
+    pub fn captured_by(&self, function: Value, body: NativeFn) -> Option<Value> {
+        let closure = function.cast::<Closure>().filter(|closure| closure.shared().has(FunctionFlags::NATIVE))?;
+        std::ptr::fn_addr_eq(self.natives.bodies[closure.shared().data() as usize], body).then(|| closure.context())
+    }
+
     /// A built-in method written in JavaScript, compiled on its first call. `source` is one plain function expression,
     /// which is strict, may use natives, and must not use global variables.
     pub fn create_self_hosted(&mut self, name: JsString, length: u32, source: &'static str) -> Closure {

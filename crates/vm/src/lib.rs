@@ -63,6 +63,8 @@ pub struct Vm {
     pub options: Options,
     pub roots: Roots,
     pub regexp_context: cutaway_regexp::Context,
+    /// Visits the calls that wait for the running job, which only the standard library can find.
+    pub visit_awaiters: fn(&Vm, &mut dyn FnMut(StackFrame)),
     strings: string::Interner,
     shape_caches: shape::Caches,
     number_texts: number::Cache,
@@ -94,6 +96,7 @@ impl Vm {
         let mut vm = Box::new(Vm {
             roots: Roots::default(),
             regexp_context: cutaway_regexp::Context::new(interrupter.flag(), regexp_tiering),
+            visit_awaiters: |_, _| {},
             strings: string::Interner::new(),
             shape_caches: shape::Caches::default(),
             number_texts: number::Cache::default(),

@@ -13,6 +13,8 @@ use crate::{Js, Vm, code, string};
 pub struct Roots {
     /// The job queue. What a job's four values mean is the standard library's choice.
     pub jobs: VecDeque<[Value; 4]>,
+    /// What the running job will settle, or `undefined`. Its form too is the standard library's choice.
+    pub reacting: Value,
     /// Values that Rust data refers to, by index.
     pub handles: Slab<Value>,
     pub(crate) exception: Value,
@@ -29,6 +31,7 @@ impl Default for Roots {
     fn default() -> Roots {
         Roots {
             jobs: VecDeque::new(),
+            reacting: Value::UNDEFINED,
             handles: Slab::new(),
             exception: Value::UNDEFINED,
             thrown_at: [Value::ZERO; 2],
@@ -60,8 +63,9 @@ impl Host for Owner<'_> {
     }
 
     fn trace_roots(&mut self, tracer: &mut Tracer) {
-        let Roots { jobs, handles, exception, thrown_at, null_prototype_info, patterns, entered_realm } = self.roots;
-        let single = [exception, &mut thrown_at[0], null_prototype_info, &mut entered_realm.0];
+        let Roots { jobs, reacting, handles, exception, thrown_at, null_prototype_info, patterns, entered_realm } =
+            self.roots;
+        let single = [reacting, exception, &mut thrown_at[0], null_prototype_info, &mut entered_realm.0];
         let handles = handles.iter_mut().map(|(_, value)| value);
         jobs.iter_mut().flatten().chain(handles).chain(single).chain(patterns).for_each(|root| tracer.root(root));
     }

@@ -1,11 +1,11 @@
 //! From source text to functions in the heap, and from bytecode back to places in the text.
 
-use cutaway_bytecode::{Constant, Literal};
+use cutaway_bytecode::{Constant, Decoded, Instruction, Literal};
 use cutaway_compiler::{self as compiler, ErrorKind, EvalSite, FunctionKind, ModuleRecord, Role, Source};
 use cutaway_layout::*;
 
 use crate::options::trace;
-use crate::{FunctionData, Js, List, Vm};
+use crate::{FunctionData, Js, List, StackFrame, Vm};
 
 /// What to read a script's text as.
 #[derive(Clone, Copy)]
@@ -272,9 +272,46 @@ impl Vm {
     /// The source text of what the running instruction calls or iterates over, for a message. `None` in built-in code.
     pub fn failing_expression(&mut self, role: Role) -> Option<String> {
         let frame = self.innermost_activation().filter(|frame| !frame.function.has(FunctionFlags::BUILTIN))?;
+        if role == Role::Callee && is_super_call(frame) == Some(true) {
+            return Some(self.describe_super_constructor(frame.closure));
+        }
         let place = self.source_place(frame.function, frame.offset)?;
         let description = self.function_data(frame.function).info.as_ref()?.description.clone();
         let (text, options) = (self.flatten(place.script.source()), self.compiler_options(false));
         compiler::render_expression(source_of(text.units()), &description, place.position, role, &options)
     }
+
+    /// An arrow function or an `eval` that calls `super` does not tell which class it is in.
+    fn describe_super_constructor(&mut self, caller: Value) -> String {
+        let Some(class) = caller.cast::<Closure>().filter(|class| class.shared().has(FunctionFlags::DERIVED)) else {
+            return "Super constructor".to_owned();
+        };
+        let name_or = |name: JsString, default: &str| {
+            if name.length() > 0 { name.to_string() } else { default.to_owned() }
+        };
+        let parent = class.direct_prototype().map(|parent| match parent.value().cast::<Closure>() {
+            Some(function) => name_or(function.shared().name(), "null"),
+            None => self.describe(parent.value()),
+        });
+        let name = name_or(class.shared().name(), "anonymous class");
+        format!("Super constructor {} of {name}", parent.as_deref().unwrap_or("null"))
+    }
+}
+
+/// Whether the running instruction constructs what `GetSuperBase` gave. A default constructor has no text to ask.
+fn is_super_call(frame: StackFrame) -> Option<bool> {
+    let code = frame.function.bytecode()?.code();
+    let so_far = Decoded::all(code.bytes()).take_while(|decoded| decoded.start <= frame.offset);
+    let so_far: Vec<_> = so_far.map(|decoded| decoded.instruction).collect();
+    let (Instruction::Construct { callee, .. } | Instruction::ConstructWithArray { callee, .. }) = *so_far.last()?
+    else {
+        return None;
+    };
+    let writes_callee = |instruction: &Instruction| {
+        let mut writes = false;
+        instruction.for_each_register(|register, is_written| writes |= is_written && register == callee);
+        writes
+    };
+    let before_store = so_far.iter().rposition(writes_callee)?.checked_sub(1)?;
+    Some(matches!(so_far[before_store], Instruction::GetSuperBase))
 }

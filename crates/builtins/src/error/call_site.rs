@@ -17,7 +17,7 @@ const METHODS: [(&str, Method); 21] = [
     ("getMethodName", |vm, frame| method_name(vm, frame).map_or(Value::NULL, Value::from)),
     ("getPosition", |vm, frame| Value::smi(place(vm, frame).map_or(0, |place| place.position as i32))),
     ("getScriptNameOrSourceURL", file_name),
-    ("getThis", |_, frame| if is_secret(frame) { Value::UNDEFINED } else { frame.receiver }),
+    ("getThis", |_, frame| if is_secret(frame) || frame.is_awaiting() { Value::UNDEFINED } else { frame.receiver }),
     ("getTypeName", |vm, frame| type_name(vm, frame).map_or(Value::NULL, |name| vm.string(&name).value())),
     ("isConstructor", |_, frame| frame.is_construct.into()),
     ("isEval", |_, frame| is_eval(frame).into()),
@@ -27,10 +27,9 @@ const METHODS: [(&str, Method); 21] = [
         let text = describe(vm, frame);
         vm.string(&text).value()
     }),
-    // A trace has only the calls on the machine stack, never those that await them.
-    ("getPromiseIndex", |_, _| Value::NULL),
-    ("isAsync", |_, _| Value::FALSE),
-    ("isPromiseAll", |_, _| Value::FALSE),
+    ("getPromiseIndex", |_, frame| promise_index(frame).map_or(Value::NULL, |index| Value::smi(index as i32))),
+    ("isAsync", |_, frame| frame.is_awaiting().into()),
+    ("isPromiseAll", |vm, frame| (promise_index(frame).is_some() && vm.debug_name(frame.function) == "all").into()),
 ];
 
 /// The object for frame `index` of a captured stack.
@@ -76,7 +75,12 @@ fn is_secret(frame: StackFrame) -> bool {
 }
 
 fn is_top_level(frame: StackFrame) -> bool {
-    frame.receiver.is_nullish() || frame.receiver.kind() == Kind::Global
+    frame.is_awaiting() || frame.receiver.is_nullish() || frame.receiver.kind() == Kind::Global
+}
+
+/// Which element a call of `Promise.all` or its like is waiting for.
+fn promise_index(frame: StackFrame) -> Option<u32> {
+    (frame.is_awaiting() && frame.function.has(FunctionFlags::NATIVE)).then_some(frame.offset)
 }
 
 fn script(frame: StackFrame) -> Option<Script> {
@@ -160,11 +164,14 @@ fn method_title(vm: &mut Vm, frame: StackFrame, type_name: &str) -> String {
 
 /// Such as `Point.move (shapes.js:3:9)`.
 pub fn describe(vm: &mut Vm, frame: StackFrame) -> String {
+    if let Some(index) = promise_index(frame) {
+        return format!("async Promise.{} (index {index})", vm.debug_name(frame.function));
+    }
     let title = if frame.is_construct {
         Some(format!("new {}", function_name(vm, frame).as_deref().unwrap_or("<anonymous>")))
     } else {
         type_name(vm, frame).map(|name| method_title(vm, frame, &name)).or_else(|| function_name(vm, frame))
     };
-    let location = location(vm, frame);
-    title.map_or(location.clone(), |title| format!("{title} ({location})"))
+    let (prefix, location) = (if frame.is_awaiting() { "async " } else { "" }, location(vm, frame));
+    title.map_or_else(|| format!("{prefix}{location}"), |title| format!("{prefix}{title} ({location})"))
 }

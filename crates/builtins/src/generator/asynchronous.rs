@@ -29,6 +29,10 @@ fn queue_of(generator: Generator) -> Queue {
     Queue::unchecked(generator.owner_data())
 }
 
+pub(super) fn next_promise(generator: Generator) -> Option<Promise> {
+    queue_of(generator).first().map(Request::promise)
+}
+
 pub(super) fn note_await(generator: Generator) {
     queue_of(generator).set_is_awaiting(true);
 }

@@ -7,6 +7,7 @@ mod constructors;
 mod from_sync;
 mod synchronous;
 
+use cutaway_bytecode::{Decoded, Instruction};
 use cutaway_layout::*;
 use cutaway_macros::runtime;
 use cutaway_vm::{Args, Form, Js, Vm};
@@ -133,6 +134,24 @@ pub(crate) fn resume_after_await(vm: &mut Vm, generator: Generator, outcome: Out
         Kind::AsyncGenerator => asynchronous::continue_after_await(vm, generator, mode, input),
         _ => resume(vm, generator, mode, input).map(drop),
     }
+}
+
+/// The promise that an async function or generator will settle next.
+pub(crate) fn result_promise(generator: Generator) -> Option<Promise> {
+    match generator.kind() {
+        Kind::AsyncGenerator => asynchronous::next_promise(generator),
+        _ => generator.owner_data().cast(),
+    }
+}
+
+/// Where in its bytecode a generator is suspended.
+pub(crate) fn suspension_offset(generator: Generator) -> u32 {
+    let is_suspension = |decoded: &Decoded| match decoded.instruction {
+        Instruction::SuspendGenerator { state, .. } => state.0 as i32 == generator.state(),
+        _ => false,
+    };
+    let bytecode = Closure::unchecked(generator.function()).shared().bytecode();
+    bytecode.and_then(|bytecode| Decoded::all(bytecode.code().bytes()).find(is_suspension)).map_or(0, |at| at.start)
 }
 
 #[runtime(ResolveAsyncFunction)]

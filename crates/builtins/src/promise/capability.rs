@@ -130,6 +130,11 @@ pub(super) fn execute(vm: &mut Vm, promise: Promise, function: Value, receiver: 
     }
 }
 
+/// The promise whose `resolve` function this is.
+pub(super) fn resolved_by(vm: &Vm, function: Value) -> Option<Promise> {
+    Unresolved::unchecked(vm.captured_by(function, resolve)?).promise()
+}
+
 fn take_promise(captured: Value) -> Option<Promise> {
     let shared = Unresolved::unchecked(captured);
     shared.promise().inspect(|_| shared.set_promise(None))

@@ -2,7 +2,7 @@
 
 use cutaway_layout::*;
 use cutaway_macros::builtin;
-use cutaway_vm::{Args, Js, List, NativeFn, Vm};
+use cutaway_vm::{Args, Js, List, NativeFn, StackFrame, Vm};
 
 use super::capability::Resolvers;
 use super::methods::require_object;
@@ -12,6 +12,7 @@ use crate::{iteration, record};
 heap_objects! {
     /// One call of a combinator.
     struct Group: Sequence = FixedArray {
+        combinator: Value,
         resolvers: Resolvers,
         /// A slot for each element, which holds the hole until it has settled.
         results: FixedArray,
@@ -38,10 +39,8 @@ fn all(vm: &mut Vm, args: Args) -> Js<Value> {
 /// <https://tc39.es/ecma262/#sec-promise.allsettled>
 #[builtin("Promise.allSettled", length = 1)]
 fn all_settled(vm: &mut Vm, args: Args) -> Js<Value> {
-    let handlers: Handlers = [
-        Some(|vm, args| store_status(vm, args, names::FULFILLED, names::VALUE)),
-        Some(|vm, args| store_status(vm, args, names::REJECTED, names::REASON)),
-    ];
+    let handlers: Handlers =
+        [Some(store_fulfilled), Some(|vm, args| store_status(vm, args, names::REJECTED, names::REASON))];
     combine(vm, args, "Promise.allSettled", handlers)
 }
 
@@ -60,18 +59,12 @@ fn race(vm: &mut Vm, args: Args) -> Js<Value> {
 fn combine(vm: &mut Vm, args: Args, method: &str, handlers: Handlers) -> Js<Value> {
     let constructor = require_object(vm, args.this(), method)?;
     let resolvers = Resolvers::new(vm, constructor.value())?;
-    subscribe_all(vm, constructor, args.at(0), resolvers, handlers)
+    subscribe_all(vm, constructor, args, resolvers, handlers)
         .or_else(|throw| resolvers.capability().reject_thrown(vm, throw))?;
     Ok(resolvers.promise())
 }
 
-fn subscribe_all(
-    vm: &mut Vm,
-    constructor: Object,
-    iterable: Value,
-    resolvers: Resolvers,
-    handlers: Handlers,
-) -> Js<()> {
+fn subscribe_all(vm: &mut Vm, constructor: Object, args: Args, resolvers: Resolvers, handlers: Handlers) -> Js<()> {
     let is_builtin =
         constructor == vm.realm().object(RealmSlot::PromiseConstructor) && vm.is_intact(Protector::Promise);
     let resolve = vm.get(constructor, names::RESOLVE)?;
@@ -80,11 +73,12 @@ fn subscribe_all(
     }
     let (group, mut results): (Group, _) = (record::create(vm), List::new());
     let collects = handlers.iter().any(Option::is_some);
+    group.set_combinator(args.callee().value());
     group.set_resolvers(resolvers);
     group.set_results(results.store());
     group.set_remaining(1);
     group.set_collects_errors(handlers[0].is_none());
-    iteration::for_each(vm, iterable, |vm, value| {
+    iteration::for_each(vm, args.at(0), |vm, value| {
         let promise = match is_builtin {
             true => Promise::from_value(vm, value)?.value(),
             false => vm.call(resolve, constructor.value(), &[value])?,
@@ -152,9 +146,21 @@ fn store_argument(vm: &mut Vm, args: Args) -> Js<Value> {
     store(vm, Element::unchecked(args.captured()), args.at(0))
 }
 
+fn store_fulfilled(vm: &mut Vm, args: Args) -> Js<Value> {
+    store_status(vm, args, names::FULFILLED, names::VALUE)
+}
+
 fn store_status(vm: &mut Vm, args: Args, status: Name, key: Name) -> Js<Value> {
     let result = vm.create_object_for(2);
     vm.add_property(result, names::STATUS, status, Attributes::DEFAULT);
     vm.add_property(result, key, args.at(0), Attributes::DEFAULT);
     store(vm, Element::unchecked(args.captured()), result.value())
+}
+
+/// The call of a combinator that gave an element these handlers, and the promise that it returned.
+pub(super) fn waiting_call(vm: &Vm, handlers: [Value; 2]) -> Option<(StackFrame, Value)> {
+    let element_of = |handler| vm.captured_by(handler, store_argument).or(vm.captured_by(handler, store_fulfilled));
+    let element = Element::unchecked(handlers.into_iter().find_map(element_of)?);
+    let group = element.group()?;
+    Some((StackFrame::awaiting(group.combinator(), element.index() as u32), group.resolvers().promise()))
 }

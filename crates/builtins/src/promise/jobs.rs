@@ -50,12 +50,14 @@ pub fn run(vm: &mut Vm) -> Js<()> {
 
 fn run_queued(vm: &mut Vm) -> Js<()> {
     while let Some([job, first, second, third]) = vm.roots.jobs.pop_front() {
-        match Job::ALL[job.word() as usize / 2] {
-            Job::Fulfilled => react(vm, first, Capability(second), Ok(third))?,
-            Job::Rejected => react(vm, first, Capability(second), Err(third))?,
-            Job::Adopt => adopt(vm, Promise::unchecked(first), second, third)?,
-            Job::Call => _ = vm.call(first, Value::UNDEFINED, &[])?,
-        }
+        let result = match Job::ALL[job.word() as usize / 2] {
+            Job::Fulfilled => react(vm, first, Capability(second), Ok(third)),
+            Job::Rejected => react(vm, first, Capability(second), Err(third)),
+            Job::Adopt => adopt(vm, Promise::unchecked(first), second, third),
+            Job::Call => vm.call(first, Value::UNDEFINED, &[]).map(drop),
+        };
+        vm.roots.reacting = Value::UNDEFINED;
+        result?;
         vm.poll()?;
     }
     Ok(())
@@ -68,8 +70,10 @@ fn react(vm: &mut Vm, handler: Value, target: Capability, outcome: Outcome) -> J
         return target.settle(vm, outcome);
     }
     if let Some(generator) = handler.cast::<Generator>() {
+        vm.roots.reacting = handler;
         return crate::generator::resume_after_await(vm, generator, outcome);
     }
+    vm.roots.reacting = target.0;
     let result = vm.call(handler, Value::UNDEFINED, &[outcome.unwrap_or_else(|reason| reason)]);
     target.complete(vm, result)
 }

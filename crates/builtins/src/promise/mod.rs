@@ -3,6 +3,7 @@
 //! A promise that the engine itself settles has no resolving functions, and `await` makes neither functions nor a
 //! second promise. Programs cannot tell.
 
+mod awaiters;
 mod capability;
 mod combinators;
 pub mod jobs;
@@ -42,7 +43,8 @@ const HANDLED: i32 = 4;
 /// A value, or a reason.
 pub type Outcome = Result<Value, Value>;
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
+pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
+    vm.visit_awaiters = awaiters::visit;
     Ok(())
 }
 

@@ -85,6 +85,9 @@ impl<'a> Parser<'a, '_> {
                 }
                 out.write_str(close)
             }
+            ExpressionKind::Object { properties, .. } => {
+                write!(out, "{{{}}}", UNNAMED.repeat(properties.len().min(depth as usize)))
+            }
             _ => out.write_str(UNNAMED),
         };
         if depth == MAX_DEPTH && out.ends_with('?') {
