@@ -37,3 +37,7 @@ pub mod internals {
     pub use crate::engine::create_script;
     pub use crate::error::take_error;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
