@@ -14,7 +14,7 @@ use std::{
 };
 use walkdir::WalkDir;
 
-const CONTAINERS: [&str; 12] = [
+const CONTAINERS: [&str; 13] = [
     "::Vec<",
     "::VecDeque<",
     "::Box<",
@@ -22,14 +22,30 @@ const CONTAINERS: [&str; 12] = [
     "::Arc<",
     "::HashMap<",
     "::HashSet<",
+    "::HashTable<",
     "::BTreeMap<",
     "::BTreeSet<",
     "::BinaryHeap<",
     "::IndexMap<",
     "::SmallVec<",
 ];
-/// The code that may hold values in containers, because the collector visits them: prefixes of function paths.
-const ROOTED: [&str; 3] = ["cutaway_heap::", "cutaway_vm::memory::", "cutaway_builtins::promise::jobs::"];
+/// The code that may hold values in containers: prefixes of function paths.
+const ALLOWED: [&str; 8] = [
+    // The collector itself, the roots that it visits, and the job queue, which is one of them.
+    "cutaway_heap::",
+    "cutaway_vm::memory::",
+    "cutaway_builtins::promise::jobs::",
+    // Interned names do not move, and a handle keeps each of these alive.
+    "cutaway_vm::call::Natives",
+    // Shapes do not move, and a full collection clears these caches.
+    "cutaway_vm::shape::Caches",
+    // Interned strings do not move, and a full collection sweeps the table.
+    "cutaway_vm::string::intern::Interner",
+    // The collector asks the registry what its code holds, and sweeps it.
+    "cutaway_vm::code::Registry",
+    // It runs with collection banned.
+    "cutaway_optimizer::",
+];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -87,7 +103,9 @@ impl ValueTypes {
 /// The type that a line declares as `struct Name: Parent`, in `heap_objects!`, or as `impl HeapType for Name`.
 fn heap_type(line: &str) -> Option<&str> {
     let between = |start, end| Some(line.split_once(start)?.1.split_once(end)?.0);
-    let name = between("struct ", ": ").or_else(|| between("HeapType for ", " {"))?;
+    // `bitflags!` has the same form, with an integer type for a parent.
+    let has_parent = between(": ", " ").is_some_and(|parent| parent.starts_with(char::is_uppercase));
+    let name = between("struct ", ": ").filter(|_| has_parent).or_else(|| between("HeapType for ", " {"))?;
     name.chars().all(char::is_alphanumeric).then_some(name)
 }
 
@@ -132,7 +150,7 @@ fn must_root(function: &str) -> bool {
     let path = function.trim_start_matches(['<', '&']);
     // Our traits are also implemented for other crates' types.
     let is_ours = path.starts_with("cutaway") || function.starts_with('<') && path.contains(" as cutaway");
-    is_ours && !ROOTED.iter().any(|prefix| path.starts_with(prefix))
+    is_ours && !ALLOWED.iter().any(|prefix| path.starts_with(prefix))
 }
 
 /// The first type in a demangled symbol that is a container of values.
@@ -170,6 +188,7 @@ mod tests {
             |symbol: &str| container_of_values(&symbol.replace('$', "cutaway_layout::value::Value"), &types).is_some();
         assert!(holds("<alloc::vec::Vec<cutaway_layout::object::Object>>::push"));
         assert!(!holds("<alloc::vec::Vec<cutaway_syntax::ast::Object>>::push"));
+        assert!(!holds("<alloc::vec::Vec<cutaway_layout::shape::Attributes>>::push"));
         assert!(holds("<alloc::vec::Vec<$>>::push"));
         assert!(holds("<I as Iterator>::collect::<alloc::vec::Vec<(u32, Option<$>)>>"));
         assert!(holds("<std::HashMap<u32, $, S>>::insert"));

@@ -111,6 +111,15 @@ impl Default for Natives {
 }
 
 impl Natives {
+    fn named(&self, name: Name) -> Option<NativeFn> {
+        self.by_name.get(&name).copied()
+    }
+
+    /// Whether the name is new, in which case the caller must keep it alive.
+    fn define(&mut self, name: Name, body: NativeFn) -> bool {
+        self.by_name.insert(name, body).is_none()
+    }
+
     pub fn index_of(&mut self, body: NativeFn) -> i32 {
         *self.indices.entry(body as usize).or_insert_with(|| {
             self.bodies.push(body);
@@ -121,7 +130,7 @@ impl Natives {
 
 fn call_by_name(vm: &mut Vm, args: Args) -> Js<Value> {
     let name = Name::unchecked(args.at(0));
-    match vm.natives.by_name.get(&name) {
+    match vm.natives.named(name) {
         Some(body) => body(vm, Args { skipped: 1, ..args }),
         None => vm.type_error(format_args!("%{name} is not defined")),
     }
@@ -135,7 +144,7 @@ impl Vm {
     /// Defines `%name(…)`.
     pub fn define_native(&mut self, name: &str, body: NativeFn) {
         let name = self.name(name);
-        if self.natives.by_name.insert(name, body).is_none() {
+        if self.natives.define(name, body) {
             self.roots.handles.insert(name.value());
         }
     }

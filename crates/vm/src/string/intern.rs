@@ -35,6 +35,13 @@ impl Interner {
         interner
     }
 
+    #[inline]
+    fn find(&self, units: Units, field: u32) -> Option<Name> {
+        let matches =
+            |entry: &(JsString, u32)| entry.1 == field && entry.0.as_flat().is_some_and(|flat| flat.units() == units);
+        self.table.find(spread(field), matches).map(|found| Name::unchecked(found.0.value()))
+    }
+
     /// Equal texts hash alike in either encoding.
     fn hash_field(&self, units: Units) -> u32 {
         let mut hasher = self.seed.build_hasher();
@@ -105,10 +112,8 @@ impl Vm {
     }
 
     fn intern_hashed(&mut self, units: Units, field: u32) -> Name {
-        let matches =
-            |entry: &(JsString, u32)| entry.1 == field && entry.0.as_flat().is_some_and(|flat| flat.units() == units);
-        if let Some(found) = self.strings.table.find(spread(field), matches) {
-            return Name::unchecked(found.0.value());
+        if let Some(found) = self.strings.find(units, field) {
+            return found;
         }
         let kind = if units.fits_latin1() { Kind::InternedLatin1 } else { Kind::InternedUtf16 };
         let string: JsString = self.allocate_fixed(kind, units.len() as u32);
