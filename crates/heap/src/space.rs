@@ -156,3 +156,20 @@ impl Space {
         *self = Space::new(self.usage);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Config, Heap};
+
+    #[test]
+    fn the_last_block_may_end_in_a_one_word_filler() {
+        let mut heap = Heap::new(Config { limit: 64 << 20, stress: false, verify: false }).unwrap();
+        for _ in 0..(8 << 20) / BLOCK_SIZE {
+            let start = heap.blocks.take(Use::Old, 0);
+            fill(start, BLOCK_SIZE - 4);
+            fill(start + BLOCK_SIZE - 4, 4);
+            assert_eq!(walk(start).map(HeapObject::size).collect::<Vec<_>>(), [BLOCK_SIZE - 4, 4]);
+        }
+    }
+}
