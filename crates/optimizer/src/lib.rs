@@ -1,1 +1,75 @@
-//! Cutaway's optimizing compiler.
+//! The optimizing compiler.
+//!
+//! 1. [`build`] walks the bytecode once and makes an SSA graph. It speculates on feedback, inlines, unboxes numbers,
+//!    removes repeated loads and checks, and keeps objects that have not escaped out of the heap, all as it goes.
+//! 2. `prune` removes what nothing uses.
+//! 3. `allocate` gives values registers and stack slots.
+//! 4. `emit` writes machine code, and for each place where it may stop, how to rebuild the interpreter's frames.
+//!
+//! Only the first step reads the heap. No collection may run from its start until the code is installed.
+
+mod allocate;
+mod build;
+mod deopt;
+mod emit;
+mod graph;
+mod op;
+mod print;
+mod prune;
+mod types;
+
+use std::rc::Rc;
+
+use cutaway_bytecode::Analysis;
+use cutaway_layout::feedback::Lookup;
+use cutaway_layout::{Closure, Dependency, Name, PrototypedClosure, Shape, SharedFunction, Validity, Value};
+pub use deopt::{Activation, Deoptimizer, Machine, Point, Reason, RebuiltFrame};
+
+/// What the optimizer asks of the isolate.
+pub trait Isolate {
+    fn analysis(&mut self, function: SharedFunction) -> Rc<Analysis>;
+    fn register_count(&self, function: SharedFunction) -> u32;
+    /// How many times in a row code has been deoptimized at this instruction without its feedback changing.
+    fn failures(&self, function: SharedFunction, offset: u32) -> u32;
+    fn load_access(&mut self, shape: Shape, name: Name) -> Option<Lookup>;
+    fn store_access(&mut self, shape: Shape, name: Name, is_definition: bool) -> Option<Lookup>;
+    /// The shape that has replaced a deprecated one, or the shape itself.
+    fn updated_shape(&mut self, shape: Shape) -> Option<Shape>;
+    /// The final shape of the objects that `new` makes for this target.
+    fn initial_shape(&mut self, new_target: Value) -> Option<Shape>;
+    fn function_prototype(&mut self, function: PrototypedClosure) -> Value;
+    fn chain_validity(&mut self, prototype: Value) -> Validity;
+}
+
+#[derive(Clone, Copy)]
+pub struct Request {
+    pub closure: Closure,
+    /// To enter from a running interpreter or baseline frame: the offset of the loop's header.
+    pub loop_header: Option<u32>,
+    /// Whether code that has never run is left out. Otherwise it gets generic operations.
+    pub trusts_feedback: bool,
+    /// Count down before each guard, for `--deopt-every-n-times`.
+    pub stresses_guards: bool,
+    pub prints_graph: bool,
+}
+
+pub struct Optimized {
+    pub bytes: Vec<u8>,
+    pub deoptimizer: Deoptimizer,
+    /// The heap objects whose words are in the code or its deoptimization data. They must not move.
+    pub constants: Vec<Value>,
+    pub dependencies: Vec<Dependency>,
+    /// Each inlined function, with the one that called it.
+    pub inlined: Vec<(SharedFunction, SharedFunction)>,
+    /// The graph as text, if it was asked for.
+    pub listing: String,
+}
+
+pub fn optimize(isolate: &mut dyn Isolate, request: Request) -> Optimized {
+    let build::Built { mut graph, dependencies, inlined } = build::build(isolate, request);
+    let constants = prune::prune(&mut graph);
+    let listing = if request.prints_graph { graph.to_string() } else { String::new() };
+    let allocation = allocate::allocate(&graph);
+    let (bytes, points) = emit::emit(&graph, &allocation, request.stresses_guards);
+    Optimized { bytes, deoptimizer: Deoptimizer::new(graph, points), constants, dependencies, inlined, listing }
+}
