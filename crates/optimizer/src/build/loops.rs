@@ -1,0 +1,228 @@
+//! Loops.
+//!
+//! A loop is built on the best assumptions: that its variables keep the form they enter with, that it writes nothing,
+//! and that it leaves virtual objects alone. If the back edge proves one wrong, the loop is thrown away and built again
+//! on weaker ones. A small innermost loop first has a turn peeled off, so that its invariant loads and checks are
+//! known before the header.
+
+use cutaway_bytecode::Loop;
+
+use super::*;
+
+/// In instructions.
+const MAX_PEELED: usize = 250;
+/// After this many tries a loop assumes nothing more of its variables' types and ranges.
+const MAX_PATIENCE: u32 = 3;
+
+#[derive(Clone, Default)]
+pub(super) struct Assumptions {
+    writes: memory::Class,
+    changes_objects: bool,
+    makes_calls: bool,
+    tries: u32,
+    /// What the back edge has brought to each variable so far.
+    variables: FxHashMap<usize, (Rep, Info)>,
+}
+
+/// Where to go back to.
+struct Checkpoint {
+    env: Env,
+    first_block: BlockId,
+    order: usize,
+    nodes_in_block: usize,
+    inlined: usize,
+    inlined_bytes: u32,
+}
+
+/// Rounds a range outward, so that a counter settles at once.
+fn widen(info: Info, rep: Rep) -> Info {
+    let steps = [Range::LENGTH, Range::NATURAL, Range::SMI, Range::INT32];
+    match rep {
+        Rep::Int => steps.into_iter().find(|&step| info.is_within(step)).unwrap_or(Range::INT32).into(),
+        Rep::Float => Type::NUMBER.into(),
+        _ => info.kind.into(),
+    }
+}
+
+impl Builder<'_> {
+    /// Builds the rest of a function from the header of a loop. The rest of each loop around it comes once, and then
+    /// that loop whole, so that no loop is entered but at its header.
+    pub(super) fn enter_in_loop(&mut self, header: usize) {
+        let analysis = self.unit.analysis.clone();
+        let mut next = header;
+        for outer in analysis.loops.iter().rev().filter(|found| found.header < header && header < found.back_edge) {
+            self.walk(next, outer.back_edge + 1);
+            let again = self.unit.back_edge.take();
+            if self.resume(again).is_some() {
+                self.build_loop(outer);
+            }
+            next = outer.back_edge + 1;
+        }
+        self.walk(next, analysis.instructions.len());
+    }
+
+    /// Starts a new block, so that all that is learnt from here on is forgotten with the blocks.
+    fn checkpoint(&mut self) -> Checkpoint {
+        let block = self.block();
+        let checkpoint = Checkpoint {
+            env: self.env.clone(),
+            first_block: BlockId(self.graph.blocks.len() as u32),
+            order: self.graph.order.len(),
+            nodes_in_block: self.graph[block].nodes.len(),
+            inlined: self.inlined.len(),
+            inlined_bytes: self.inlined_bytes,
+        };
+        self.start_next_block();
+        checkpoint
+    }
+
+    fn start_next_block(&mut self) -> BlockId {
+        self.effect(Op::Jump, &[]);
+        self.env.block = self.graph.add_block(&[self.env.block]);
+        self.block()
+    }
+
+    fn roll_back(&mut self, checkpoint: Checkpoint) {
+        let block = &mut self.graph[checkpoint.env.block];
+        block.nodes.truncate(checkpoint.nodes_in_block);
+        block.successors.clear();
+        self.graph.order.truncate(checkpoint.order);
+        let is_older = |path: &Env| path.block < checkpoint.first_block;
+        self.unit.returns.retain(is_older);
+        self.unit.pending.retain(|_, paths| (paths.retain(is_older), !paths.is_empty()).1);
+        self.inlined.truncate(checkpoint.inlined);
+        self.inlined_bytes = checkpoint.inlined_bytes;
+        self.resume(Some(checkpoint.env));
+    }
+
+    /// Builds one turn, and gives the path that goes round again with what the turn wrote and whether it made calls.
+    fn build_turn(&mut self, found: &Loop) -> (Option<Env>, memory::Class, bool) {
+        let (outer_writes, calls_before) = (std::mem::take(&mut self.written), self.call_count);
+        self.loop_depth += 1;
+        self.build_instruction(found.header);
+        self.walk(found.header + 1, found.back_edge + 1);
+        self.loop_depth -= 1;
+        let mut again = self.unit.back_edge.take();
+        again.iter_mut().for_each(|path| self.forget_dead(path, found.header));
+        let writes = self.written;
+        self.written |= outer_writes;
+        (again, writes, self.call_count != calls_before)
+    }
+
+    pub(super) fn build_loop(&mut self, found: &Loop) {
+        let key = (self.unit.path, found.header);
+        let mut assumed = self.loops.remove(&key).unwrap_or_default();
+        let mut entry = self.env.clone();
+        self.forget_dead(&mut entry, found.header);
+        self.env = entry;
+        if !found.has_inner_loop && found.back_edge - found.header <= MAX_PEELED && !assumed.makes_calls {
+            let checkpoint = self.checkpoint();
+            let again;
+            (again, assumed.writes, assumed.makes_calls) = self.build_turn(found);
+            if assumed.makes_calls && again.is_some() {
+                self.roll_back(checkpoint);
+            } else {
+                self.inlined_bytes = checkpoint.inlined_bytes;
+                self.resume(again);
+            }
+        }
+        while self.is_alive {
+            let checkpoint = self.checkpoint();
+            if self.try_loop(found, &mut assumed).is_some_and(|held| !held) {
+                assumed.tries += 1;
+                self.roll_back(checkpoint);
+            }
+        }
+        self.loops.insert(key, assumed);
+    }
+
+    /// The indices of the values that the loop may change.
+    fn loop_variables(&self, found: &Loop) -> Vec<usize> {
+        let count = self.env.values.len();
+        let registers = (0..count - 2).filter(|&index| self.env.values[index] != DEAD && found.assigned().has(index));
+        registers.chain(found.assigns_context.then_some(count - 1)).collect()
+    }
+
+    /// Decides a variable's form, and gives its first value in that form.
+    fn enter_variable(&mut self, value: NodeId, brought: Option<(Rep, Info)>, tries: u32) -> Option<(NodeId, Rep, Info)> {
+        let mut value = self.resolve(value);
+        // A variable that is a number after one turn most likely starts as one.
+        if let Some((rep @ (Rep::Int | Rep::Float), _)) = brought
+            && self.natural_rep(value) == Rep::Tagged
+            && self.info(value).may_be(Type::NUMBER)
+            && !self.info(value).is(Type::SMI)
+            && self.may_guess()
+        {
+            value = if rep == Rep::Int { self.int(value)? } else { self.float(value)? };
+        }
+        let inputs: SmallVec<[_; 2]> = [self.describe(value)].into_iter().chain(brought).collect();
+        let (rep, mut info) = (Self::phi_rep(&inputs), inputs.iter().map(|input| input.1).reduce(Info::union)?);
+        if tries >= MAX_PATIENCE {
+            info = Type::all().into();
+        }
+        Some((self.convert_to(value, rep), rep, widen(info, rep)))
+    }
+
+    /// Says whether the assumptions held. If not, it has weakened them.
+    fn try_loop(&mut self, found: &Loop, assumed: &mut Assumptions) -> Option<bool> {
+        self.move_to(found.header);
+        let indices = self.loop_variables(found);
+        let mut entering = Vec::new();
+        for &index in &indices {
+            entering.push(self.enter_variable(self.env.values[index], assumed.variables.get(&index).copied(), assumed.tries)?);
+        }
+        if assumed.changes_objects {
+            self.env.objects.clone().iter().for_each(|entry| _ = self.tagged(entry.0));
+        }
+        self.clobber(assumed.writes);
+        let (header, objects) = (self.start_next_block(), self.env.objects.clone());
+        for (&index, &(first, rep, info)) in indices.iter().zip(&entering) {
+            let phi = self.create(Op::Phi(rep), &[first], info, header);
+            self.graph[header].phis.push(phi);
+            self.env.values[index] = phi;
+        }
+        // The header stays empty, so that a turn which ends at once does not make the whole loop cold.
+        self.start_next_block();
+
+        let (again, writes, _) = self.build_turn(found);
+        self.resume(again)?;
+        let mut held = writes & !assumed.writes == 0;
+        assumed.writes |= writes;
+        let mut returning = Vec::new();
+        for (&index, &(_, rep, info)) in indices.iter().zip(&entering) {
+            let value = self.resolve(self.env.values[index]);
+            let (own_rep, own) = self.describe(value);
+            let fits = match rep {
+                Rep::Int => own.is_within(info.range?) && self.known_int(value).is_some(),
+                Rep::Float => own.is(Type::NUMBER),
+                _ => own.is(info.kind) && (own_rep == Rep::Tagged || assumed.variables.contains_key(&index)),
+            };
+            let merged = assumed.variables.get(&index).map_or((own_rep, own), |&(old_rep, old)| {
+                (Self::phi_rep(&[(old_rep, old), (own_rep, own)]), old.union(own))
+            });
+            let is_stuck = assumed.tries > MAX_PATIENCE * 2;
+            assumed.variables.insert(index, if is_stuck { (Rep::Tagged, Type::all().into()) } else { merged });
+            held &= fits;
+            returning.extend(fits.then(|| self.convert_to(value, rep)));
+        }
+        let is_changed = |(id, object): &(NodeId, graph::Object)| find_object(&self.env.objects, *id).is_some_and(|now| now != object);
+        if objects.iter().any(is_changed) {
+            (held, assumed.changes_objects) = (false, true);
+        }
+        if held {
+            self.close_loop(header, returning);
+        }
+        Some(held)
+    }
+
+    fn close_loop(&mut self, header: BlockId, returning: Vec<NodeId>) {
+        self.effect(Op::Interrupt, &[]);
+        self.effect(Op::Jump, &[]);
+        let last = self.env.block;
+        self.graph[last].successors.push(header);
+        self.graph[header].predecessors.push(last);
+        self.graph[header].is_loop_header = true;
+        self.graph[header].phis.clone().into_iter().zip(returning).for_each(|(phi, value)| self.graph[phi].inputs.push(value));
+        self.is_alive = false;
+    }
+}

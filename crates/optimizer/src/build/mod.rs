@@ -1,0 +1,452 @@
+//! The graph builder: one forward walk over the bytecode, with an abstract copy of the interpreter's frame.
+//!
+//! A method that gives `None` has found that control cannot go on: the current path has ended.
+//!
+//! - What never changes (a type, a range, a computed value) is filed under the block where it was learnt, and holds in
+//!   the blocks that this one dominates. What a store or a call can change travels with the path, in its [`Env`].
+//! - Within an instruction every guard comes before any side effect, since a failed guard repeats the instruction.
+
+mod arithmetic;
+mod bytecodes;
+mod calls;
+mod compare;
+mod convert;
+mod elements;
+mod facts;
+mod intrinsics;
+mod loops;
+mod memory;
+mod merge;
+mod named;
+mod objects;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use cutaway_bytecode::{self as bytecode, Analysis, Decoded, Instruction, Site};
+use cutaway_layout::feedback::SiteRef;
+use cutaway_layout::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::graph::{self, *};
+use crate::op::{Condition, Op, Rep, Target};
+use crate::types::{Info, Range, Type};
+use crate::{Isolate, Reason, Request};
+
+pub struct Built {
+    pub graph: Graph,
+    pub dependencies: Vec<Dependency>,
+    pub inlined: Vec<(SharedFunction, SharedFunction)>,
+}
+
+/// What is known at the end of one path.
+#[derive(Clone)]
+struct Env {
+    block: BlockId,
+    /// The registers by dense index, then the accumulator and the context.
+    values: Vec<NodeId>,
+    /// The value of an operation that takes several paths.
+    result: NodeId,
+    memory: Vec<memory::Known>,
+    shapes: Vec<memory::KnownShapes>,
+    objects: Objects,
+}
+
+/// A function that is being walked: the one to optimize, or one inlined in it.
+struct Unit {
+    function: SharedFunction,
+    bytecode: BytecodeArray,
+    analysis: Rc<Analysis>,
+    /// Names this call among all that are inlined, the same each time that it is walked.
+    path: u64,
+    closure: NodeId,
+    caller: Option<FrameId>,
+    arguments: Vec<NodeId>,
+    new_object: Option<NodeId>,
+    /// The last instruction that reads the actual arguments.
+    reads_arguments_until: Option<usize>,
+    /// The instruction being built, and the frame before it once a guard has needed that.
+    index: usize,
+    frame_before: Option<FrameId>,
+    /// The paths that jump to each later instruction.
+    pending: BTreeMap<usize, Vec<Env>>,
+    back_edge: Option<Env>,
+    returns: Vec<Env>,
+}
+
+type GvnKey = (Op, [NodeId; 4]);
+
+struct Builder<'a> {
+    isolate: &'a mut dyn Isolate,
+    request: Request,
+    realm: Realm,
+    graph: Graph,
+    env: Env,
+    is_alive: bool,
+    unit: Unit,
+    computed: FxHashMap<GvnKey, NodeId>,
+    facts: facts::Facts,
+    /// The heap number that a constant came from.
+    boxes: FxHashMap<NodeId, Value>,
+    loops: FxHashMap<(u64, usize), loops::Assumptions>,
+    loop_depth: u32,
+    /// What has been written since the innermost loop began.
+    written: memory::Class,
+    call_count: u32,
+    inlined_bytes: u32,
+    inlined: Vec<(SharedFunction, SharedFunction)>,
+    dependencies: FxHashSet<Dependency>,
+    /// For a method that was looked up on several shapes: the receiver, and each shape with its method.
+    methods: FxHashMap<NodeId, (NodeId, Vec<(Shape, NodeId)>)>,
+}
+
+impl Unit {
+    fn new(isolate: &mut dyn Isolate, function: SharedFunction, closure: NodeId) -> Unit {
+        let analysis = isolate.analysis(function);
+        let makes_arguments = |decoded: &Decoded| matches!(decoded.instruction, Instruction::CreateArguments { .. });
+        Unit {
+            function,
+            bytecode: function.bytecode().expect("only a function that has run is optimized"),
+            reads_arguments_until: analysis.instructions.iter().rposition(makes_arguments),
+            analysis,
+            path: 0,
+            closure,
+            caller: None,
+            arguments: Vec::new(),
+            new_object: None,
+            index: 0,
+            frame_before: None,
+            pending: BTreeMap::new(),
+            back_edge: None,
+            returns: Vec::new(),
+        }
+    }
+
+    fn current(&self) -> Decoded {
+        self.analysis.instructions[self.index]
+    }
+}
+
+pub fn build(isolate: &mut dyn Isolate, request: Request) -> Built {
+    let (function, mut graph) = (request.closure.shared(), Graph::default());
+    graph.add_block(&[]);
+    graph.nodes.push(Node { op: Op::Dead, inputs: SmallVec::new(), info: Type::empty().into(), block: ENTRY, state: None });
+    let env = Env { block: ENTRY, values: Vec::new(), result: DEAD, memory: Vec::new(), shapes: Vec::new(), objects: Rc::default() };
+    let mut builder = Builder {
+        unit: Unit::new(isolate, function, DEAD),
+        isolate,
+        request,
+        realm: function.realm(),
+        graph,
+        env,
+        is_alive: true,
+        computed: FxHashMap::default(),
+        facts: facts::Facts::default(),
+        boxes: FxHashMap::default(),
+        loops: FxHashMap::default(),
+        loop_depth: 0,
+        written: 0,
+        call_count: 0,
+        inlined_bytes: 0,
+        inlined: Vec::new(),
+        dependencies: FxHashSet::default(),
+        methods: FxHashMap::default(),
+    };
+    builder.build_function();
+    Built { graph: builder.graph, dependencies: builder.dependencies.into_iter().collect(), inlined: builder.inlined }
+}
+
+impl Builder<'_> {
+    fn build_function(&mut self) {
+        let Unit { function, bytecode, .. } = self.unit;
+        self.unit.closure = if function.closure_count() == 1 {
+            self.depend(Dependency::SingleClosure(function));
+            self.constant(self.request.closure)
+        } else {
+            self.add(Op::FrameSlot(frame::FUNCTION), &[], Type::CALLABLE)
+        };
+        let (parameter_count, is_replacing) = (function.parameter_count(), self.request.loop_header.is_some());
+        let count = 1 + parameter_count + self.isolate.register_count(function);
+        let in_frame = if is_replacing { count } else { 1 + parameter_count };
+        let from_frame = |index: u32| Op::FrameSlot(bytecode::Reg::from_dense_index(index as usize, parameter_count).frame_offset());
+        let values: Vec<NodeId> = (0..in_frame).map(|index| self.add(from_frame(index), &[], Type::all())).collect();
+        let new_target = (bytecode.new_target_offset() != 0 && !is_replacing)
+            .then(|| self.add(Op::FrameSlot(frame::NATIVE_NEW_TARGET), &[], Type::VALUE));
+        self.graph.uses_new_target = new_target.is_some();
+        self.start_unit(values, new_target.unwrap_or(DEAD));
+
+        let Some(header) = self.request.loop_header else { return self.walk(0, self.unit.analysis.instructions.len()) };
+        self.graph.inherited_frame = Some(bytecode.frame_size());
+        let pushes_context = |decoded: &Decoded| {
+            matches!(decoded.instruction, Instruction::PushContext { .. } | Instruction::ResumeGenerator { .. })
+        };
+        if self.unit.analysis.instructions.iter().any(pushes_context) {
+            let context = self.add(Op::LoadFrame(frame::CONTEXT), &[], Type::INTERNAL);
+            self.set_context(context);
+        }
+        self.enter_in_loop(self.unit.analysis.index_of(header));
+    }
+
+    /// `values` starts with the receiver and the parameters.
+    fn start_unit(&mut self, mut values: Vec<NodeId>, new_target: NodeId) {
+        let Unit { function, bytecode, closure, .. } = self.unit;
+        let count = 1 + function.parameter_count() + self.isolate.register_count(function);
+        values.resize(count as usize, self.constant(Value::UNDEFINED));
+        let context = match self.constant_value(closure) {
+            Some(closure) => self.constant(Closure::unchecked(closure).context()),
+            None => self.load(closure, Closure::CONTEXT, memory::NEVER, Type::INTERNAL),
+        };
+        values.extend([DEAD, context]);
+        self.env.values = values;
+        if bytecode.new_target_offset() != 0 && new_target != DEAD {
+            self.set(bytecode::Reg(bytecode.new_target_offset() as i32 / 8), new_target);
+        }
+    }
+
+    /// Builds the instructions from `start` up to `end`.
+    fn walk(&mut self, start: usize, end: usize) {
+        let (mut index, analysis) = (start, self.unit.analysis.clone());
+        while index < end {
+            self.merge_pending(index);
+            if !self.is_alive {
+                index = self.unit.pending.range(index..).next().map_or(end, |entry| *entry.0);
+            } else if let Some(found) = analysis.loop_at(index) {
+                self.build_loop(found);
+                index = found.back_edge + 1;
+            } else {
+                self.build_instruction(index);
+                index += 1;
+            }
+        }
+    }
+
+    fn move_to(&mut self, index: usize) {
+        (self.unit.index, self.unit.frame_before) = (index, None);
+    }
+
+    fn build_instruction(&mut self, index: usize) {
+        self.move_to(index);
+        let outcome = self.visit(self.unit.current().instruction);
+        debug_assert!(outcome.is_some() || !self.is_alive);
+    }
+
+    fn get(&mut self, register: bytecode::Reg) -> NodeId {
+        match register.dense_index(self.unit.function.parameter_count()) {
+            Some(index) => self.resolve(self.env.values[index]),
+            None if register == bytecode::Reg::CLOSURE => self.resolve(self.unit.closure),
+            None => self.context(),
+        }
+    }
+
+    fn set(&mut self, register: bytecode::Reg, value: NodeId) {
+        register.dense_index(self.unit.function.parameter_count()).inspect(|&index| self.env.values[index] = value);
+    }
+
+    fn accumulator(&self) -> NodeId {
+        self.resolve(self.env.values[self.env.values.len() - 2])
+    }
+
+    fn set_accumulator(&mut self, value: NodeId) {
+        let index = self.env.values.len() - 2;
+        self.env.values[index] = value;
+    }
+
+    fn context(&self) -> NodeId {
+        self.resolve(self.env.values[self.env.values.len() - 1])
+    }
+
+    fn set_context(&mut self, value: NodeId) {
+        self.env.values.last_mut().into_iter().for_each(|context| *context = value);
+    }
+
+    fn site(&self, site: Site) -> SiteRef {
+        SiteRef::new(self.unit.function.feedback(), site.0)
+    }
+
+    /// A site as an argument of a stub.
+    fn site_argument(&mut self, site: Site) -> NodeId {
+        self.int_constant(self.site(site).0 as i32)
+    }
+
+    fn failures(&self) -> u32 {
+        self.isolate.failures(self.unit.function, self.unit.current().start)
+    }
+
+    /// Whether this instruction may guess what no feedback tells.
+    fn may_guess(&self) -> bool {
+        self.request.trusts_feedback && self.failures() == 0
+    }
+
+    /// Whether this instruction's feedback is worth following.
+    fn may_speculate(&self) -> bool {
+        self.failures() < 2
+    }
+
+    /// Ends the path at an instruction that has never run, unless it is to get generic code.
+    fn require_feedback(&mut self, has_run: bool) -> Option<()> {
+        if has_run || !self.may_guess() { Some(()) } else { self.deoptimize(Reason::NeverRan) }
+    }
+
+    fn depend(&mut self, dependency: Dependency) {
+        match dependency {
+            Dependency::Chain(statics::ALWAYS_VALID) => return,
+            Dependency::Stable(shape) | Dependency::Field(shape) => shape.add_flags(ShapeFlags::OBSERVED),
+            _ => {}
+        }
+        self.dependencies.insert(dependency);
+    }
+
+    /// Relies on a protector, if it holds.
+    fn protector(&mut self, protector: Protector) -> bool {
+        let is_intact = isolate::get::<u8>(isolate::protector(protector)) == 0;
+        if is_intact {
+            self.depend(Dependency::Protector(protector));
+        }
+        is_intact
+    }
+
+    /// The current block, which takes its place in the order when it is first needed.
+    fn block(&mut self) -> BlockId {
+        let block = self.env.block;
+        if !std::mem::replace(&mut self.graph[block].is_placed, true) {
+            self.graph.order.push(block);
+        }
+        block
+    }
+
+    /// A node that is in no block's list.
+    fn create(&mut self, op: Op, inputs: &[NodeId], info: impl Into<Info>, block: BlockId) -> NodeId {
+        debug_assert!(!inputs.iter().any(|&input| matches!(self.graph[input].op, Op::Dead | Op::Virtual)), "{op:?}");
+        self.graph.nodes.push(Node { op, inputs: inputs.into(), info: info.into(), block, state: None });
+        NodeId(self.graph.nodes.len() as u32 - 1)
+    }
+
+    fn add(&mut self, op: Op, inputs: &[NodeId], info: impl Into<Info>) -> NodeId {
+        let block = self.block();
+        let id = self.create(op, inputs, info, block);
+        self.graph[block].nodes.push(id);
+        id
+    }
+
+    fn effect(&mut self, op: Op, inputs: &[NodeId]) -> NodeId {
+        self.add(op, inputs, Type::empty())
+    }
+
+    fn gvn_key(op: Op, inputs: &[NodeId]) -> GvnKey {
+        (op, std::array::from_fn(|index| inputs.get(index).copied().unwrap_or(DEAD)))
+    }
+
+    /// The node that has computed this already on every way here.
+    fn find_computed(&self, op: Op, inputs: &[NodeId]) -> Option<NodeId> {
+        let found = self.computed.get(&Self::gvn_key(op, inputs)).copied();
+        found.filter(|&found| self.graph.dominates(self.graph[found].block, self.env.block))
+    }
+
+    /// A value that follows from its inputs alone.
+    fn pure(&mut self, op: Op, inputs: &[NodeId], info: impl Into<Info>) -> NodeId {
+        self.find_computed(op, inputs).unwrap_or_else(|| {
+            let id = if op.is_constant() { self.create(op, inputs, info, ENTRY) } else { self.add(op, inputs, info) };
+            self.computed.insert(Self::gvn_key(op, inputs), id);
+            id
+        })
+    }
+
+    /// The same, for an operation that may deoptimize.
+    fn guarded(&mut self, op: Op, inputs: &[NodeId], info: impl Into<Info>) -> NodeId {
+        self.find_computed(op, inputs).unwrap_or_else(|| {
+            let id = self.pure(op, inputs, info);
+            self.repeat_on_failure(id)
+        })
+    }
+
+    /// Whether the interpreter reads a register after the current instruction, or in its handler.
+    fn is_live_after(&self, dense_index: usize) -> bool {
+        let Unit { analysis, index, .. } = &self.unit;
+        analysis.live_in(index + 1).has(dense_index)
+            || analysis.handler_of(*index).is_some_and(|handler| analysis.live_in(handler).has(dense_index))
+    }
+
+    fn capture_frame(&mut self, is_after: bool) -> FrameId {
+        let (unit, values, current) = (&self.unit, &self.env.values, self.unit.current());
+        let live_before = unit.analysis.live_in(unit.index);
+        let is_live = |&(index, value): &(u32, NodeId)| {
+            value != DEAD && if is_after { self.is_live_after(index as usize) } else { live_before.has(index as usize) }
+        };
+        let keeps_arguments = unit.reads_arguments_until.is_some_and(|last| unit.index <= last);
+        let frame = FrameState {
+            function: unit.function,
+            caller: unit.caller,
+            offset: current.start,
+            resume_offset: if is_after { current.end } else { current.start },
+            closure: unit.closure,
+            context: values[values.len() - 1],
+            accumulator: if !is_after && live_before.has_accumulator() { values[values.len() - 2] } else { DEAD },
+            registers: (0..).zip(values[..values.len() - 2].iter().copied()).filter(is_live).collect(),
+            argument_count: unit.arguments.len() as u32,
+            arguments: if keeps_arguments { unit.arguments.clone() } else { Vec::new() },
+            new_object: unit.new_object,
+        };
+        self.graph.frames.push(frame);
+        FrameId(self.graph.frames.len() as u32 - 1)
+    }
+
+    fn attach_state(&mut self, node: NodeId, frame: FrameId) -> NodeId {
+        let is_same = |last: &State| last.frame == frame && Rc::ptr_eq(&last.objects, &self.env.objects);
+        if !self.graph.states.last().is_some_and(is_same) {
+            self.graph.states.push(State { frame, objects: self.env.objects.clone(), needs: Vec::new() });
+        }
+        self.graph[node].state = Some(StateId(self.graph.states.len() as u32 - 1));
+        node
+    }
+
+    /// Gives a node the state in which the interpreter runs the current instruction again.
+    fn repeat_on_failure(&mut self, node: NodeId) -> NodeId {
+        let frame = self.unit.frame_before.unwrap_or_else(|| self.capture_frame(false));
+        self.unit.frame_before = Some(frame);
+        self.attach_state(node, frame)
+    }
+
+    /// A call whose result is that of the current instruction. Inputs that are not tagged go as they are.
+    fn call(&mut self, target: Target, registers: &[NodeId], pushed: &[NodeId], writes: memory::Class, result: impl Into<Info>) -> NodeId {
+        let mut inputs: SmallVec<[NodeId; 8]> = registers.into();
+        inputs.extend(pushed.iter().map(|&value| self.tagged(value)));
+        let node = self.add(Op::Call { target, registers: registers.len() as u8 }, &inputs, result);
+        let frame = self.capture_frame(true);
+        self.call_count += u32::from(!self.graph[self.env.block].is_cold);
+        self.clobber(writes);
+        self.attach_state(node, frame)
+    }
+
+    /// The same, with only tagged values in registers and then perhaps a site.
+    fn call_with(&mut self, target: Target, values: &[NodeId], site: Option<Site>, writes: memory::Class, result: impl Into<Info>) -> NodeId {
+        let mut registers: SmallVec<[NodeId; 4]> = values.iter().map(|&value| self.tagged(value)).collect();
+        if let Some(site) = site {
+            let site = self.site_argument(site);
+            registers.insert(2, site);
+        }
+        self.call(target, &registers, &[], writes, result)
+    }
+
+    fn end_path<T>(&mut self, op: Op, inputs: &[NodeId]) -> Option<T> {
+        let node = self.effect(op, inputs);
+        if matches!(op, Op::Deoptimize(_)) {
+            self.repeat_on_failure(node);
+        }
+        if op != Op::Return {
+            self.mark_cold();
+        }
+        self.is_alive = false;
+        None
+    }
+
+    fn deoptimize<T>(&mut self, reason: Reason) -> Option<T> {
+        self.end_path(Op::Deoptimize(reason), &[])
+    }
+
+    /// Says that the current block seldom runs. It has no successors yet.
+    fn mark_cold(&mut self) {
+        let block = self.env.block;
+        self.graph[block].is_cold = block != ENTRY;
+    }
+}
