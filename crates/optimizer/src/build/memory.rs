@@ -150,6 +150,10 @@ impl Builder<'_> {
         }
     }
 
+    pub(super) fn known_shapes_here(&self, node: NodeId) -> Option<&KnownShapes> {
+        self.env.shapes.iter().find(|known| known.node == node)
+    }
+
     /// The shapes that an object is known to have one of.
     pub(super) fn known_shapes(&mut self, node: NodeId) -> Option<Shapes> {
         let node = self.resolve(node);
@@ -157,7 +161,7 @@ impl Builder<'_> {
             return self.constant_value(shape).map(|shape| [Shape::unchecked(shape)][..].into());
         }
         let of_constant = self.constant_value(node).filter(|value| value.is_object() && is_stable(value.shape()));
-        let known = self.env.shapes.iter().find(|known| known.node == node).map(|known| (known.shapes.clone(), known.needs_stability));
+        let known = self.known_shapes_here(node).map(|known| (known.shapes.clone(), known.needs_stability));
         let (shapes, needs_stability) = known.or(of_constant.map(|value| ([value.shape()][..].into(), true)))?;
         shapes.iter().filter(|_| needs_stability).for_each(|&shape| self.depend(Dependency::Stable(shape)));
         Some(shapes)
@@ -233,6 +237,9 @@ impl Builder<'_> {
             if self.resume(no).is_none() {
                 break;
             }
+        }
+        if self.is_alive {
+            self.deoptimize::<()>(Reason::WrongShape);
         }
         self.join(paths)
     }

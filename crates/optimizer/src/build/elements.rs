@@ -1,0 +1,397 @@
+//! Keyed accesses: the elements of arrays, typed arrays and strings.
+
+use cutaway_layout::feedback::keyed;
+use cutaway_masm::{self as masm, Cond};
+
+use super::facts::Answer;
+use super::memory::Shapes;
+use super::*;
+
+/// What shapes must have in common to share the code for an element.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Family {
+    /// For fast elements, the least that covers all the shapes. `None` for a string.
+    pub kind: ElementsKind,
+    is_array: bool,
+    location: Location,
+}
+
+impl Family {
+    fn of(shape: Shape) -> Option<Family> {
+        use ElementsKind::*;
+        let kind = shape.elements_kind();
+        let is_supported = match kind {
+            Float16 | BigInt64 | BigUint64 | Dictionary => false,
+            None => shape.kind() == Kind::Latin1,
+            _ => kind.is_typed() || !shape.has(ShapeFlags::EXOTIC_ELEMENTS),
+        };
+        let location = if kind.is_fast() { shape.elements_location() } else { Location::in_object(0) };
+        is_supported.then_some(Family { kind, is_array: shape.kind() == Kind::Array, location })
+    }
+}
+
+/// Loads of Smis and of other tagged elements are the same code; stores are not.
+pub(super) fn group_by_family(shapes: &[Shape], is_store: bool) -> Option<Vec<(Shapes, Family)>> {
+    let mut cases: Vec<(Shapes, Family)> = Vec::new();
+    for &shape in shapes {
+        let own = Family::of(shape)?;
+        let shares_code = |other: Family| match own.kind.is_fast() && other.kind.is_fast() {
+            true => own.kind.is_double() == other.kind.is_double() && (!is_store || own.kind.is_smi() == other.kind.is_smi()),
+            false => own.kind == other.kind,
+        };
+        match cases.iter_mut().find(|(_, other)| shares_code(*other) && (own.is_array, own.location) == (other.is_array, other.location)) {
+            Some((shapes, family)) => {
+                shapes.push(shape);
+                family.kind = if own.kind.is_fast() { family.kind.union(own.kind) } else { own.kind };
+            }
+            None => cases.push(([shape][..].into(), own)),
+        }
+    }
+    Some(cases)
+}
+
+impl Builder<'_> {
+    /// The one name that a keyed access has used, checked.
+    fn key_as_name(&mut self, key: NodeId, site: SiteRef) -> Option<Option<Name>> {
+        let is_index = |name: &Name| name.as_string().is_some_and(|text| text.hash_field() & JsString::MAY_BE_NUMERIC != 0);
+        if let Some(name) = self.constant_value(key).and_then(Value::cast::<Name>).filter(|name| !is_index(name)) {
+            return Some(Some(name));
+        }
+        let seen = site.next().weak().cast::<Name>().filter(|_| site.next().flags() == keyed::NAMED && self.may_guess());
+        seen.map_or(Some(None), |name| self.check_value(key, name).map(|_| Some(name)))
+    }
+
+    /// The shapes for an access to an element, if the site has done nothing else.
+    fn element_shapes(&mut self, object: NodeId, site: SiteRef) -> Option<Option<Shapes>> {
+        let flags = if site.is_cold() { 0 } else { site.next().flags() };
+        self.require_feedback(flags != 0)?;
+        if flags & (keyed::ELEMENT | keyed::NAMED | keyed::SLOW) != keyed::ELEMENT || !self.may_speculate() {
+            return Some(None);
+        }
+        let shapes = self.shapes_for(object, site)?;
+        let has_views = shapes.iter().flatten().any(|shape| shape.elements_kind().is_typed());
+        Some(shapes.filter(|_| !has_views || self.protector(Protector::NoDetachedBuffer)))
+    }
+
+    /// -0 is the index 0.
+    fn index(&mut self, key: NodeId) -> Option<NodeId> {
+        let number = self.original(key);
+        if self.graph[number].rep() == Rep::Float && self.info(number).range.is_none() {
+            return Some(self.guarded(Op::FloatToInt { keeps_sign: false }, &[number], Range::INT32));
+        }
+        self.small_int(key)
+    }
+
+    fn may_be_out_of_bounds(&self, site: SiteRef) -> bool {
+        site.next().flags() & keyed::OUT_OF_BOUNDS != 0 || self.failures() > 0
+    }
+
+    pub(super) fn typed_length(&mut self, view: NodeId) -> NodeId {
+        match self.constant_value(view) {
+            Some(view) => self.int_constant(View::unchecked(view).fast_length() as i32),
+            None => self.load_as(Rep::Int, view, View::FAST_LENGTH, memory::NEVER, Range::LENGTH),
+        }
+    }
+
+    fn typed_data(&mut self, view: NodeId) -> NodeId {
+        match self.constant_value(view) {
+            Some(view) => self.pure(Op::Address(View::unchecked(view).data()), &[], Type::INTERNAL),
+            None => self.load_as(Rep::Raw, view, View::DATA, memory::NEVER, Type::INTERNAL),
+        }
+    }
+
+    pub(super) fn element_store(&mut self, object: NodeId, family: Family) -> NodeId {
+        let holder = match family.location.is_out_of_line() {
+            true => self.load(object, cutaway_layout::Object::STORE, memory::SHAPES, Type::INTERNAL),
+            false => object,
+        };
+        self.load(holder, family.location.offset(), memory::STORES, Type::INTERNAL)
+    }
+
+    fn capacity(&mut self, store: NodeId) -> NodeId {
+        self.load_length(store, Sequence::COUNT, memory::STORES)
+    }
+
+    /// The index from which there are no elements.
+    pub(super) fn element_limit(&mut self, object: NodeId, family: Family) -> NodeId {
+        match family.kind {
+            ElementsKind::None => self.load_length(object, JsString::COUNT, memory::NEVER),
+            kind if kind.is_typed() => self.typed_length(object),
+            _ if family.is_array => self.load_length(object, Array::LENGTH_VALUE, memory::LENGTHS),
+            _ => {
+                let store = self.element_store(object, family);
+                self.capacity(store)
+            }
+        }
+    }
+
+    /// The offset of an element of a virtual store.
+    fn virtual_element(&self, store: NodeId, index: NodeId) -> Option<u32> {
+        let (layout, contents) = self.virtual_contents(self.resolve(store))?;
+        let position = usize::try_from(self.constant_int(index)?).ok()? + 2;
+        (position < contents.len()).then(|| layout.offset_of(position))
+    }
+
+    fn elements_address(&mut self, store: NodeId) -> NodeId {
+        let store = self.tagged(store);
+        self.pure(Op::ElementsAddress, &[store], Type::INTERNAL)
+    }
+
+    /// Loads of one width share what is known.
+    fn element_load(kind: ElementsKind) -> Op {
+        Op::LoadElement(if kind.is_double() { ElementsKind::PackedDouble } else { ElementsKind::Packed })
+    }
+
+    /// An element at an index within the limit, and whether it is there.
+    pub(super) fn read_fast(&mut self, object: NodeId, family: Family, index: NodeId) -> (NodeId, Answer) {
+        let (store, kind) = (self.element_store(object, family), family.kind);
+        let known = self.virtual_element(store, index).filter(|_| !(kind.is_double() && kind.is_holey()));
+        let value = known.and_then(|offset| self.virtual_part(self.resolve(store), offset)).unwrap_or_else(|| {
+            let address = self.elements_address(store);
+            self.read(Self::element_load(kind), &[address, index], memory::ELEMENTS, if kind.is_double() { Type::NUMBER } else { Type::VALUE | Type::HOLE })
+        });
+        if !kind.is_double() {
+            let present = if kind.is_smi() { Type::SMI } else { Type::VALUE };
+            self.learn(value, if kind.is_holey() { present | Type::HOLE } else { present });
+            return (value, !self.is(value, Type::HOLE));
+        }
+        if !kind.is_holey() {
+            return (value, Answer::Known(true));
+        }
+        let address = self.elements_address(store);
+        (value, !self.ask(Condition::DoubleHole, &[address, index]))
+    }
+
+    pub(super) fn write_fast(&mut self, object: NodeId, family: Family, index: NodeId, value: NodeId) {
+        let (store, kind) = (self.element_store(object, family), family.kind);
+        if let Some(offset) = self.virtual_element(store, index) {
+            self.set_virtual_part(self.resolve(store), offset, value);
+            return;
+        }
+        let (address, word) = (self.elements_address(store), if kind.is_double() { value } else { self.tagged(value) });
+        self.effect(Op::StoreElement { kind, has_barrier: !kind.is_double() && self.needs_barrier(word) }, &[address, index, word]);
+        self.note_store(Self::element_load(kind), [address, index], Some(self.resolve(value)), memory::ELEMENTS);
+    }
+
+    pub(super) fn code_unit(&mut self, string: NodeId, index: NodeId) -> NodeId {
+        self.pure(Op::CodeUnit, &[string, index], Range::new(0, 0xffff))
+    }
+
+    pub(super) fn character_string(&mut self, unit: NodeId) -> NodeId {
+        self.pure(Op::CharacterString, &[unit], Type::STRING)
+    }
+
+    fn read_typed(&mut self, view: NodeId, kind: ElementsKind, index: NodeId) -> NodeId {
+        use ElementsKind::*;
+        let info: Info = match kind {
+            Float32 | Float64 => Type::NUMBER.into(),
+            Int32 | Uint32 => Range::INT32.into(),
+            Int8 | Int16 => Range::new(-1 << (7 + 8 * kind.size_shift()), (1 << (7 + 8 * kind.size_shift())) - 1).into(),
+            _ => Range::new(0, (1 << (8 + 8 * kind.size_shift())) - 1).into(),
+        };
+        let data = self.typed_data(view);
+        let value = self.read(Op::LoadElement(kind), &[data, index, view], memory::TYPED_ELEMENTS, info);
+        if kind == Uint32 { self.unsigned(value) } else { value }
+    }
+
+    /// What an index with no element gives, when that is `undefined`. A view with no fast length may be resizable.
+    fn absent_element(&mut self, family: Family, index: NodeId, limit: NodeId) -> Option<NodeId> {
+        let zero = self.int_constant(0);
+        self.check(if family.kind.is_typed() { self.compare(limit, Cond::Ne, zero) } else { self.compare(index, Cond::Ge, zero) })?;
+        Some(self.constant(Value::UNDEFINED))
+    }
+
+    fn load_element(&mut self, object: NodeId, family: Family, index: NodeId, allows_absent: bool) -> Option<NodeId> {
+        let limit = self.element_limit(object, family);
+        let unless_absent = |builder: &mut Self, is_there: Answer, load: &mut dyn FnMut(&mut Self) -> Option<NodeId>| match allows_absent {
+            true => builder.choose(is_there, load, |builder| builder.absent_element(family, index, limit)),
+            false => builder.check(is_there).and_then(|()| load(builder)),
+        };
+        unless_absent(self, self.compare(index, Cond::Below, limit), &mut |builder| match family.kind {
+            ElementsKind::None => {
+                let unit = builder.code_unit(object, index);
+                Some(builder.character_string(unit))
+            }
+            kind if kind.is_typed() => Some(builder.read_typed(object, kind, index)),
+            _ => {
+                let (value, is_there) = builder.read_fast(object, family, index);
+                unless_absent(builder, is_there, &mut |_| Some(value))
+            }
+        })
+    }
+
+    pub(super) fn load_keyed(&mut self, object: NodeId, key: NodeId, site: Site) -> Option<NodeId> {
+        let feedback = self.site(site);
+        if let Some(name) = self.key_as_name(key, feedback)? {
+            return self.load_named(object, object, name, site, true);
+        }
+        let allows_absent = self.may_be_out_of_bounds(feedback);
+        let cases = self.element_shapes(object, feedback)?.and_then(|shapes| group_by_family(&shapes, false));
+        let needs_protector = |cases: &Vec<(Shapes, Family)>| allows_absent && cases.iter().any(|case| !case.1.kind.is_typed());
+        let Some(cases) = cases.filter(|cases| !needs_protector(cases) || self.protector(Protector::NoPrototypeElements)) else {
+            return Some(self.call_with(Target::Stub(Stub::KeyedLoadIc), &[object, key], Some(site), memory::EVERYTHING, Type::VALUE));
+        };
+        let index = self.index(key)?;
+        self.switch_on_shapes(object, &cases, |builder, _, &family| builder.load_element(object, family, index, allows_absent))
+    }
+
+    /// `key in object`, where the object's shapes are known or the next keyed load of it has seen them.
+    pub(super) fn has_property(&mut self, key: NodeId, object: NodeId) -> Option<NodeId> {
+        let later = self.unit.analysis.instructions[self.unit.index..].iter().take(8);
+        let site = later.filter_map(|decoded| if let Instruction::GetKeyedProperty { site, .. } = decoded.instruction { Some(site) } else { None }).next();
+        let site = site.map(|site| self.site(site)).filter(|site| site.weak() != feedback::UNINITIALIZED);
+        let shapes = match site.filter(|_| self.natural_rep(key) == Rep::Int && self.may_guess()) {
+            Some(site) => self.shapes_for(object, site)?.filter(|shapes| shapes.iter().all(|shape| shape.elements_kind().is_fast())),
+            None => None,
+        };
+        let Some(cases) = shapes.and_then(|shapes| group_by_family(&shapes, false)).filter(|_| self.protector(Protector::NoPrototypeElements)) else {
+            return Some(self.call_with(Target::Rust(Entry::HasProperty), &[key, object], None, memory::EVERYTHING, Type::BOOLEAN));
+        };
+        let index = self.index(key)?;
+        self.switch_on_shapes(object, &cases, |builder, _, &family| {
+            let limit = builder.element_limit(object, family);
+            builder.check(builder.compare(index, Cond::Below, limit))?;
+            let is_there = builder.read_fast(object, family, index).1;
+            Some(builder.boolean(is_there))
+        })
+    }
+
+    /// Checks that a value may go in fast elements of a kind, and gives it in the form for that.
+    pub(super) fn fit_element(&mut self, value: NodeId, kind: ElementsKind) -> Option<NodeId> {
+        match kind {
+            _ if kind.is_smi() => self.smi(value),
+            _ if kind.is_double() => self.float(value),
+            _ => Some(value),
+        }
+    }
+
+    /// Moves an array from narrower kinds to the widest that the site has seen, unless the value fits them as they are.
+    /// Gives the shapes that are left.
+    pub(super) fn widen_elements(&mut self, object: NodeId, mut shapes: Shapes, value: NodeId, grows: bool) -> Option<Shapes> {
+        let realm = self.realm;
+        let is_plain = |shape: &Shape| shape.elements_kind().is_fast() && *shape == realm.array_shape(shape.elements_kind());
+        let least = match self.info(value) {
+            info if !info.may_be(Type::NUMBER) => ElementsKind::Packed,
+            info if !info.may_be(Type::SMI) && info.is(Type::NUMBER) => ElementsKind::PackedDouble,
+            _ => ElementsKind::PackedSmi,
+        };
+        let widest = shapes.iter().filter(|shape| is_plain(shape)).fold(least, |kind, shape| kind.union(shape.elements_kind()));
+        for source in shapes.clone().into_iter().filter(is_plain) {
+            let old = source.elements_kind();
+            let fits = self.info(value).is(if old.is_smi() { Type::SMI } else if old.is_double() { Type::NUMBER } else { Type::all() });
+            let kind = if fits { old } else { old.union(widest.packed()) };
+            let target = realm.array_shape(if grows && widest.is_holey() { kind.holey() } else { kind });
+            if target != source {
+                let has_source = self.has_shape(object, &[source]);
+                let undefined = self.constant(Value::UNDEFINED);
+                self.choose(has_source, |builder| builder.transition_elements(object, source, target).map(|()| undefined), |_| Some(undefined))?;
+                shapes.retain(|shape| *shape != source && *shape != target);
+                shapes.push(target);
+            }
+        }
+        Some(shapes)
+    }
+
+    fn transition_elements(&mut self, object: NodeId, source: Shape, target: Shape) -> Option<()> {
+        if source.elements_kind().is_double() == target.elements_kind().is_double() {
+            self.store_shape(object, &[source], target);
+            return Some(());
+        }
+        let inputs = [self.tagged(object), self.constant(target)];
+        let node = self.effect(Op::CallSaving(Entry::TransitionElements), &inputs);
+        self.repeat_on_failure(node);
+        self.clobber(memory::STORES | memory::ELEMENTS);
+        self.store_shape(object, &[source], target);
+        Some(())
+    }
+
+    /// Makes room for an index at or past the limit, and lengthens an array to cover it.
+    pub(super) fn grow_to_cover(&mut self, object: NodeId, family: Family, index: NodeId) -> Option<NodeId> {
+        let store = self.element_store(object, family);
+        let capacity = self.capacity(store);
+        self.usually(self.compare(index, Cond::Below, capacity), |_| Some(index), |builder| {
+            let object = builder.tagged(object);
+            let grew = builder.add(Op::CallSaving(Entry::GrowElements), &[object, index], Type::BOOLEAN);
+            builder.repeat_on_failure(grew);
+            builder.clobber(memory::STORES);
+            let succeeded = builder.is_true(grew);
+            builder.check(succeeded).map(|()| index)
+        })?;
+        self.learn(index, Range::new(0, FixedArray::MAX_LENGTH.into()));
+        let one = self.int_constant(1);
+        let length = self.wrapping(masm::Op::Add, index, one);
+        if family.is_array {
+            self.store(object, Array::LENGTH_VALUE, length, memory::LENGTHS);
+        }
+        Some(length)
+    }
+
+    fn store_fast(&mut self, object: NodeId, shapes: &[Shape], family: Family, [index, value]: [NodeId; 2], grows: bool) -> Option<NodeId> {
+        let (word, limit) = (self.fit_element(value, family.kind)?, self.element_limit(object, family));
+        let is_inside = self.compare(index, Cond::Below, limit);
+        if grows {
+            self.choose(is_inside, |_| Some(index), |builder| {
+                if shapes.iter().any(|shape| !shape.elements_kind().is_holey()) {
+                    builder.check(builder.compare(index, Cond::Eq, limit))?;
+                }
+                builder.grow_to_cover(object, family, index).map(|_| index)
+            })?;
+        } else {
+            self.check(is_inside)?;
+        }
+        self.write_fast(object, family, index, word);
+        Some(index)
+    }
+
+    fn store_typed(&mut self, view: NodeId, family: Family, [index, value]: [NodeId; 2], allows_absent: bool) -> Option<NodeId> {
+        use ElementsKind::*;
+        let kind = family.kind;
+        let value = if self.failures() > 0 || self.info(value).is(Type::ODDBALL) { self.float_of_primitive(value)? } else { value };
+        let word = match (kind, self.known_int(value)) {
+            (Float32 | Float64, _) => self.float(value)?,
+            (Uint8Clamped, Some(integer)) => self.pure(Op::ClampInt, &[integer], Range::new(0, 255)),
+            (Uint8Clamped, _) => self.float(value).map(|number| self.pure(Op::ClampFloat, &[number], Range::new(0, 255)))?,
+            _ => self.truncate(value)?,
+        };
+        let limit = self.typed_length(view);
+        let write = |builder: &mut Self| {
+            let data = builder.typed_data(view);
+            builder.effect(Op::StoreElement { kind, has_barrier: false }, &[data, index, word, view]);
+            builder.note_store(Op::LoadElement(kind), [data, index], matches!(kind, Int32 | Uint32 | Float64).then_some(word), memory::TYPED_ELEMENTS);
+            Some(index)
+        };
+        let is_inside = self.compare(index, Cond::Below, limit);
+        if allows_absent {
+            return self.choose(is_inside, write, |builder| builder.absent_element(family, index, limit).map(|_| index));
+        }
+        self.check(is_inside).and_then(|()| write(self))
+    }
+
+    /// `generic` is the inline cache to fall back on.
+    pub(super) fn store_keyed(&mut self, generic: Stub, object: NodeId, key: NodeId, value: NodeId, site: Site) -> Option<NodeId> {
+        let feedback = self.site(site);
+        if let Some(name) = self.key_as_name(key, feedback)? {
+            return self.store_named(generic, object, name, value, site);
+        }
+        let grows = self.may_be_out_of_bounds(feedback);
+        let is_writable = |builder: &mut Self, shape: &Shape| match shape.elements_kind() {
+            kind if kind.is_fast() => {
+                !shape.has(ShapeFlags::GUARDED_ELEMENTS) && (!(grows || kind.is_holey()) || builder.protector(Protector::NoPrototypeElements))
+            }
+            kind => kind.is_typed() && Family::of(*shape).is_some() && generic == Stub::KeyedStoreIc,
+        };
+        let Some(mut shapes) = self.element_shapes(object, feedback)?.filter(|shapes| shapes.iter().all(|shape| is_writable(self, shape))) else {
+            return Some(self.call_with(Target::Stub(generic), &[object, key, value], Some(site), memory::EVERYTHING, Type::VALUE));
+        };
+        // A shape that is known says nothing of where the site takes its arrays.
+        let later = feedback.entries().map(|entry| entry.0).filter(|shape| shape.kind() == Kind::Array && is_writable(self, shape));
+        let later: Shapes = later.filter(|shape| shapes.iter().any(|own| own.kind() == Kind::Array) && !shapes.contains(shape)).collect();
+        shapes.extend(later);
+        let index = self.index(key)?;
+        let cases = group_by_family(&self.widen_elements(object, shapes, value, grows)?, true).unwrap_or_default();
+        self.switch_on_shapes(object, &cases, |builder, shapes, &family| match family.kind.is_typed() {
+            true => builder.store_typed(object, family, [index, value], grows),
+            false => builder.store_fast(object, shapes, family, [index, value], grows),
+        })
+    }
+}
