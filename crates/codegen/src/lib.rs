@@ -17,6 +17,7 @@ mod interpreter;
 mod stubs;
 
 pub use baseline::{BaselineCode, BaselineInput, compile_baseline};
+pub use emit::operators::{Operands, operator_of};
 pub use interpreter::{Builtins, assemble_builtins};
 
 /// What a call takes off a function's budget, and what a turn of a loop does.

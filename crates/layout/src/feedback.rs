@@ -36,8 +36,9 @@ pub mod operands {
     pub const NAME: i32 = 64;
     pub const OBJECT: i32 = 128;
     pub const BIG_INT: i32 = 256;
-    /// A guess made from the others has failed.
     pub const ANY: i32 = 512;
+    /// The result, not an operand, was a number that is no 32-bit integer.
+    pub const WIDE_RESULT: i32 = 1024;
 }
 
 /// What a keyed access has done. Each is a Smi's word, to be combined by `|`.

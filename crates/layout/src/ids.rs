@@ -145,11 +145,11 @@ ids! {
         CallNative, CallRuntime, CallOther, ConstructOther, CreateReceiver, ThrowDerivedResult, RecordCall, ListArguments,
         LoadMiss, LoadSlow, StoreMiss, StoreSlow, DefineMiss, KeyedLoadMiss, KeyedStoreMiss, KeyedDefineMiss,
         LoadGlobalMiss, StoreGlobalMiss, StoreCell, GrowProperties, GrowElements, TransitionElements, Migrate,
-        Arithmetic, Compare, Concatenate, ToString, ToName, ConvertReceiver, InstanceOf, HasProperty, Flatten,
+        Arithmetic, Compare, StrictEquals, Concatenate, ToString, ToName, ConvertReceiver, InstanceOf, HasProperty, Flatten,
         CharacterString, CreateClosure, CreateArguments, CreateArray, CreateArrayLiteral, CreateObject,
         CreateRegExp, ConstructArray, ForInEnumerate, ForInFilter, Throw, ReThrow, ThrowUninitialized,
         // These neither allocate nor throw, and get no isolate.
-        StringsEqual, FloatMod, FloatPow, FloatAtan2, FloatSin, FloatCos, FloatTan, FloatAsin, FloatAcos,
+        StringsEqual, Random, FloatMod, FloatPow, FloatAtan2, FloatSin, FloatCos, FloatTan, FloatAsin, FloatAcos,
         FloatAtan, FloatExp, FloatLog,
     }
 

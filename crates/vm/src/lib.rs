@@ -167,12 +167,16 @@ impl Vm {
 
     /// The next number of the xorshift128+ sequence behind `Math.random`.
     pub fn random(&mut self) -> f64 {
+        next_random()
+    }
+}
+
+fn next_random() -> f64 {
         let [mut first, second]: [u64; 2] = isolate::get(isolate::RANDOM_STATE);
         first ^= first << 23;
         first ^= (first >> 17) ^ second ^ (second >> 26);
         isolate::set(isolate::RANDOM_STATE, [second, first]);
         (first.wrapping_add(second) >> 11) as f64 / (1u64 << 53) as f64
-    }
 }
 
 impl Drop for Vm {

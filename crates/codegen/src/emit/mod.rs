@@ -1,6 +1,6 @@
 //! What each bytecode does, for the interpreter and the baseline compiler alike.
 
-mod operators;
+pub(crate) mod operators;
 
 use cutaway_bytecode::{self as bytecode, Const, Count, Instruction, Offset, OperandKind, RegList, Site, TypeName};
 use cutaway_layout::feedback::{Action, SiteRef};

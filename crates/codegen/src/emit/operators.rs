@@ -11,47 +11,47 @@ use crate::asm::*;
 
 /// Where an operator's operands are.
 #[derive(Clone, Copy)]
-enum Operands {
+pub enum Operands {
     RegisterAndAccumulator(bytecode::Reg),
     AccumulatorAndSmi(Imm),
-    Accumulator,
+    /// With the number that makes the operator a binary one.
+    Accumulator(i32),
 }
 
-pub(super) fn emit(t: &mut impl Tier, instruction: Instruction) {
+/// The stub, the operands and the site of an arithmetic or comparing instruction.
+pub fn operator_of(instruction: Instruction) -> (Stub, Operands, Site) {
     use Instruction as I;
+    let implied = |stub: Stub| if matches!(stub, Stub::Negate | Stub::BitwiseNot) { -1 } else { 1 };
     macro_rules! operators {
         ($($binary:ident $with_smi:ident),*; $($unary:ident),*; $($test:ident $stub:ident),*) => {
             match instruction {
                 $(I::$binary { left, site } => (Stub::$binary, Operands::RegisterAndAccumulator(left), site),
                 I::$with_smi { right, site } => (Stub::$binary, Operands::AccumulatorAndSmi(right), site),)*
-                $(I::$unary { site } => (Stub::$unary, Operands::Accumulator, site),)*
+                $(I::$unary { site } => (Stub::$unary, Operands::Accumulator(implied(Stub::$unary)), site),)*
                 $(I::$test { left, site } => (Stub::$stub, Operands::RegisterAndAccumulator(left), site),)*
                 _ => unreachable!("{instruction:?} is no operator"),
             }
         };
     }
-    let (stub, operands, site) = operators!(
+    operators!(
         Add AddSmi, Sub SubSmi, Mul MulSmi, Div DivSmi, Mod ModSmi, Exp ExpSmi, BitwiseOr BitwiseOrSmi,
         BitwiseXor BitwiseXorSmi, BitwiseAnd BitwiseAndSmi, ShiftLeft ShiftLeftSmi, ShiftRight ShiftRightSmi,
         ShiftRightLogical ShiftRightLogicalSmi;
         Inc, Dec, Negate, BitwiseNot, ToNumber, ToNumeric;
         TestEqual Equal, TestEqualStrict StrictEqual, TestLessThan LessThan, TestGreaterThan GreaterThan,
         TestLessThanOrEqual LessThanOrEqual, TestGreaterThanOrEqual GreaterThanOrEqual
-    );
-    operator(t, stub, operands, site);
+    )
 }
 
-fn operator(t: &mut impl Tier, stub: Stub, operands: Operands, site: Site) {
+pub(super) fn emit(t: &mut impl Tier, instruction: Instruction) {
+    let (stub, operands, site) = operator_of(instruction);
     let (left, right) = match operands {
         Operands::RegisterAndAccumulator(register) => {
             t.load_register(A1, register);
             (A1, ACC.into())
         }
         Operands::AccumulatorAndSmi(number) => (ACC, t.smi(A2, OperandKind::Imm, number.0)),
-        Operands::Accumulator => {
-            let is_negating = matches!(stub, Stub::Negate | Stub::BitwiseNot);
-            (ACC, Value::smi(if is_negating { -1 } else { 1 }).imm().into())
-        }
+        Operands::Accumulator(implied) => (ACC, Value::smi(implied).imm().into()),
     };
     let slow_path = move |t: &mut _| {
         Tier::asm(t).place(A2, right);

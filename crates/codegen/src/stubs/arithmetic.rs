@@ -17,7 +17,7 @@ const SITE: Reg = A3;
 pub(super) fn define(stubs: &mut Stubs) {
     use Opcode as O;
     let finish_float = stubs.define_inner("FloatResult", |asm| {
-        note_number(asm, F0);
+        note_number(asm, F0, operands::WIDE_RESULT);
         asm.tag_float(ACC, F0);
         asm.ret();
     });
@@ -89,16 +89,16 @@ fn note(asm: &mut Asm, flags: impl Into<Src>) {
     asm.modify(Op::Or, W32, field(SITE, SiteRef::STRONG), flags);
 }
 
-fn note_number(asm: &mut Asm, number: FReg) {
+fn note_number(asm: &mut Asm, number: FReg, if_inexact: i32) {
     let [inexact, wide, done] = asm.labels();
     // Once a site has seen a fraction there is nothing more to learn.
     asm.branch(any_bits(field(SITE, SiteRef::STRONG), operands::NUMBER), done);
     asm.float_to_exact_int(S0, number, true, inexact);
     asm.checked(Op::Add, S1, S0, S0, wide);
-    note(asm, operands::SMI);
     asm.jump(done);
     asm.bind(inexact);
-    note(asm, operands::NUMBER);
+    note(asm, if_inexact);
+    asm.jump(done);
     asm.bind(wide);
     note(asm, operands::INT32);
     asm.bind(done);
@@ -114,11 +114,12 @@ fn to_rust(asm: &mut Asm, entry: Entry, opcode: Opcode) -> Label {
 fn load_floats(asm: &mut Asm, other: Label) {
     asm.number_to_float(F0, LEFT, Some(other));
     asm.number_to_float(F1, RIGHT, Some(other));
+    note(asm, operands::SMI);
     for (value, number) in [(LEFT, F0), (RIGHT, F1)] {
         // A heap number that could have been a Smi must not make the optimizer expect Smis.
         asm.when(!is_smi(value), |asm| {
             note(asm, operands::INT32);
-            note_number(asm, number);
+            note_number(asm, number, operands::NUMBER);
         });
     }
 }
@@ -132,7 +133,7 @@ fn add_strings(asm: &mut Asm, slow: Label) {
     asm.jump_stub(Stub::Concatenate);
 }
 
-/// The site learns only of the operands, and of a result that is no 32-bit integer.
+/// The site learns only whether the operands were Smis.
 fn bitwise(asm: &mut Asm, opcode: Opcode, op: Op) {
     if opcode == Opcode::BitwiseNot {
         asm.constant(RIGHT, Value::smi(-1));
@@ -144,9 +145,6 @@ fn bitwise(asm: &mut Asm, opcode: Opcode, op: Op) {
     asm.select(is_smi(S0), S1, operands::SMI, operands::INT32);
     note(asm, S1);
     asm.op(op, S2, S2, S3);
-    if op == Op::Shr {
-        asm.when(lt(S2, 0), |asm| note(asm, operands::NUMBER));
-    }
     asm.tag_int(ACC, S2, op == Op::Shr);
     asm.ret();
 }

@@ -11,6 +11,18 @@ const FACTS_PER_NODE: usize = 8;
 pub(super) struct Facts {
     values: FxHashMap<NodeId, SmallVec<[(BlockId, Info); 2]>>,
     conditions: FxHashMap<GvnKey, SmallVec<[(BlockId, bool); 2]>>,
+    /// The shared function that a closure has been checked to have.
+    functions: FxHashMap<NodeId, (BlockId, NodeId)>,
+}
+
+impl Facts {
+    pub fn learn_function(&mut self, block: BlockId, closure: NodeId, function: NodeId) {
+        self.functions.insert(closure, (block, function));
+    }
+
+    pub fn function_of(&self, graph: &Graph, block: BlockId, closure: NodeId) -> Option<NodeId> {
+        self.functions.get(&closure).filter(|fact| graph.dominates(fact.0, block)).map(|fact| fact.1)
+    }
 }
 
 /// A condition with its inputs, or its opposite.

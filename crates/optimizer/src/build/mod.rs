@@ -66,6 +66,8 @@ struct Unit {
     new_object: Option<NodeId>,
     /// The last instruction that reads the actual arguments.
     reads_arguments_until: Option<usize>,
+    /// The count of its most frequent call, once that has been needed.
+    most_calls: Option<u32>,
     /// The instruction being built, and the frame before it once a guard has needed that.
     index: usize,
     frame_before: Option<FrameId>,
@@ -99,6 +101,8 @@ struct Builder<'a> {
     dependencies: FxHashSet<Dependency>,
     /// For a method that was looked up on several shapes: the receiver, and each shape with its method.
     methods: FxHashMap<NodeId, (NodeId, Vec<(Shape, NodeId)>)>,
+    /// The shapes that an array had when a method was last looked up on it: a guess for the method's call.
+    receiver_shapes: FxHashMap<NodeId, memory::Shapes>,
 }
 
 impl Unit {
@@ -115,6 +119,7 @@ impl Unit {
             caller: None,
             arguments: Vec::new(),
             new_object: None,
+            most_calls: None,
             index: 0,
             frame_before: None,
             pending: BTreeMap::new(),
@@ -152,6 +157,7 @@ pub fn build(isolate: &mut dyn Isolate, request: Request) -> Built {
         inlined: Vec::new(),
         dependencies: FxHashSet::default(),
         methods: FxHashMap::default(),
+        receiver_shapes: FxHashMap::default(),
     };
     builder.build_function();
     Built { graph: builder.graph, dependencies: builder.dependencies.into_iter().collect(), inlined: builder.inlined }

@@ -144,6 +144,9 @@ impl Builder<'_> {
             };
             return Some(self.call_with(Target::Stub(stub), values, Some(site), memory::EVERYTHING, Type::VALUE));
         };
+        if cases[0].0[0].kind() == Kind::Array {
+            self.receiver_shapes.insert(object, cases.iter().flat_map(|case| case.0.clone()).collect());
+        }
         let mut methods = Vec::new();
         let value = self.switch_on_shapes(object, &cases, |builder, shapes, &step| {
             let value = builder.load_step(object, receiver, shapes, name, step, site)?;

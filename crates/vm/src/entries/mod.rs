@@ -146,6 +146,7 @@ entries! {
 
     Arithmetic(left: Value, right: Value, site: SiteRef, opcode: u32) => vm.arithmetic_at(opcode, left, right, site);
     Compare(left: Value, right: Value, site: SiteRef, opcode: u32) => vm.compare_at(opcode, left, right, site);
+    StrictEquals(left: Value, right: Value) => vm.strict_equals(left, right);
     Concatenate(left: JsString, right: JsString) => vm.concatenate(left, right);
     ToString(value: Value) => vm.to_string(value);
     ToName(value: Value) => vm.to_property_key(value).map(|key| vm.key_to_value(key));
@@ -174,6 +175,7 @@ entries! {
     @pure
     StringsEqual(_unused: usize, a: JsString, b: JsString) -> Value =>
         a.as_flat().zip(b.as_flat()).is_some_and(|(a, b)| a.units() == b.units()).into();
+    Random() -> f64 => crate::next_random();
     FloatMod(a: f64, b: f64) -> f64 => crate::remainder(a, b);
     FloatPow(a: f64, b: f64) -> f64 => crate::exponentiate(a, b);
     FloatAtan2(a: f64, b: f64) -> f64 => math::atan2(a, b);
