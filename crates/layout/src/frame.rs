@@ -22,6 +22,7 @@ pub const HEADER_SIZE: i32 = 48;
 
 /// In optimized frames: the real return address, after lazy deoptimization has replaced it.
 pub const DIVERTED_RETURN: i32 = -24;
+pub const OPTIMIZED_NEW_TARGET: i32 = -32;
 /// In the frames of native functions.
 pub const NATIVE_NEW_TARGET: i32 = -24;
 /// In construct frames: the new object, or the hole.

@@ -42,11 +42,12 @@ impl Asm {
     pub fn write_barrier(&mut self, host: Option<Reg>, place: Mem, value: Reg) {
         let back = self.label();
         let slow = self.defer(move |asm| {
-            if let Some(host) = host {
-                let is_young = asm.is_young(host);
-                asm.branch(is_young, back);
-            }
             asm.branch(is_smi(value), back);
+            if host.is_none() {
+                asm.address(W32, TEMP, place);
+            }
+            let is_young = asm.is_young(host.unwrap_or(TEMP));
+            asm.branch(is_young, back);
             asm.address(W32, TEMP, place);
             asm.call_stub(Stub::RememberSlot);
             asm.jump(back);

@@ -204,8 +204,13 @@ impl Asm {
 
     /// Sets `target` by where `decide` goes: it jumps to the label for false, or falls through.
     pub fn boolean_unless(&mut self, target: Reg, decide: impl FnOnce(&mut Asm, Label)) {
-        let [no, done] = self.labels();
+        let no = self.label();
         decide(self, no);
+        self.finish_boolean(target, no);
+    }
+
+    pub fn finish_boolean(&mut self, target: Reg, no: Label) {
+        let done = self.label();
         self.constant(target, Value::TRUE);
         self.jump(done);
         self.bind(no);

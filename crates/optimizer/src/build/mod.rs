@@ -178,7 +178,7 @@ impl Builder<'_> {
         let from_frame = |index: u32| Op::FrameSlot(bytecode::Reg::from_dense_index(index as usize, parameter_count).frame_offset());
         let values: Vec<NodeId> = (0..in_frame).map(|index| self.add(from_frame(index), &[], Type::all())).collect();
         let new_target = (bytecode.new_target_offset() != 0 && !is_replacing)
-            .then(|| self.add(Op::FrameSlot(frame::NATIVE_NEW_TARGET), &[], Type::VALUE));
+            .then(|| self.add(Op::FrameSlot(frame::OPTIMIZED_NEW_TARGET), &[], Type::VALUE));
         self.graph.uses_new_target = new_target.is_some();
         self.start_unit(values, new_target.unwrap_or(DEAD));
 
