@@ -83,7 +83,7 @@ impl Builder<'_> {
     /// A method that depends on the receiver's shape: each gets a call of its own.
     fn call_one_of(&mut self, call: Call, methods: &[(Shape, NodeId)]) -> Option<NodeId> {
         let Some(&(_, method)) = methods.first() else { return self.call_value(call) };
-        let (own, others): (Vec<_>, Vec<_>) = methods.iter().partition(|entry| entry.1 == method);
+        let (own, others): (Vec<(Shape, NodeId)>, Vec<_>) = methods.iter().partition(|entry| entry.1 == method);
         let call_method = |builder: &mut Self| {
             // The receiver has kept its shape if no object has left any of these.
             if methods.iter().all(|entry| memory::is_stable(entry.0)) && builder.graph[call.receiver].op != Op::Virtual {

@@ -51,7 +51,7 @@ impl Emitter<'_> {
     /// Writes all of a condition but its last test. With none, control falls through for yes.
     fn last_test(&mut self, condition: Condition, node: &Assigned, ways: Ways) -> Option<Test> {
         let (value, scratch) = (self.input(node, 0).reg(), self.temporary(node));
-        let second = node.inputs.get(1).map_or(Src::Imm(0), |&location| self.spot(location).src());
+        let second = node.inputs.get(1).map(|&location| self.spot(location));
         let asm = &mut self.asm;
         if let Condition::HasShape { may_be_smi: true, .. } | Condition::HasKind { may_be_smi: true, .. } = condition {
             asm.branch(is_smi(value), ways.no);
@@ -68,18 +68,18 @@ impl Emitter<'_> {
             }
             Condition::Is { wanted, among } => return type_test(asm, value, wanted, among, ways),
             Condition::Truthy => asm.branch_if_falsy(value, ways.no),
-            Condition::PlainArray => asm.branch_unless_plain_array(value, second, ways.no),
+            Condition::PlainArray => asm.branch_unless_plain_array(value, second?.src(), ways.no),
             Condition::InChain => {
                 asm.branch(is_smi(value), ways.no);
                 asm.mov(scratch, value);
                 let again = asm.here();
                 asm.mov(scratch, shape_of(scratch));
                 asm.mov(scratch, field(scratch, Shape::PROTOTYPE));
-                asm.branch(eq(scratch, second), ways.yes);
+                asm.branch(eq(scratch, second?.src()), ways.yes);
                 asm.branch(!is(scratch, Value::NULL), again);
                 asm.jump(ways.no);
             }
-            Condition::StrictEqual => return Some(strict_equal(asm, [value, self.spot(node.inputs[1]).reg()], scratch, ways)),
+            Condition::StrictEqual => return Some(strict_equal(asm, [value, second?.reg()], scratch, ways)),
             Condition::Compare(_) | Condition::Float(_) | Condition::DoubleHole => unreachable!("these are simple"),
         }
         None

@@ -1,19 +1,26 @@
 //! The machine code that the isolate has made, and how long it lives.
 
+mod deoptimize;
 mod link;
+mod optimize;
 mod tiering;
 mod unwind;
 
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Write;
+use std::rc::Rc;
 
 use cutaway_heap::Collection;
 use cutaway_layout::*;
 use cutaway_masm::Code;
+use cutaway_optimizer::{Deoptimizer, Point};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 pub(crate) use tiering::Tiers;
 
 use crate::Vm;
+use crate::frames::Frame;
 
 pub(crate) struct Compiled {
     code: Code,
@@ -25,12 +32,31 @@ pub(crate) struct Compiled {
 enum Tier {
     /// See `BaselineCode::places`.
     Baseline(Vec<(u32, u32)>),
+    Optimized(Rc<OptimizedCode>),
+}
+
+struct OptimizedCode {
+    deoptimizer: Deoptimizer,
+    /// They stay in place. The code keeps them alive only while it runs, and is discarded if one dies.
+    constants: Vec<Value>,
+    /// How many more times it may leave for code that has never run before it is worth compiling again.
+    exits_left: std::cell::Cell<u32>,
+    is_discarded: std::cell::Cell<bool>,
 }
 
 /// All code, by address.
 #[derive(Default)]
 pub(crate) struct Registry {
     all: BTreeMap<usize, Compiled>,
+    dependents: FxHashMap<Dependency, SmallVec<[usize; 2]>>,
+    /// What has stopped being true during the running compilation.
+    broken_meanwhile: Option<Vec<Dependency>>,
+    /// Constants that have not been promoted yet.
+    young_constants: Vec<Value>,
+    /// Code that the last collection took a constant from.
+    bereaved: Vec<usize>,
+    /// The stack words of the frames that a deoptimization has rebuilt, by address.
+    frame_words: Vec<(usize, usize)>,
     perf_map: Option<File>,
 }
 
@@ -40,10 +66,42 @@ impl Registry {
         (address <= start + compiled.code.bytes().len()).then_some(compiled)
     }
 
-    pub fn pins(&mut self, _: Collection, _: &mut dyn FnMut(Value)) {}
-    pub fn weak_pins(&mut self, _: &mut dyn FnMut(Value)) {}
+    /// The optimized code that a frame is running, and where it has stopped if that place has a state.
+    fn stop_of(&self, frame: Frame) -> Option<(&Rc<OptimizedCode>, Option<&Point>)> {
+        let address = frame.resume_address();
+        let Compiled { code, tier: Tier::Optimized(optimized), .. } = self.containing(address)? else { return None };
+        Some((optimized, optimized.deoptimizer.point_at((address - code.address()) as u32)))
+    }
+
+    fn running(&self) -> FxHashSet<usize> {
+        Frame::all().filter_map(|frame| Some(self.containing(frame.resume_address())?.code.address())).collect()
+    }
+
+    pub fn pins(&mut self, collection: Collection, pin: &mut dyn FnMut(Value)) {
+        self.young_constants.retain(|constant| cage::is_young(constant.word()));
+        self.young_constants.iter().copied().for_each(&mut *pin);
+        if collection == Collection::Full {
+            let running = self.running();
+            self.all.retain(|address, compiled| match &compiled.tier {
+                Tier::Optimized(optimized) if running.contains(address) => (optimized.constants.iter().copied().for_each(&mut *pin), true).1,
+                Tier::Optimized(optimized) => !optimized.is_discarded.get(),
+                Tier::Baseline(_) => true,
+            });
+        }
+    }
+
+    fn optimized(&self) -> impl Iterator<Item = (usize, &OptimizedCode)> {
+        self.all.iter().filter_map(|(&address, compiled)| if let Tier::Optimized(code) = &compiled.tier { Some((address, &**code)) } else { None })
+    }
+
+    pub fn weak_pins(&mut self, hold: &mut dyn FnMut(Value)) {
+        self.optimized().flat_map(|(_, code)| &code.constants).copied().for_each(hold);
+    }
+
     pub fn sweep(&mut self, is_live: impl Fn(Value) -> bool) {
         self.all.retain(|_, compiled| is_live(compiled.function.value()));
+        self.bereaved = self.optimized().filter(|(_, code)| !code.constants.iter().copied().all(&is_live)).map(|found| found.0).collect();
+        self.dependents.retain(|_, dependents| (dependents.retain(|address| self.all.contains_key(address)), !dependents.is_empty()).1);
     }
 }
 
@@ -78,7 +136,9 @@ impl Vm {
 
     pub(crate) fn after_full_collection(&mut self) {
         crate::ic::clear_megamorphic_caches();
+        for address in std::mem::take(&mut self.code.bereaved) {
+            self.discard(address, "an object that it refers to has died");
+            self.code.all.remove(&address);
+        }
     }
-
-    pub(crate) fn invalidate(&mut self, _: Dependency) {}
 }

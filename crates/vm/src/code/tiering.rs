@@ -1,4 +1,5 @@
-//! When a function moves up a tier. Calls and loop turns spend its budget; each time that runs out it takes a step.
+//! When a function moves up a tier. Calls and loop turns spend its budget; each time that runs out it takes a step:
+//! first feedback, then baseline code, then optimized code.
 
 use cutaway_bytecode::{Decoded, Instruction};
 use cutaway_codegen::{BaselineInput, CALL_COST, compile_baseline};
@@ -6,23 +7,53 @@ use cutaway_layout::*;
 
 use super::Tier;
 use super::link::{set_entry, stub_address};
+use super::optimize::feedback_fingerprint;
 use crate::frames::Frame;
+use crate::options::trace;
 use crate::{Js, Vm};
 
 /// In calls.
 const FEEDBACK_BUDGET: u32 = 6;
 const BASELINE_BUDGET: u32 = 24;
+const OPTIMIZER_BUDGET: u32 = 400;
+/// A function this large waits twice as long for the optimizer.
+const LARGE_BYTECODE: u32 = 1500;
+/// Before a loop that is still running is compiled on its own, though the next call would run optimized.
+const LOOP_BUDGET: u32 = 200;
+/// Before a loop goes back to optimized code that it has left.
+const RETURN_BUDGET: u32 = 1;
 /// For a function with no step left to take.
 const IDLE_BUDGET: u32 = 1 << 24;
+/// A site whose feedback keeps changing is given up on after this many failures.
+const MAX_FAILURES: u32 = 12;
 
-/// The code that a function has, by address.
+/// A guess that has failed at one instruction.
+pub(super) struct Failure {
+    pub offset: u32,
+    fingerprint: u32,
+    /// With this feedback, and in all.
+    repeats: u32,
+    total: u32,
+}
+
+impl Failure {
+    pub fn level(&self, fingerprint: u32) -> u32 {
+        (if fingerprint == self.fingerprint { self.repeats } else { 0 }).max(self.total.saturating_sub(MAX_FAILURES))
+    }
+}
+
+/// The code that a function has, by address, and its history.
 #[derive(Default)]
 pub(crate) struct Tiers {
     baseline: Option<usize>,
-}
-
-fn set_budget(function: SharedFunction, calls: u32) {
-    function.set_budget(calls * CALL_COST as u32);
+    pub(super) optimized: Option<usize>,
+    /// By the offset of a loop's header.
+    pub(super) loops: Vec<(u32, usize)>,
+    is_past_baseline: bool,
+    optimizes_on_next_call: bool,
+    has_hot_loop: bool,
+    pub(super) deoptimizations: u32,
+    pub(super) failures: Vec<Failure>,
 }
 
 fn intrinsic_stub(intrinsic: Intrinsic) -> Stub {
@@ -33,82 +64,193 @@ fn intrinsic_stub(intrinsic: Intrinsic) -> Stub {
 }
 
 impl Vm {
-    fn may_compile_baseline(&self) -> bool {
-        self.options.baseline && !self.options.jitless
+    fn tiers(&mut self, function: SharedFunction) -> &mut Tiers {
+        &mut self.function_data_mut(function).tiers
     }
 
-    /// Runs in place of a function that has no code to enter.
-    pub(crate) fn prepare_first_call(&mut self, closure: Closure) -> Js<()> {
+    fn set_budget(&self, function: SharedFunction, calls: u32) {
+        let calls = if self.options.jit_fuzzing && calls != IDLE_BUDGET { 0 } else { calls };
+        function.set_budget(calls * CALL_COST as u32);
+    }
+
+    fn may_optimize(&self, function: SharedFunction) -> bool {
+        self.options.optimizer && !self.options.jitless && !function.has(FunctionFlags::NEVER_OPTIMIZE)
+    }
+
+    /// Each deoptimization makes a function wait longer, so that compiling cannot take over.
+    fn wait_for_optimizer(&mut self, function: SharedFunction) {
+        let size = function.bytecode().map_or(0, |bytecode| bytecode.code().length());
+        let calls = u64::from(OPTIMIZER_BUDGET + OPTIMIZER_BUDGET * (size / 16) / (LARGE_BYTECODE / 16)) * u64::from(2 + self.tiers(function).deoptimizations) / 2;
+        self.set_budget(function, if self.may_optimize(function) { calls.min(u64::from(IDLE_BUDGET - 1)) as u32 } else { IDLE_BUDGET });
+    }
+
+    /// Runs in place of a function that has no code to enter, or is to be optimized now.
+    pub(crate) fn prepare_call(&mut self, closure: Closure) -> Js<()> {
         let function = closure.shared();
         if function.has(FunctionFlags::NATIVE) {
             self.set_entry_stub(function, intrinsic_stub(function.intrinsic()));
             return Ok(());
         }
         self.ensure_bytecode(function)?;
-        set_budget(function, FEEDBACK_BUDGET);
+        if function.feedback() == statics::COLD_FEEDBACK {
+            self.set_budget(function, FEEDBACK_BUDGET);
+        }
         if self.function_data(function).site_count > statics::MAX_COLD_SITES {
             self.ensure_feedback(function);
         }
         if self.options.always_baseline {
             self.compile_baseline(function);
         }
+        if std::mem::take(&mut self.tiers(function).optimizes_on_next_call) || self.options.always_optimize {
+            self.optimize_function(closure);
+        }
         self.select_entry(function);
         Ok(())
     }
 
     fn select_entry(&mut self, function: SharedFunction) {
-        let tiers = &self.function_data(function).tiers;
-        set_entry(function, tiers.baseline.unwrap_or(stub_address(Stub::InterpreterEntryTrampoline)));
+        let Tiers { optimized, baseline, optimizes_on_next_call, .. } = *self.tiers(function);
+        let pending = (optimizes_on_next_call || function.bytecode().is_none()).then(|| stub_address(Stub::CompileLazy));
+        set_entry(function, optimized.or(pending).or(baseline).unwrap_or(stub_address(Stub::InterpreterEntryTrampoline)));
     }
 
-    pub(crate) fn ensure_feedback(&mut self, function: SharedFunction) {
+    /// For a function that has bytecode.
+    pub fn ensure_feedback(&mut self, function: SharedFunction) {
         if function.feedback() == statics::COLD_FEEDBACK {
             let vector: WeakPairs = self.allocate_fixed(Kind::WeakPairs, self.function_data(function).site_count);
             function.set_feedback(vector.value());
+            self.set_budget(function, BASELINE_BUDGET);
         }
     }
 
-    fn compile_baseline(&mut self, function: SharedFunction) {
-        let is_wanted = self.may_compile_baseline() && self.function_data(function).tiers.baseline.is_none();
+    /// Does nothing if the options forbid it.
+    pub fn compile_baseline(&mut self, function: SharedFunction) {
+        let is_wanted = self.options.baseline && !self.options.jitless && self.tiers(function).baseline.is_none();
         let Some(bytecode) = function.bytecode().filter(|_| is_wanted) else { return };
         self.ensure_feedback(function);
         let compiled = compile_baseline(BaselineInput { shared: function, bytecode });
-        self.function_data_mut(function).tiers.baseline =
-            self.add_code(function, &compiled.bytes, Tier::Baseline(compiled.places));
+        self.tiers(function).baseline = self.add_code(function, &compiled.bytes, Tier::Baseline(compiled.places));
         self.select_entry(function);
     }
 
+    fn optimize_function(&mut self, closure: Closure) {
+        let function = closure.shared();
+        if self.may_optimize(function) && self.tiers(function).optimized.is_none() {
+            self.tiers(function).optimized = self.optimize(closure, None);
+            self.select_entry(function);
+        }
+    }
+
+    pub fn optimize_on_next_call(&mut self, function: SharedFunction) {
+        self.tiers(function).optimizes_on_next_call = self.may_optimize(function) && self.tiers(function).optimized.is_none();
+        self.select_entry(function);
+    }
+
+    /// Makes the function's running loop enter optimized code at the end of this turn.
+    pub fn optimize_running_loop(&mut self, function: SharedFunction) {
+        self.ensure_feedback(function);
+        let tiers = self.tiers(function);
+        (tiers.is_past_baseline, tiers.has_hot_loop) = (true, true);
+        function.set_budget(0);
+    }
+
+    /// Discards a function's optimized code, and deoptimizes its frames when they are returned to.
+    pub fn deoptimize_function(&mut self, function: SharedFunction) {
+        let tiers = self.tiers(function);
+        let addresses: Vec<usize> = tiers.loops.iter().map(|entry| entry.1).chain(tiers.optimized).collect();
+        addresses.iter().for_each(|&address| self.discard(address, "asked for"));
+        self.divert_returns(&addresses);
+    }
+
+    /// Whether the function has baseline code, and whether it has optimized code.
+    pub fn compiled_tiers(&self, function: SharedFunction) -> (bool, bool) {
+        let tiers = &self.function_data(function).tiers;
+        (tiers.baseline.is_some(), tiers.optimized.is_some())
+    }
+
+    pub(super) fn forget_optimized(&mut self, function: SharedFunction, address: usize) {
+        let tiers = self.tiers(function);
+        tiers.optimized = tiers.optimized.filter(|&own| own != address);
+        tiers.loops.retain(|entry| entry.1 != address);
+        tiers.deoptimizations += 1;
+        tiers.has_hot_loop = false;
+        self.select_entry(function);
+        self.wait_for_optimizer(function);
+    }
+
+    /// A frame of the function has gone back to the interpreter.
+    pub(super) fn leave_optimized(&mut self, function: SharedFunction, code_is_kept: bool) {
+        if code_is_kept {
+            let tiers = self.tiers(function);
+            let calls = if tiers.loops.is_empty() { LOOP_BUDGET } else { RETURN_BUDGET };
+            function.set_budget(function.budget().min(calls * CALL_COST as u32));
+        }
+    }
+
+    pub(super) fn note_failure(&mut self, function: SharedFunction, offset: u32) {
+        let (fingerprint, failures) = (feedback_fingerprint(function, offset), &mut self.tiers(function).failures);
+        match failures.iter_mut().find(|failure| failure.offset == offset) {
+            Some(old) => *old = Failure { offset, fingerprint, repeats: old.level(fingerprint) + 1, total: old.total + 1 },
+            None => failures.push(Failure { offset, fingerprint, repeats: 1, total: 1 }),
+        }
+    }
+
     /// The frame of the function whose budget has run out.
-    fn spending_frame() -> (Frame, SharedFunction) {
-        Frame::all().find_map(|frame| Some((frame, frame.closure()?.shared()))).expect("a function is running")
+    fn spending_frame() -> (Frame, Closure) {
+        Frame::all().find_map(|frame| Some((frame, frame.closure()?))).expect("a function is running")
+    }
+
+    /// Takes the next step, unless that is to optimize. Says whether it is.
+    fn warm_up(&mut self, frame: Frame, function: SharedFunction) -> bool {
+        let was_cold = function.feedback() == statics::COLD_FEEDBACK;
+        self.ensure_feedback(function);
+        frame.set_word(frame::FEEDBACK, function.feedback().word() as usize);
+        if was_cold {
+            return false;
+        }
+        self.compile_baseline(function);
+        self.wait_for_optimizer(function);
+        std::mem::replace(&mut self.tiers(function).is_past_baseline, true) && self.may_optimize(function)
     }
 
     pub(crate) fn spend_budget(&mut self) {
-        let (frame, function) = Self::spending_frame();
-        if function.feedback() == statics::COLD_FEEDBACK {
-            self.ensure_feedback(function);
-            set_budget(function, BASELINE_BUDGET);
-        } else {
-            self.compile_baseline(function);
-            set_budget(function, IDLE_BUDGET);
+        let (frame, closure) = Self::spending_frame();
+        if self.warm_up(frame, closure.shared()) {
+            self.optimize_function(closure);
         }
-        frame.set_word(frame::FEEDBACK, function.feedback().word() as usize);
     }
 
     /// Also serves interrupts. Says whether the loop goes on at the resume address.
     pub(crate) fn spend_loop_budget(&mut self) -> Js<bool> {
         self.serve_interrupt()?;
-        let (frame, function) = Self::spending_frame();
+        let (frame, closure) = Self::spending_frame();
+        let function = closure.shared();
         let Some(bytecode) = function.bytecode().filter(|_| (function.budget() as i32) < 0) else { return Ok(false) };
-        self.spend_budget();
         let (offset, array) = (self.running_offset(frame, bytecode).unwrap_or(0), bytecode.code());
         let back_edge = Decoded::all(array.bytes()).find(|decoded| decoded.end > offset);
-        let Some((decoded, Instruction::JumpLoop { target, .. })) = back_edge.map(|found| (found, found.instruction))
-        else {
+        let Some((decoded, Instruction::JumpLoop { target, .. })) = back_edge.map(|found| (found, found.instruction)) else {
             return Ok(false);
         };
-        let baseline = self.function_data(function).tiers.baseline;
-        let address = baseline.and_then(|address| self.code.all[&address].address_of(decoded.target(target)));
+        let header = decoded.target(target);
+        let optimized = self.warm_up(frame, function).then(|| self.optimized_loop(closure, header)).flatten();
+        let baseline = self.tiers(function).baseline;
+        let address = optimized.or_else(|| self.code.all[&baseline?].address_of(header));
         Ok(address.inspect(|&address| isolate::set(isolate::RESUME_ADDRESS, address)).is_some())
+    }
+
+    fn optimized_loop(&mut self, closure: Closure, header: u32) -> Option<usize> {
+        let function = closure.shared();
+        let known = self.tiers(function).loops.iter().find(|entry| entry.0 == header).map(|entry| entry.1);
+        if !std::mem::replace(&mut self.tiers(function).has_hot_loop, true) && known.is_none() {
+            self.optimize_on_next_call(function);
+            self.set_budget(function, LOOP_BUDGET);
+            return None;
+        }
+        let address = known.or_else(|| self.optimize(closure, Some(header)))?;
+        self.tiers(function).loops.extend(known.is_none().then_some((header, address)));
+        if self.options.trace_osr && !function.has(FunctionFlags::BUILTIN) {
+            trace!("[OSR - entering {} at the loop at bytecode offset {header}]", self.name_and_place(function));
+        }
+        Some(address)
     }
 }

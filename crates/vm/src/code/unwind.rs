@@ -37,7 +37,7 @@ impl Frame {
 impl Compiled {
     /// In baseline code, the address of the instruction at a bytecode offset.
     pub(super) fn address_of(&self, offset: u32) -> Option<usize> {
-        let Tier::Baseline(places) = &self.tier;
+        let Tier::Baseline(places) = &self.tier else { return None };
         places.iter().find(|place| place.1 == offset).map(|place| self.code.address() + place.0 as usize)
     }
 }
@@ -68,8 +68,21 @@ impl Vm {
             offset: 0,
             is_construct,
         };
-        let offset = function.bytecode().and_then(|bytecode| self.running_offset(frame, bytecode)).unwrap_or(0);
-        smallvec![StackFrame { offset, ..outermost }]
+        let Some((optimized, point)) = self.code.stop_of(frame) else {
+            let offset = function.bytecode().and_then(|bytecode| self.running_offset(frame, bytecode)).unwrap_or(0);
+            return smallvec![StackFrame { offset, ..outermost }];
+        };
+        let inlined = point.into_iter().flat_map(|point| optimized.deoptimizer.activations(point)).map(|call| StackFrame {
+            function: call.function,
+            closure: call.closure,
+            receiver: Value::UNDEFINED,
+            offset: call.offset,
+            is_construct: call.is_construct,
+        });
+        let mut all: SmallVec<[StackFrame; 2]> = inlined.collect();
+        let offset = all.pop().map_or(0, |own| own.offset);
+        all.push(StackFrame { offset, ..outermost });
+        all
     }
 
     /// Decides where the pending exception goes, and gives what the accumulator holds there.
@@ -98,6 +111,9 @@ impl Vm {
     fn catch_in(&mut self, frame: Frame) -> Option<()> {
         let function = frame.closure()?.shared();
         let bytecode = function.bytecode()?;
+        if self.code.stop_of(frame).is_some() {
+            return self.catch_in_optimized(frame);
+        }
         let compiled = self.code.containing(frame.resume_address());
         let target = self.handler_at(function, self.running_offset(frame, bytecode)?)?;
         let address = compiled.and_then(|compiled| compiled.address_of(target));
@@ -106,10 +122,4 @@ impl Vm {
         resume_at(address.unwrap_or(stub_address(Stub::InterpreterResume)), frame.pointer, stack_pointer);
         Some(())
     }
-
-    pub(crate) fn deoptimize(&mut self) -> Value {
-        Value::UNDEFINED
-    }
-
-    pub(crate) fn write_frames(&mut self) {}
 }

@@ -107,7 +107,7 @@ entries! {
         false => vm.serve_interrupt(),
     };
     Unwind() => vm.unwind();
-    CompileLazy(closure: Closure) => vm.prepare_first_call(closure);
+    CompileLazy(closure: Closure) => vm.prepare_call(closure);
     BudgetSpent() => vm.spend_budget();
     LoopBudgetSpent() => vm.spend_loop_budget();
     Deoptimize() => vm.deoptimize();

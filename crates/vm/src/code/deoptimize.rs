@@ -1,0 +1,199 @@
+//! Leaving optimized code: discarding it, and turning its frames into the interpreter's.
+
+use cutaway_bytecode::Reg;
+use cutaway_layout::frame::{self, Marker};
+use cutaway_layout::*;
+use cutaway_optimizer::{Machine, Reason, RebuiltFrame};
+
+use super::link::stub_address;
+use super::unwind::{bytecode_address, resume_at};
+use super::{Compiled, Tier};
+use crate::Vm;
+use crate::frames::Frame;
+use crate::options::trace;
+
+struct Stopped<'a> {
+    vm: &'a mut Vm,
+    frame: Frame,
+}
+
+impl Machine for Stopped<'_> {
+    fn register(&self, index: usize) -> u64 {
+        isolate::get(isolate::SAVED_REGISTERS + index as i32 * 8)
+    }
+
+    fn frame_slot(&self, offset: i32) -> u64 {
+        self.frame.word(offset) as u64
+    }
+
+    fn number(&mut self, number: f64) -> Value {
+        self.vm.number(number)
+    }
+
+    fn allocate(&mut self, bytes: u32) -> HeapObject {
+        HeapObject::unchecked(Value::at(self.vm.allocate_bytes(bytes)))
+    }
+}
+
+/// Lays out frames below one that is on the stack already. Rust is using that memory, so the words are written later.
+struct Stack {
+    words: Vec<(usize, usize)>,
+    frame_pointer: usize,
+    pointer: usize,
+}
+
+impl Stack {
+    fn set(&mut self, offset: i32, value: Value) {
+        self.words.push((self.frame_pointer.wrapping_add_signed(offset as isize), value.word() as usize));
+    }
+
+    fn push(&mut self, word: usize) {
+        self.pointer -= 8;
+        self.words.push((self.pointer, word));
+    }
+
+    fn call(&mut self, returns_to: Stub, function: u32, second_slot: u32) {
+        self.push(stub_address(returns_to));
+        self.push(self.frame_pointer);
+        self.frame_pointer = self.pointer;
+        self.push(function as usize);
+        self.push(second_slot as usize);
+    }
+
+    fn enter_inlined(&mut self, rebuilt: &RebuiltFrame) {
+        if let Some(new_object) = rebuilt.new_object {
+            self.call(Stub::InterpreterResume, Marker::Construct as u32, new_object.word());
+        }
+        let slots = (1 + rebuilt.argument_count.max(rebuilt.closure.shared().parameter_count())).next_multiple_of(2);
+        for index in (0..slots as usize).rev() {
+            let argument = index.checked_sub(1).and_then(|index| rebuilt.arguments.get(index));
+            self.push(argument.unwrap_or(&Value::UNDEFINED).word() as usize);
+        }
+        let returns_to = if rebuilt.new_object.is_some() { Stub::ConstructReturn } else { Stub::InterpreterResume };
+        self.call(returns_to, rebuilt.closure.word(), rebuilt.argument_count);
+    }
+
+    fn fill_frame(&mut self, rebuilt: &RebuiltFrame) {
+        let function = rebuilt.closure.shared();
+        let bytecode = function.bytecode().expect("optimized code comes from bytecode");
+        self.pointer = self.frame_pointer.wrapping_add_signed(frame::ARGUMENT_COUNT as isize);
+        let header = [rebuilt.context.word() as usize, function.feedback().word() as usize, bytecode_address(bytecode) + rebuilt.resume_offset as usize];
+        header.into_iter().chain([bytecode.word() as usize]).for_each(|word| self.push(word));
+        while self.pointer > self.frame_pointer - bytecode.frame_size() as usize {
+            self.push(Value::UNDEFINED.word() as usize);
+        }
+        for &(index, value) in &rebuilt.registers {
+            self.set(Reg::from_dense_index(index as usize, function.parameter_count()).frame_offset(), value);
+        }
+    }
+}
+
+impl Vm {
+    /// Discards all code that relies on something which has stopped being true.
+    pub(crate) fn invalidate(&mut self, dependency: Dependency) {
+        self.code.broken_meanwhile.iter_mut().for_each(|broken| broken.push(dependency));
+        if let Some(dependents) = self.code.dependents.remove(&dependency) {
+            let reason = match dependency {
+                Dependency::Stable(_) => "an object left a map that was stable",
+                Dependency::Field(_) => "a field changed its constness or representation",
+                Dependency::Chain(_) => "a prototype changed",
+                Dependency::Cell(_) => "a global variable changed",
+                Dependency::FunctionPrototype(_) => "a function's prototype was replaced",
+                Dependency::SingleClosure(_) => "a second closure was made",
+                Dependency::Protector(_) => "a protector was broken",
+            };
+            dependents.iter().for_each(|&address| self.discard(address, reason));
+            self.divert_returns(&dependents);
+        }
+    }
+
+    /// No new call enters the code. Frames that are running it go on, unless their returns are diverted.
+    pub(super) fn discard(&mut self, address: usize, reason: &str) {
+        let Some(Compiled { function, tier: Tier::Optimized(optimized), .. }) = self.code.all.get(&address) else { return };
+        let function = *function;
+        if optimized.is_discarded.replace(true) {
+            return;
+        }
+        if self.options.trace_deopt && !function.has(FunctionFlags::BUILTIN) {
+            trace!("[discarding the code of {}, reason: {reason}]", self.name_and_place(function));
+        }
+        self.forget_optimized(function, address);
+    }
+
+    /// Makes each frame of this code deoptimize when its call returns.
+    pub(super) fn divert_returns(&mut self, addresses: &[usize]) {
+        for frame in Frame::all() {
+            let is_affected = self.code.containing(frame.resume_address()).is_some_and(|found| addresses.contains(&found.code.address()));
+            if is_affected && self.code.stop_of(frame).is_some_and(|stop| stop.1.is_some()) {
+                frame.set_word(frame::DIVERTED_RETURN, frame.resume_address());
+                Frame { pointer: frame.callee, callee: 0 }.set_word(frame::RETURN_ADDRESS, stub_address(Stub::LazyDeoptimize));
+            }
+        }
+    }
+
+    /// Innermost first.
+    fn rebuild_frames(&mut self, frame: Frame) -> Vec<RebuiltFrame> {
+        let (optimized, offset) = self.code.stop_of(frame).and_then(|(code, point)| Some((code.clone(), point?.offset))).expect("code stops only at its points");
+        let point = optimized.deoptimizer.point_at(offset).expect("it was just found");
+        self.without_collection(|vm| optimized.deoptimizer.rebuild(point, &mut Stopped { vm, frame }))
+    }
+
+    fn resume_in_interpreter(&mut self, frame: Frame, rebuilt: &[RebuiltFrame]) {
+        let mut stack = Stack { words: std::mem::take(&mut self.code.frame_words), frame_pointer: frame.pointer, pointer: 0 };
+        for (depth, rebuilt) in rebuilt.iter().rev().enumerate() {
+            if depth > 0 {
+                stack.enter_inlined(rebuilt);
+            }
+            stack.fill_frame(rebuilt);
+        }
+        resume_at(stub_address(Stub::InterpreterResume), stack.frame_pointer, stack.pointer);
+        self.code.frame_words = stack.words;
+    }
+
+    /// Runs with the stack pointer below the new frames.
+    pub(crate) fn write_frames(&mut self) {
+        self.code.frame_words.drain(..).for_each(|(pointer, word)| Frame { pointer, callee: 0 }.set_word(0, word));
+    }
+
+    /// Gives the accumulator.
+    pub(crate) fn deoptimize(&mut self) -> Value {
+        let frame = Frame::all().nth(1).expect("optimized code has called");
+        let (optimized, point) = self.code.stop_of(frame).and_then(|(code, point)| Some((code.clone(), point?))).expect("code stops only at its points");
+        let (reason, place) = (point.reason, optimized.deoptimizer.activations(point).next().expect("a state has a frame"));
+        let address = frame.resume_address() - point.offset as usize;
+        let rebuilt = self.rebuild_frames(frame);
+        if self.options.trace_deopt && !place.function.has(FunctionFlags::BUILTIN) {
+            let (kind, name) = (if reason == Reason::Call { "lazy" } else { "eager" }, self.name_and_place(place.function));
+            let line = self.source_place(place.function, place.offset).map_or(0, |place| self.line_and_column(place).0 + 1);
+            trace!("[bailout (kind: deopt-{kind}, reason: {}): deoptimizing {name}, at line {line}, bytecode offset {}]", reason.text(), place.offset);
+        }
+        match reason {
+            Reason::Call => {}
+            Reason::Stress => isolate::set(isolate::DEOPT_COUNTDOWN, self.options.deopt_every_n_times),
+            Reason::NeverRan if optimized.exits_left.get() > 0 => optimized.exits_left.update(|left| left - 1),
+            _ => {
+                if !optimized.is_discarded.get() {
+                    self.note_failure(place.function, place.offset);
+                }
+                self.discard(address, reason.text());
+            }
+        }
+        self.resume_in_interpreter(frame, &rebuilt);
+        self.leave_optimized(rebuilt[rebuilt.len() - 1].closure.shared(), !optimized.is_discarded.get());
+        let has_result = rebuilt[0].resume_offset != place.offset;
+        if has_result { Value::from_word(Stopped { vm: self, frame }.register(cutaway_masm::regs::RESULT.number()) as u32) } else { rebuilt[0].accumulator }
+    }
+
+    /// Optimized code has no handlers: the frame goes on in the interpreter, and the code stays for later calls.
+    pub(super) fn catch_in_optimized(&mut self, frame: Frame) -> Option<()> {
+        let (optimized, point) = self.code.stop_of(frame)?;
+        let mut calls = optimized.deoptimizer.activations(point?).enumerate();
+        let (depth, handler) = calls.find_map(|(depth, call)| Some((depth, self.handler_at(call.function, call.offset)?)))?;
+        drop(calls);
+        let mut rebuilt = self.rebuild_frames(frame);
+        rebuilt[depth].resume_offset = handler;
+        self.resume_in_interpreter(frame, &rebuilt[depth..]);
+        self.leave_optimized(frame.closure()?.shared(), true);
+        Some(())
+    }
+}
