@@ -78,7 +78,9 @@ pub(crate) fn recipe(graph: &Graph, id: NodeId) -> Recipe {
         (Op::TagUint | Op::UintToFloat, &[input]) => Recipe::Unsigned(input),
         (Op::FloatBinary(FloatOp::Add), &[a, b]) if is_short_sum => Recipe::Sum(a, b),
         (Op::FloatBinary(FloatOp::Sub), &[a, b]) if is_short_sum => Recipe::Difference(a, b),
-        (Op::Load(_, Closure::CONTEXT), &[closure]) if graph[closure].op == Op::FrameSlot(cutaway_layout::frame::FUNCTION) => {
+        (Op::Load(_, Closure::CONTEXT), &[closure])
+            if graph[closure].op == Op::FrameSlot(cutaway_layout::frame::FUNCTION) =>
+        {
             Recipe::ContextOf(closure)
         }
         _ => Recipe::Located(node.rep()),
@@ -120,6 +122,7 @@ pub struct Activation {
     pub is_construct: bool,
     /// `undefined` unless it is a constant.
     pub closure: Value,
+    pub(crate) receiver: NodeId,
 }
 
 pub struct RebuiltFrame {
@@ -161,14 +164,38 @@ impl Deoptimizer {
             function: frame.function,
             offset: frame.offset,
             is_construct: frame.new_object.is_some(),
-            closure: if let Recipe::Constant(closure) = self.recipes[frame.closure.index()] { closure } else { Value::UNDEFINED },
+            receiver: frame.receiver,
+            closure: if let Recipe::Constant(closure) = self.recipes[frame.closure.index()] {
+                closure
+            } else {
+                Value::UNDEFINED
+            },
         })
+    }
+
+    /// The receiver of an inlined call that is waiting for another, if it is in the heap. `slot` reads the frame.
+    pub fn receiver(&self, point: &Point, call: Activation, slot: impl Fn(i32) -> Value) -> Option<Value> {
+        let state = &self.graph[point.state];
+        let id = if let Some(&Object::Allocated(real)) = find_object(&state.objects, call.receiver) {
+            real
+        } else {
+            call.receiver
+        };
+        match (
+            self.recipes[id.index()],
+            state.needs.iter().position(|&need| need == id).map(|index| point.places[index]),
+        ) {
+            (Recipe::Constant(value), _) => Some(value),
+            (Recipe::Located(Rep::Tagged), Some(Place::Frame(offset))) => Some(slot(offset)),
+            _ => None,
+        }
     }
 
     /// Innermost first. It allocates the objects that the code had kept out of the heap.
     pub fn rebuild(&self, point: &Point, machine: &mut dyn Machine) -> Vec<RebuiltFrame> {
         let state = &self.graph[point.state];
-        let mut reader = Reader { recipes: &self.recipes, state, point, machine, made: FxHashMap::default(), unfilled: Vec::new() };
+        let mut reader =
+            Reader { recipes: &self.recipes, state, point, machine, made: FxHashMap::default(), unfilled: Vec::new() };
         let frames = self.graph.frame_chain(Some(state.frame)).map(|frame| RebuiltFrame {
             closure: Closure::unchecked(reader.value(frame.closure)),
             resume_offset: frame.resume_offset,

@@ -89,6 +89,8 @@ pub struct FrameState {
     /// Where the interpreter goes on: at that instruction, or after it.
     pub resume_offset: u32,
     pub closure: NodeId,
+    /// Of an inlined call that is calling out, for stack traces.
+    pub receiver: NodeId,
     pub context: NodeId,
     pub accumulator: NodeId,
     /// The live registers, by dense index.
@@ -103,7 +105,7 @@ pub struct FrameState {
 impl FrameState {
     pub fn values(&self) -> impl Iterator<Item = NodeId> {
         let registers = self.registers.iter().map(|register| register.1);
-        let fixed = [self.closure, self.context, self.accumulator].into_iter().chain(self.new_object);
+        let fixed = [self.closure, self.receiver, self.context, self.accumulator].into_iter().chain(self.new_object);
         fixed.chain(registers).chain(self.arguments.iter().copied())
     }
 }

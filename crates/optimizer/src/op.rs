@@ -24,10 +24,20 @@ pub enum Condition {
     Compare(Cond),
     Float(FloatCond),
     /// Whether a value, known to be one of `among`, is one of `wanted`.
-    Is { wanted: Type, among: Type },
+    Is {
+        wanted: Type,
+        among: Type,
+    },
     /// Whether it is a heap object with one of the shapes of a list in the graph.
-    HasShape { list: u32, may_be_smi: bool },
-    HasKind { first: Kind, last: Kind, may_be_smi: bool },
+    HasShape {
+        list: u32,
+        may_be_smi: bool,
+    },
+    HasKind {
+        first: Kind,
+        last: Kind,
+        may_be_smi: bool,
+    },
     Truthy,
     StrictEqual,
     /// See `Asm::branch_unless_plain_array`. The second input is `Array.prototype`.
@@ -78,10 +88,14 @@ pub enum Op {
     IntToFloat,
     UintToFloat,
     /// With a state, these three deoptimize on any other input.
-    NumberToFloat { takes_oddballs: bool },
+    NumberToFloat {
+        takes_oddballs: bool,
+    },
     NumberToInt,
     TruncateNumber,
-    FloatToInt { keeps_sign: bool },
+    FloatToInt {
+        keeps_sign: bool,
+    },
     TruncateFloat,
     ClampInt,
     ClampFloat,
@@ -108,14 +122,20 @@ pub enum Op {
     Check(Condition, bool),
 
     Load(Rep, u32),
-    Store { offset: u32, has_barrier: bool },
+    Store {
+        offset: u32,
+        has_barrier: bool,
+    },
     StoreFloat(u32),
     /// The address of a store's first element.
     ElementsAddress,
     /// Of an address and an index. A typed array follows them, to stay alive.
     LoadElement(ElementsKind),
     /// Of an address, an index and a value, and likewise.
-    StoreElement { kind: ElementsKind, has_barrier: bool },
+    StoreElement {
+        kind: ElementsKind,
+        has_barrier: bool,
+    },
     CodeUnit,
     CharacterString,
 
@@ -129,7 +149,10 @@ pub enum Op {
     Migrate,
     /// An entry that keeps every register. Its state repeats the instruction.
     CallSaving(Entry),
-    Call { target: Target, registers: u8 },
+    Call {
+        target: Target,
+        registers: u8,
+    },
     Interrupt,
 
     // These end a block.
@@ -163,11 +186,27 @@ impl Op {
             Constant(_) | Dead | Virtual | FrameSlot(_) | LoadFrame(_) | Test(_) | CharacterString => Rep::Tagged,
             TagSmi | CheckedTagSmi | TagInt | TagUint | TagFloat => Rep::Tagged,
             Allocate(_) | Inner(_) | Call { .. } | CallSaving(_) => Rep::Tagged,
-            Int(_) | Untag | NumberToInt | TruncateNumber | FloatToInt { .. } | TruncateFloat | ClampInt | ClampFloat => Rep::Int,
-            Binary(_) | Checked(_) | ExactMultiply | Divide(_) | DivideByConstant(_) | LeadingZeros | Select(_) | CodeUnit => Rep::Int,
-            Float(_) | IntToFloat | UintToFloat | NumberToFloat { .. } | FloatBinary(_) | FloatUnary(_) | CallPure(_) => Rep::Float,
+            Int(_)
+            | Untag
+            | NumberToInt
+            | TruncateNumber
+            | FloatToInt { .. }
+            | TruncateFloat
+            | ClampInt
+            | ClampFloat => Rep::Int,
+            Binary(_) | Checked(_) | ExactMultiply | Divide(_) | DivideByConstant(_) | LeadingZeros | Select(_)
+            | CodeUnit => Rep::Int,
+            Float(_)
+            | IntToFloat
+            | UintToFloat
+            | NumberToFloat { .. }
+            | FloatBinary(_)
+            | FloatUnary(_)
+            | CallPure(_) => Rep::Float,
             Address(_) | ElementsAddress => Rep::Raw,
-            LoadElement(kind) if kind.is_double() || matches!(kind, ElementsKind::Float32 | ElementsKind::Float64) => Rep::Float,
+            LoadElement(kind) if kind.is_double() || matches!(kind, ElementsKind::Float32 | ElementsKind::Float64) => {
+                Rep::Float
+            }
             LoadElement(kind) if kind.is_typed() => Rep::Int,
             LoadElement(_) => Rep::Tagged,
             _ => Rep::None,
@@ -203,10 +242,21 @@ impl Op {
         use Op::*;
         match (self, input) {
             (Call { .. } | CallPure(_) | Phi(_), _) | (LoadElement(_), 2) | (StoreElement { .. }, 3) => Use::Anywhere,
-            (Return, _) | (Binary(masm::Op::Add | masm::Op::Mul | masm::Op::And | masm::Op::Or | masm::Op::Xor), 1) => Use::Operand,
+            (Return, _) | (Binary(masm::Op::Add | masm::Op::Mul | masm::Op::And | masm::Op::Or | masm::Op::Xor), 1) => {
+                Use::Operand
+            }
             (_, 1) if matches!(self.condition(), Some(Condition::Compare(_))) => Use::Operand,
-            (_, 1) if matches!(self.condition(), Some(Condition::PlainArray | Condition::InChain | Condition::DoubleHole)) => Use::Immediate,
-            (Binary(_) | Checked(_) | ExactMultiply | LoadElement(_) | StoreElement { .. } | Initialize(_), 1) => Use::Immediate,
+            (_, 1)
+                if matches!(
+                    self.condition(),
+                    Some(Condition::PlainArray | Condition::InChain | Condition::DoubleHole)
+                ) =>
+            {
+                Use::Immediate
+            }
+            (Binary(_) | Checked(_) | ExactMultiply | LoadElement(_) | StoreElement { .. } | Initialize(_), 1) => {
+                Use::Immediate
+            }
             (Load(..) | Store { .. } | StoreFloat(_), 0) | (Select(_), 1..) | (CallSaving(_), _) => Use::Immediate,
             (Store { has_barrier: false, .. }, 1) | (StoreElement { has_barrier: false, .. }, 2) => Use::Immediate,
             _ => Use::Register,
@@ -217,8 +267,11 @@ impl Op {
     pub fn may_reuse_input(self) -> bool {
         use Op::*;
         match self {
-            Untag | TagSmi | TagInt | TagUint | CheckedTagSmi | ClampInt | Binary(_) | Checked(_) | Divide(_) | Select(_) => true,
-            FloatBinary(_) | FloatUnary(_) | Load(..) | LoadElement(_) | ElementsAddress | Inner(_) | LeadingZeros => true,
+            Untag | TagSmi | TagInt | TagUint | CheckedTagSmi | ClampInt | Binary(_) | Checked(_) | Divide(_)
+            | Select(_) => true,
+            FloatBinary(_) | FloatUnary(_) | Load(..) | LoadElement(_) | ElementsAddress | Inner(_) | LeadingZeros => {
+                true
+            }
             TruncateNumber | Test(_) => true,
             _ => false,
         }

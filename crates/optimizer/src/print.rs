@@ -13,7 +13,9 @@ fn describe(value: Value) -> String {
         (_, Some(text), _) if text.length() < 40 => format!("{:?}", text.to_string()),
         (.., Some(closure)) => format!("<function {}>", closure.shared().name()),
         _ if value.is_hole() => "<hole>".into(),
-        _ => value.cast::<cutaway_layout::Oddball>().map_or_else(|| format!("<{:?}>", value.kind()), |odd| odd.text().to_string()),
+        _ => value
+            .cast::<cutaway_layout::Oddball>()
+            .map_or_else(|| format!("<{:?}>", value.kind()), |odd| odd.text().to_string()),
     }
 }
 
@@ -41,7 +43,8 @@ impl fmt::Display for Graph {
                 let node = &self[id];
                 let result = if node.rep() == Rep::None { String::new() } else { format!("v{} = ", id.0) };
                 let inputs: Vec<String> = node.inputs.iter().map(|&input| self.operand(input)).collect();
-                let place = node.state.map(|state| format!("  @{}", self[self[state].frame].offset)).unwrap_or_default();
+                let place =
+                    node.state.map(|state| format!("  @{}", self[self[state].frame].offset)).unwrap_or_default();
                 let targets = if block.nodes.last() == Some(&id) { names(&block.successors) } else { String::new() };
                 writeln!(f, "    {result}{:?} {}{targets}{place}", node.op, inputs.join(", "))?;
             }

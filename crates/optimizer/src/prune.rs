@@ -25,7 +25,8 @@ impl Marker {
         if std::mem::replace(&mut self.is_state_done[state.index()], true) {
             return;
         }
-        let mut unvisited: Vec<NodeId> = graph.frame_chain(Some(graph[state].frame)).flat_map(FrameState::values).collect();
+        let mut unvisited: Vec<NodeId> =
+            graph.frame_chain(Some(graph[state].frame)).flat_map(FrameState::values).collect();
         while let Some(id) = unvisited.pop() {
             if self.seen_by[id.index()].replace(state) == Some(state) {
                 continue;

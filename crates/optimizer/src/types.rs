@@ -114,7 +114,9 @@ impl Range {
 
     /// Where the two do not meet no code runs, and the result is one of them.
     pub fn intersection(self, other: Range) -> Range {
-        Some(Range::new(self.min.max(other.min), self.max.min(other.max))).filter(|both| both.min <= both.max).unwrap_or(other)
+        Some(Range::new(self.min.max(other.min), self.max.min(other.max)))
+            .filter(|both| both.min <= both.max)
+            .unwrap_or(other)
     }
 
     pub fn plus(self, other: Range) -> Range {

@@ -172,11 +172,11 @@ impl Vm {
 }
 
 fn next_random() -> f64 {
-        let [mut first, second]: [u64; 2] = isolate::get(isolate::RANDOM_STATE);
-        first ^= first << 23;
-        first ^= (first >> 17) ^ second ^ (second >> 26);
-        isolate::set(isolate::RANDOM_STATE, [second, first]);
-        (first.wrapping_add(second) >> 11) as f64 / (1u64 << 53) as f64
+    let [mut first, second]: [u64; 2] = isolate::get(isolate::RANDOM_STATE);
+    first ^= first << 23;
+    first ^= (first >> 17) ^ second ^ (second >> 26);
+    isolate::set(isolate::RANDOM_STATE, [second, first]);
+    (first.wrapping_add(second) >> 11) as f64 / (1u64 << 53) as f64
 }
 
 impl Drop for Vm {

@@ -83,6 +83,7 @@ impl Vm {
     pub fn collect_garbage(&mut self, collection: Collection) {
         let Vm { roots, strings, code, stack_end, .. } = self;
         let report = self.heap.collect(collection, &mut Owner { roots, strings, code, stack_end: *stack_end });
+        self.code.forget_promoted();
         self.number_texts.clear();
         if collection == Collection::Full {
             self.age_patterns();

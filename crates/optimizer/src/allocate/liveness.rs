@@ -31,7 +31,8 @@ pub(super) fn needs(graph: &Graph, id: NodeId) -> impl Iterator<Item = NodeId> {
 
 /// The phis of a block's one successor, each with its input from that block.
 pub(super) fn phi_inputs(graph: &Graph, from: BlockId, to: BlockId) -> impl Iterator<Item = (NodeId, NodeId)> {
-    let position = if graph[to].phis.is_empty() { None } else { graph[to].predecessors.iter().position(|&block| block == from) };
+    let position =
+        if graph[to].phis.is_empty() { None } else { graph[to].predecessors.iter().position(|&block| block == from) };
     graph[to].phis.iter().map(move |&phi| (phi, graph[phi].inputs[position.unwrap_or(0)]))
 }
 
@@ -65,7 +66,11 @@ impl Liveness {
             };
             for &id in &graph[block].nodes {
                 needs(graph, id).for_each(&mut reach);
-                let wanted = graph[id].inputs.iter().enumerate().filter(|input| graph[id].op.use_of(input.0) != Use::Anywhere || graph[id].op.is_call());
+                let wanted = graph[id]
+                    .inputs
+                    .iter()
+                    .enumerate()
+                    .filter(|input| graph[id].op.use_of(input.0) != Use::Anywhere || graph[id].op.is_call());
                 wanted.for_each(|(_, input)| self.uses[input.index()].push(position));
                 position += 1;
             }
@@ -96,8 +101,13 @@ impl Liveness {
             let length = graph.order[index..].iter().position(|&block| block == last).unwrap_or(0);
             let body = &graph.order[index..=index + length];
             let hot = || body.iter().filter(|&&block| graph[block].is_cold == graph[header].is_cold);
-            let has_call = hot().flat_map(|&block| &graph[block].nodes).any(|&id| matches!(graph[id].op, Op::Call { .. } | Op::CallPure(_)));
-            let end = hot().map(|&block| self.first_position[block.index()] + graph[block].nodes.len() as u32).max().unwrap_or(0);
+            let has_call = hot()
+                .flat_map(|&block| &graph[block].nodes)
+                .any(|&id| matches!(graph[id].op, Op::Call { .. } | Op::CallPure(_)));
+            let end = hot()
+                .map(|&block| self.first_position[block.index()] + graph[block].nodes.len() as u32)
+                .max()
+                .unwrap_or(0);
             let span = Span { start: self.first_position[header.index()], end, has_call };
             for block in body {
                 self.innermost_loop[block.index()] = Some(span);

@@ -127,8 +127,13 @@ impl Allocator<'_> {
 
     fn distance(&self, value: NodeId) -> u32 {
         let inside = self.liveness.innermost_loop[self.block.index()];
-        let is_from_outside = |span: &liveness::Span| self.liveness.first_position[self.graph[value].block.index()] < span.start;
-        self.liveness.distance(value, self.position, inside.filter(is_from_outside).or(inside.map(|span| liveness::Span { start: span.end, ..span })))
+        let is_from_outside =
+            |span: &liveness::Span| self.liveness.first_position[self.graph[value].block.index()] < span.start;
+        self.liveness.distance(
+            value,
+            self.position,
+            inside.filter(is_from_outside).or(inside.map(|span| liveness::Span { start: span.end, ..span })),
+        )
     }
 
     /// Notes that a value loses its register in a block, and says whether it must be stored there.
@@ -137,7 +142,8 @@ impl Allocator<'_> {
         if node.op.is_constant() || matches!(node.op, Op::FrameSlot(_)) {
             return false;
         }
-        let is_hotter = (self.graph[block].is_cold && !self.graph[node.block].is_cold) || depths[node.block.index()] > depths[block.index()];
+        let is_hotter = (self.graph[block].is_cold && !self.graph[node.block].is_cold)
+            || depths[node.block.index()] > depths[block.index()];
         self.has_slot[value.index()] = true;
         self.is_spilled_at_definition[value.index()] |= !is_hotter;
         is_hotter
@@ -145,15 +151,23 @@ impl Allocator<'_> {
 
     fn evict(&mut self, register: usize) {
         if let Some(value) = self.registers[register].take().filter(|&value| self.spill(value, self.block)) {
-            self.plans[self.block.index()].steps.push(Step::Move(Location::Register(register as u8), Location::Slot(value)));
+            self.plans[self.block.index()]
+                .steps
+                .push(Step::Move(Location::Register(register as u8), Location::Slot(value)));
         }
     }
 
     /// A register that is not in `blocked`: a free one, or else the one whose value is needed last.
     fn take_register(&mut self, rep: Rep, blocked: u32, hint: Option<usize>) -> usize {
-        let candidates = || hint.into_iter().filter(|hint| class(rep).contains(hint)).chain(class(rep)).filter(|register| blocked >> register & 1 == 0);
+        let candidates = || {
+            hint.into_iter()
+                .filter(|hint| class(rep).contains(hint))
+                .chain(class(rep))
+                .filter(|register| blocked >> register & 1 == 0)
+        };
         let free = candidates().find(|&register| self.registers[register].is_none());
-        let farthest = || candidates().max_by_key(|&register| self.registers[register].map(|value| self.distance(value)));
+        let farthest =
+            || candidates().max_by_key(|&register| self.registers[register].map(|value| self.distance(value)));
         let register = free.or_else(farthest).expect("no operation needs every register");
         self.evict(register);
         register
@@ -169,7 +183,11 @@ impl Allocator<'_> {
         }
         for &next in &graph[block].successors {
             let passed_on = phi_inputs(graph, block, next).map(|pair| pair.1);
-            self.liveness.live_in[next.index()].iter().copied().chain(passed_on).for_each(|value| self.last_use[value.index()] = u32::MAX);
+            self.liveness.live_in[next.index()]
+                .iter()
+                .copied()
+                .chain(passed_on)
+                .for_each(|value| self.last_use[value.index()] = u32::MAX);
         }
         for &id in &graph[block].nodes {
             self.allocate_node(id);
@@ -182,13 +200,20 @@ impl Allocator<'_> {
     fn entry_state(&mut self, block: BlockId) -> Registers {
         let graph = self.graph;
         let live_in = &self.liveness.live_in[block.index()];
-        let kept = |from: BlockId| Some((from, self.exits[from.index()]?.map(|held| held.filter(|value| live_in.binary_search(value).is_ok()))));
+        let kept = |from: BlockId| {
+            Some((
+                from,
+                self.exits[from.index()]?.map(|held| held.filter(|value| live_in.binary_search(value).is_ok())),
+            ))
+        };
         let candidates = graph[block].predecessors.iter().rev().filter_map(|&from| kept(from));
-        let Some((model, mut registers)) = candidates.max_by_key(|(_, registers)| registers.iter().flatten().count()) else {
+        let Some((model, mut registers)) = candidates.max_by_key(|(_, registers)| registers.iter().flatten().count())
+        else {
             return [None; REGISTER_COUNT];
         };
         let before = self.exits[model.index()].unwrap_or(registers);
-        let mut wanted: Vec<(NodeId, Option<usize>)> = phi_inputs(graph, model, block).map(|(phi, input)| (phi, register_of(&before, input))).collect();
+        let mut wanted: Vec<(NodeId, Option<usize>)> =
+            phi_inputs(graph, model, block).map(|(phi, input)| (phi, register_of(&before, input))).collect();
         if graph[block].is_loop_header {
             wanted = self.choose_loop_values(block, &std::mem::take(&mut registers), wanted);
         }
@@ -211,13 +236,23 @@ impl Allocator<'_> {
     }
 
     /// The values that a loop keeps in registers from turn to turn, each with the register that it is in now.
-    fn choose_loop_values(&self, header: BlockId, now: &Registers, phis: Vec<(NodeId, Option<usize>)>) -> Vec<(NodeId, Option<usize>)> {
+    fn choose_loop_values(
+        &self,
+        header: BlockId,
+        now: &Registers,
+        phis: Vec<(NodeId, Option<usize>)>,
+    ) -> Vec<(NodeId, Option<usize>)> {
         let Some(span) = self.liveness.innermost_loop[header.index()] else { return phis };
-        let use_count = |value: NodeId| self.liveness.uses[value.index()].iter().filter(|&&at| (span.start..span.end).contains(&at)).count();
-        let invariants = self.liveness.live_in[header.index()].iter().filter(|&&value| !span.has_call && use_count(value) > 0);
+        let use_count = |value: NodeId| {
+            self.liveness.uses[value.index()].iter().filter(|&&at| (span.start..span.end).contains(&at)).count()
+        };
+        let invariants =
+            self.liveness.live_in[header.index()].iter().filter(|&&value| !span.has_call && use_count(value) > 0);
         let mut values: Vec<_> = invariants.map(|&value| (value, register_of(now, value))).chain(phis).collect();
         // A variable that is not in a register costs a store as well as a load.
-        values.sort_by_cached_key(|&(value, _)| std::cmp::Reverse(use_count(value) + 2 * usize::from(self.graph[value].block == header)));
+        values.sort_by_cached_key(|&(value, _)| {
+            std::cmp::Reverse(use_count(value) + 2 * usize::from(self.graph[value].block == header))
+        });
         let mut room = [Rep::Int, Rep::Float].map(|rep| class(rep).len() - WORKING_REGISTERS);
         values.retain(|&(value, _)| {
             let room = &mut room[usize::from(self.graph[value].rep() == Rep::Float)];
@@ -232,7 +267,10 @@ impl Allocator<'_> {
             return;
         }
         let (mut inputs, mut blocked) = (SmallVec::new(), 0u32);
-        node.inputs.iter().filter_map(|&input| register_of(&self.registers, input)).for_each(|register| blocked |= 1 << register);
+        node.inputs
+            .iter()
+            .filter_map(|&input| register_of(&self.registers, input))
+            .for_each(|register| blocked |= 1 << register);
         if node.op.is_call() {
             blocked = 0;
         }
@@ -246,27 +284,41 @@ impl Allocator<'_> {
         let temporary = node.op.needs_temporary().then(|| self.take_register(Rep::Int, blocked, None));
         blocked |= temporary.map_or(0, |register| 1 << register);
 
-        let dies_here = |allocator: &Self, value: NodeId| self.graph[value].op.is_constant() || allocator.last_use[value.index()] <= allocator.position;
+        let dies_here = |allocator: &Self, value: NodeId| {
+            self.graph[value].op.is_constant() || allocator.last_use[value.index()] <= allocator.position
+        };
         let state_needs = node.state.map_or(&[][..], |state| &self.graph[state].needs);
         let output = if node.op.is_call() {
             for register in 0..REGISTER_COUNT {
                 match self.registers[register] {
-                    Some(value) if dies_here(self, value) && !state_needs.contains(&value) => self.registers[register] = None,
+                    Some(value) if dies_here(self, value) && !state_needs.contains(&value) => {
+                        self.registers[register] = None
+                    }
                     _ => self.evict(register),
                 }
             }
-            Some(if node.rep() == Rep::Float { INTEGER_COUNT } else { ALLOCATABLE.iter().position(|&reg| reg == RESULT).unwrap_or(0) })
+            Some(if node.rep() == Rep::Float {
+                INTEGER_COUNT
+            } else {
+                ALLOCATABLE.iter().position(|&reg| reg == RESULT).unwrap_or(0)
+            })
         } else if node.rep() != Rep::None {
             let is_reusable = |location: &Location| match *location {
-                Location::Register(register) if node.op.may_reuse_input() && class(node.rep()).contains(&register.into()) => {
-                    self.registers[usize::from(register)].filter(|&value| dies_here(self, value)).map(|_| usize::from(register))
+                Location::Register(register)
+                    if node.op.may_reuse_input() && class(node.rep()).contains(&register.into()) =>
+                {
+                    self.registers[usize::from(register)]
+                        .filter(|&value| dies_here(self, value))
+                        .map(|_| usize::from(register))
                 }
                 _ => None,
             };
-            let hint = self.phi_of[id.index()].and_then(|phi| register_of(self.entries[self.graph[phi].block.index()].as_ref()?, phi));
+            let hint = self.phi_of[id.index()]
+                .and_then(|phi| register_of(self.entries[self.graph[phi].block.index()].as_ref()?, phi));
             let reusable: SmallVec<[usize; 4]> = inputs.iter().filter_map(is_reusable).collect();
             let is_hint_free = hint.is_some_and(|hint| self.registers[hint].is_none() && blocked >> hint & 1 == 0);
-            let reused = hint.filter(|hint| reusable.contains(hint)).or(reusable.first().copied().filter(|_| !is_hint_free));
+            let reused =
+                hint.filter(|hint| reusable.contains(hint)).or(reusable.first().copied().filter(|_| !is_hint_free));
             Some(reused.unwrap_or_else(|| self.take_register(node.rep(), blocked, hint)))
         } else {
             None
@@ -287,7 +339,8 @@ impl Allocator<'_> {
             Op::Constant(constant) => constant.is_smi() || constant.imm() >= 0,
             _ => false,
         };
-        let is_used_soon = || class(node.rep()).any(|register| self.registers[register].is_none()) && self.distance_after(value) < 32;
+        let is_used_soon =
+            || class(node.rep()).any(|register| self.registers[register].is_none()) && self.distance_after(value) < 32;
         match (location, wanted) {
             (Location::Register(_), _) | (_, Use::Anywhere) => return location,
             (Location::Constant(_), Use::Immediate | Use::Operand) if is_immediate => return location,
@@ -307,7 +360,9 @@ impl Allocator<'_> {
     /// Makes the end of a block agree with the start of its one successor.
     fn connect(&mut self, from: BlockId, to: BlockId) {
         let (Some(exit), Some(entry)) = (self.exits[from.index()], self.entries[to.index()]) else { return };
-        let mut moves: Vec<_> = phi_inputs(self.graph, from, to).map(|(phi, input)| (self.locate(&exit, input), self.locate(&entry, phi))).collect();
+        let mut moves: Vec<_> = phi_inputs(self.graph, from, to)
+            .map(|(phi, input)| (self.locate(&exit, input), self.locate(&entry, phi)))
+            .collect();
         for (register, value) in entry.iter().enumerate().filter_map(|(register, held)| Some((register, (*held)?))) {
             if !self.graph[to].phis.contains(&value) {
                 moves.push((self.locate(&exit, value), Location::Register(register as u8)));

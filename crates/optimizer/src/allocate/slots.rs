@@ -28,7 +28,8 @@ pub(super) fn assign(graph: &Graph, liveness: &Liveness, has_slot: &[bool]) -> (
     let mut spilled: Vec<usize> = (0..graph.nodes.len()).filter(|&index| has_slot[index]).collect();
     spilled.sort_unstable_by_key(|&index| extents[index].0);
 
-    let mut slots: Vec<i32> = graph.nodes.iter().map(|node| if let Op::FrameSlot(offset) = node.op { offset } else { 0 }).collect();
+    let mut slots: Vec<i32> =
+        graph.nodes.iter().map(|node| if let Op::FrameSlot(offset) = node.op { offset } else { 0 }).collect();
     let mut size = graph.inherited_frame.map_or(-frame::OPTIMIZED_NEW_TARGET, |size| size as i32);
     let mut taken: BinaryHeap<Reverse<(usize, i32)>> = BinaryHeap::new();
     for index in spilled {

@@ -16,8 +16,15 @@ impl Builder<'_> {
         let (x, y, constant) = (self.range(a), self.range(b), self.constant_int(b));
         let count = constant.map(|count| count & 31);
         if let (Some(a), Some(b)) = (self.constant_int(a), constant) {
-            let shifted = [a.wrapping_shl(b as u32), (a as u32).wrapping_shr(b as u32) as i32, a.wrapping_shr(b as u32), a.rotate_right(b as u32)];
-            let results = [a.wrapping_add(b), a.wrapping_sub(b), a.wrapping_mul(b), a & b, a | b, a ^ b].into_iter().chain(shifted);
+            let shifted = [
+                a.wrapping_shl(b as u32),
+                (a as u32).wrapping_shr(b as u32) as i32,
+                a.wrapping_shr(b as u32),
+                a.rotate_right(b as u32),
+            ];
+            let results = [a.wrapping_add(b), a.wrapping_sub(b), a.wrapping_mul(b), a & b, a | b, a ^ b]
+                .into_iter()
+                .chain(shifted);
             return results.into_iter().nth(op as usize).map_or(DEAD, |result| self.int_constant(result));
         }
         let range = match (op, constant) {
@@ -27,7 +34,9 @@ impl Builder<'_> {
             (Add, _) => x.plus(y),
             (Sub, _) => x.minus(y),
             (Mul, _) => x.times(y),
-            (And, _) if x.min >= 0 || y.min >= 0 => Range::new(0, [x, y].iter().filter(|r| r.min >= 0).map(|r| r.max).min().unwrap_or(0)),
+            (And, _) if x.min >= 0 || y.min >= 0 => {
+                Range::new(0, [x, y].iter().filter(|r| r.min >= 0).map(|r| r.max).min().unwrap_or(0))
+            }
             (And | Or | Xor, _) => x.union(y).to_bits(),
             (Shl, _) => count.map_or(Range::INT32, |count| x.times(Range::only(1i64 << count))),
             (Sar, _) => count.map_or(x.union(Range::only(0)), |count| Range::new(x.min >> count, x.max >> count)),
@@ -50,7 +59,11 @@ impl Builder<'_> {
         if range.is_within(Range::INT32) && !may_be_minus_zero {
             return self.wrapping(op, a, b);
         }
-        self.guarded(if may_be_minus_zero { Op::ExactMultiply } else { Op::Checked(op) }, &[a, b], range.intersection(Range::INT32))
+        self.guarded(
+            if may_be_minus_zero { Op::ExactMultiply } else { Op::Checked(op) },
+            &[a, b],
+            range.intersection(Range::INT32),
+        )
     }
 
     /// For values that are known to be numbers.
@@ -65,7 +78,11 @@ impl Builder<'_> {
             FloatOp::Mul => (!x.may_multiply_to_minus_zero(y)).then(|| x.times(y)),
             FloatOp::Div => None,
         });
-        self.pure(Op::FloatBinary(op), &[a, b], range.filter(|range| range.is_within(Range::SAFE)).map_or(Type::NUMBER.into(), Info::from))
+        self.pure(
+            Op::FloatBinary(op),
+            &[a, b],
+            range.filter(|range| range.is_within(Range::SAFE)).map_or(Type::NUMBER.into(), Info::from),
+        )
     }
 
     pub(super) fn call_pure(&mut self, entry: Entry, operands: &[NodeId]) -> NodeId {
@@ -84,18 +101,33 @@ impl Builder<'_> {
         };
         match self.constant_int(b).filter(|&divisor| divisor > 0) {
             Some(divisor) if (is_natural || !is_signed) && (divisor as u32).is_power_of_two() => {
-                let (op, operand) = if wants_remainder { (masm::Op::And, divisor - 1) } else { (masm::Op::Shr, divisor.trailing_zeros() as i32) };
+                let (op, operand) = if wants_remainder {
+                    (masm::Op::And, divisor - 1)
+                } else {
+                    (masm::Op::Shr, divisor.trailing_zeros() as i32)
+                };
                 let operand = self.int_constant(operand);
                 self.wrapping(op, a, operand)
             }
             Some(divisor @ 2..) if is_exactly_signed => {
-                let quotient = self.pure(Op::DivideByConstant(divisor), &[a], Range::new(x.min / i64::from(divisor), x.max / i64::from(divisor)));
+                let quotient = self.pure(
+                    Op::DivideByConstant(divisor),
+                    &[a],
+                    Range::new(x.min / i64::from(divisor), x.max / i64::from(divisor)),
+                );
                 let multiple = self.wrapping(masm::Op::Mul, quotient, b);
                 if wants_remainder { self.pure(Op::Binary(masm::Op::Sub), &[a, multiple], range) } else { quotient }
             }
             _ => {
-                let divisions = [[Division::UnsignedQuotient, Division::UnsignedRemainder], [Division::Quotient, Division::Remainder]];
-                let result = self.pure(Op::Divide(divisions[usize::from(is_signed)][usize::from(wants_remainder)]), &[a, b], Range::INT32);
+                let divisions = [
+                    [Division::UnsignedQuotient, Division::UnsignedRemainder],
+                    [Division::Quotient, Division::Remainder],
+                ];
+                let result = self.pure(
+                    Op::Divide(divisions[usize::from(is_signed)][usize::from(wants_remainder)]),
+                    &[a, b],
+                    Range::INT32,
+                );
                 self.learn(result, range);
                 result
             }
@@ -104,7 +136,11 @@ impl Builder<'_> {
 
     /// ToInt32 of a quotient or a remainder of integers, which then needs no doubles.
     pub(super) fn truncate_division(&mut self, node: NodeId) -> Option<NodeId> {
-        let Node { op: op @ (Op::FloatBinary(FloatOp::Div) | Op::CallPure(Entry::FloatMod)), ref inputs, .. } = self.graph[node] else { return None };
+        let Node { op: op @ (Op::FloatBinary(FloatOp::Div) | Op::CallPure(Entry::FloatMod)), ref inputs, .. } =
+            self.graph[node]
+        else {
+            return None;
+        };
         let (a, b) = (inputs[0], inputs[1]);
         let both = self.graph[a].info.range?.union(self.graph[b].info.range?);
         let is_signed = both.is_within(Range::INT32);
@@ -117,7 +153,9 @@ impl Builder<'_> {
             is_plain,
             |builder| Some(builder.divide(x, y, is_signed, op == Op::CallPure(Entry::FloatMod))),
             |builder| {
-                let [a, b] = [x, y].map(|bits| builder.add(if is_signed { Op::IntToFloat } else { Op::UintToFloat }, &[bits], Type::NUMBER));
+                let [a, b] = [x, y].map(|bits| {
+                    builder.add(if is_signed { Op::IntToFloat } else { Op::UintToFloat }, &[bits], Type::NUMBER)
+                });
                 let result = builder.add(op, &[a, b], Type::NUMBER);
                 Some(builder.add(Op::TruncateFloat, &[result], Range::INT32))
             },
@@ -128,13 +166,28 @@ impl Builder<'_> {
     fn is_truncated_next(&self) -> bool {
         use Opcode::*;
         let next = self.unit.analysis.instructions[self.unit.index + 1].instruction.opcode();
-        matches!(next, BitwiseOrSmi | BitwiseAndSmi | BitwiseXorSmi | ShiftLeftSmi | ShiftRightSmi | ShiftRightLogicalSmi | BitwiseOr | BitwiseAnd | BitwiseXor)
+        matches!(
+            next,
+            BitwiseOrSmi
+                | BitwiseAndSmi
+                | BitwiseXorSmi
+                | ShiftLeftSmi
+                | ShiftRightSmi
+                | ShiftRightLogicalSmi
+                | BitwiseOr
+                | BitwiseAnd
+                | BitwiseXor
+        )
     }
 
     /// Checks that an operand is what its site has seen, and gives it as a number.
     pub(super) fn numeric_operand(&mut self, value: NodeId, seen: i32) -> Option<NodeId> {
         match seen {
-            _ if self.graph[self.original(value)].rep() != Rep::Tagged && self.info(self.original(value)).range.is_some() => Some(value),
+            _ if self.graph[self.original(value)].rep() != Rep::Tagged
+                && self.info(self.original(value)).range.is_some() =>
+            {
+                Some(value)
+            }
             _ if seen & ODDBALL != 0 || self.info(value).is(Type::ODDBALL) => self.float_of_primitive(value),
             _ if seen & NUMBER != 0 => self.known_int(value).or_else(|| self.float(value)),
             _ if seen & INT32 != 0 => self.int(value),
@@ -144,11 +197,14 @@ impl Builder<'_> {
 
     /// What a site has seen, or what is known of its operands if that is of more use. `None` asks for generic code.
     pub(super) fn operand_feedback(&mut self, site: Site, operands: &[NodeId]) -> Option<Option<i32>> {
-        let (site, are_numbers) = (self.site(site), operands.iter().all(|&operand| self.info(operand).is(Type::NUMBER)));
+        let (site, are_numbers) =
+            (self.site(site), operands.iter().all(|&operand| self.info(operand).is(Type::NUMBER)));
         let seen = if site.is_cold() { 0 } else { site.flags() };
         self.require_feedback(seen != 0)?;
         Some(match seen {
-            _ if are_numbers && (seen == 0 || seen & !(SMI | INT32 | WIDE_RESULT) != 0 || self.failures() > 0) => Some(NUMBER),
+            _ if are_numbers && (seen == 0 || seen & !(SMI | INT32 | WIDE_RESULT) != 0 || self.failures() > 0) => {
+                Some(NUMBER)
+            }
             0 => None,
             _ if !self.may_speculate() => (seen & !NUMERIC == 0 && self.failures() < 3).then_some(seen | NUMBER),
             _ => Some(seen),
@@ -161,7 +217,11 @@ impl Builder<'_> {
             Some(seen) if seen & !NUMERIC == 0 => self.on_numbers(stub, a, b, seen),
             Some(seen) if stub == Stub::Add && seen & !(STRING | NUMERIC) == 0 => self.add_strings(a, b, seen, site),
             _ => {
-                let result = if stub == Stub::Add { Type::NUMBER | Type::BIG_INT | Type::STRING } else { Type::NUMBER | Type::BIG_INT };
+                let result = if stub == Stub::Add {
+                    Type::NUMBER | Type::BIG_INT | Type::STRING
+                } else {
+                    Type::NUMBER | Type::BIG_INT
+                };
                 Some(self.call_with(Target::Stub(stub), &[a, b], Some(site), memory::EVERYTHING, result))
             }
         }
@@ -174,7 +234,13 @@ impl Builder<'_> {
         self.check_type(b, allowed)?;
         let strings = [a, b].into_iter().filter(|&operand| self.info(operand).is(Type::STRING)).count();
         let result = if strings > 0 { Type::STRING } else { Type::STRING | Type::NUMBER | Type::BIG_INT };
-        Some(self.call_with(Target::Stub(if strings == 2 { Stub::Concatenate } else { Stub::Add }), &[a, b], Some(site), memory::NEVER, result))
+        Some(self.call_with(
+            Target::Stub(if strings == 2 { Stub::Concatenate } else { Stub::Add }),
+            &[a, b],
+            Some(site),
+            memory::NEVER,
+            result,
+        ))
     }
 
     fn bitwise(&mut self, op: masm::Op, a: NodeId, b: NodeId, seen: i32) -> Option<NodeId> {
@@ -211,7 +277,9 @@ impl Builder<'_> {
         let integers = self.known_int(a).zip(self.known_int(b)).filter(|_| stays_integral);
         Some(match (stub, int_op, integers) {
             (_, Some(op), Some((a, b))) => self.exact(op, a, b),
-            (Stub::Div | Stub::Mod, _, Some((a, b))) if self.may_guess() => self.exact_division(a, b, stub == Stub::Mod)?,
+            (Stub::Div | Stub::Mod, _, Some((a, b))) if self.may_guess() => {
+                self.exact_division(a, b, stub == Stub::Mod)?
+            }
             (Stub::Mod, ..) => self.remainder(a, b)?,
             (Stub::Exp, ..) => self.power(a, b),
             (Stub::Negate, ..) if self.constant_number(a).is_none() && self.info(a).range.is_none() => {
@@ -223,7 +291,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn power(&mut self, base: NodeId, exponent: NodeId) -> NodeId {
-        if self.constant_int(exponent) == Some(2) { self.on_floats(FloatOp::Mul, base, base) } else { self.call_pure(Entry::FloatPow, &[base, exponent]) }
+        if self.constant_int(exponent) == Some(2) {
+            self.on_floats(FloatOp::Mul, base, base)
+        } else {
+            self.call_pure(Entry::FloatPow, &[base, exponent])
+        }
     }
 
     fn exact_division(&mut self, a: NodeId, b: NodeId, wants_remainder: bool) -> Option<NodeId> {
@@ -242,7 +314,9 @@ impl Builder<'_> {
     fn remainder(&mut self, a: NodeId, b: NodeId) -> Option<NodeId> {
         let by_call = |builder: &mut Self| Some(builder.call_pure(Entry::FloatMod, &[a, b]));
         let dividend = self.unsigned_bits(a).map(|bits| (bits, false)).or_else(|| Some((self.known_int(a)?, true)));
-        let Some(((x, is_signed), y)) = dividend.zip(self.known_int(b)).filter(|_| !self.is_truncated_next()) else { return by_call(self) };
+        let Some(((x, is_signed), y)) = dividend.zip(self.known_int(b)).filter(|_| !self.is_truncated_next()) else {
+            return by_call(self);
+        };
         let zero = self.int_constant(0);
         let on_positive_divisor = |builder: &mut Self| {
             let is_natural = if is_signed { builder.compare(x, Cond::Ge, zero) } else { facts::Answer::Known(true) };

@@ -76,7 +76,9 @@ impl Builder<'_> {
                 let context = self.context_at(context, depth.0);
                 (self.store(context, Context::offset_of(slot.0), acc, class_of(slot.0)), DEAD).1
             }
-            I::StaCurrentContextSlot { slot } => (self.store(self.context(), Context::offset_of(slot.0), acc, class_of(slot.0)), DEAD).1,
+            I::StaCurrentContextSlot { slot } => {
+                (self.store(self.context(), Context::offset_of(slot.0), acc, class_of(slot.0)), DEAD).1
+            }
             I::LdaCellValue => match self.constant_value(acc) {
                 Some(cell) => self.load_cell(Cell::unchecked(cell)),
                 None => self.load(acc, Cell::CONTENT, EVERYTHING, Type::all()),
@@ -107,32 +109,52 @@ impl Builder<'_> {
                 self.load_keyed(object, acc, site)?
             }
             I::SetNamedProperty { object, name, site } | I::DefineNamedOwnProperty { object, name, site } => {
-                let (object, stub) = (self.get(object), if matches!(instruction, I::SetNamedProperty { .. }) { Stub::StoreIc } else { Stub::DefineIc });
+                let (object, stub) = (
+                    self.get(object),
+                    if matches!(instruction, I::SetNamedProperty { .. }) { Stub::StoreIc } else { Stub::DefineIc },
+                );
                 self.store_named(stub, object, Name::unchecked(self.pool(name)), acc, site)?
             }
             I::SetKeyedProperty { object, key, site } | I::DefineKeyedOwnProperty { object, key, site } => {
-                let stub = if matches!(instruction, I::SetKeyedProperty { .. }) { Stub::KeyedStoreIc } else { Stub::KeyedDefineIc };
+                let stub = if matches!(instruction, I::SetKeyedProperty { .. }) {
+                    Stub::KeyedStoreIc
+                } else {
+                    Stub::KeyedDefineIc
+                };
                 let (object, key) = (self.get(object), self.get(key));
                 self.store_keyed(stub, object, key, acc, site)?
             }
             I::GetSuperBase => self.prototype_of(acc),
 
             I::ToString | I::ToName => {
-                let (is_string, entry) = (instruction == I::ToString, if instruction == I::ToString { Entry::ToString } else { Entry::ToName });
-                let (writes, result) = (if self.info(acc).may_be(Type::OBJECT) { EVERYTHING } else { NEVER }, if is_string { Type::STRING } else { Type::NAME | Type::STRING });
-                let convert = |builder: &mut Self| Some(builder.call_with(Target::Rust(entry), &[acc], None, writes, result));
+                let (is_string, entry) = (
+                    instruction == I::ToString,
+                    if instruction == I::ToString { Entry::ToString } else { Entry::ToName },
+                );
+                let (writes, result) = (
+                    if self.info(acc).may_be(Type::OBJECT) { EVERYTHING } else { NEVER },
+                    if is_string { Type::STRING } else { Type::NAME | Type::STRING },
+                );
+                let convert =
+                    |builder: &mut Self| Some(builder.call_with(Target::Rust(entry), &[acc], None, writes, result));
                 match is_string {
                     true => self.is(acc, Type::STRING).pipe(|answer| self.choose(answer, |_| Some(acc), convert))?,
                     false if self.may_guess() => self.check_type(acc, !Type::OBJECT).map(|()| acc)?,
-                    false => (!self.is(acc, Type::OBJECT)).pipe(|answer| self.usually(answer, |_| Some(acc), convert))?,
+                    false => {
+                        (!self.is(acc, Type::OBJECT)).pipe(|answer| self.usually(answer, |_| Some(acc), convert))?
+                    }
                 }
             }
             I::LogicalNot => (!self.is_true(acc)).pipe(|answer| test(self, answer)),
             I::ToBooleanLogicalNot => (!self.is_truthy(acc)).pipe(|answer| test(self, answer)),
             I::TypeOf => self.type_of(acc),
             I::ConvertReceiver => self.convert_receiver()?,
-            I::TestReferenceEqual { left } => self.get(left).pipe(|left| self.same_word(left, acc)).pipe(|answer| test(self, answer)),
-            I::TestInstanceOf { object, site } => self.get(object).pipe(|object| self.instance_of(object, acc, site))?,
+            I::TestReferenceEqual { left } => {
+                self.get(left).pipe(|left| self.same_word(left, acc)).pipe(|answer| test(self, answer))
+            }
+            I::TestInstanceOf { object, site } => {
+                self.get(object).pipe(|object| self.instance_of(object, acc, site))?
+            }
             I::TestIn { key } => self.get(key).pipe(|key| self.has_property(key, acc))?,
             I::TestUndetectable => self.is(acc, Type::NULLISH).pipe(|answer| test(self, answer)),
             I::TestNull => self.is(acc, Type::NULL).pipe(|answer| test(self, answer)),
@@ -142,12 +164,20 @@ impl Builder<'_> {
 
             I::CallProperty { callee, arguments, site } => self.call_registers(site, callee, true, arguments.iter())?,
             I::CallProperty0 { callee, receiver, site } => self.call_registers(site, callee, true, [receiver])?,
-            I::CallProperty1 { callee, receiver, first, site } => self.call_registers(site, callee, true, [receiver, first])?,
-            I::CallProperty2 { callee, receiver, first, second, site } => self.call_registers(site, callee, true, [receiver, first, second])?,
-            I::CallUndefinedReceiver { callee, arguments, site } => self.call_registers(site, callee, false, arguments.iter())?,
+            I::CallProperty1 { callee, receiver, first, site } => {
+                self.call_registers(site, callee, true, [receiver, first])?
+            }
+            I::CallProperty2 { callee, receiver, first, second, site } => {
+                self.call_registers(site, callee, true, [receiver, first, second])?
+            }
+            I::CallUndefinedReceiver { callee, arguments, site } => {
+                self.call_registers(site, callee, false, arguments.iter())?
+            }
             I::CallUndefinedReceiver0 { callee, site } => self.call_registers(site, callee, false, [])?,
             I::CallUndefinedReceiver1 { callee, first, site } => self.call_registers(site, callee, false, [first])?,
-            I::CallUndefinedReceiver2 { callee, first, second, site } => self.call_registers(site, callee, false, [first, second])?,
+            I::CallUndefinedReceiver2 { callee, first, second, site } => {
+                self.call_registers(site, callee, false, [first, second])?
+            }
             I::CallWithArray { callee, receiver, .. } => {
                 let (callee, receiver) = (self.get(callee), self.get(receiver));
                 self.call_with_list(callee, receiver, acc, None)?
@@ -160,33 +190,59 @@ impl Builder<'_> {
                 let (callee, array, hole) = (self.get(callee), self.get(array), self.constant(Value::HOLE));
                 self.call_with_list(callee, hole, array, Some(acc))?
             }
-            I::CallRuntime { entry, arguments } => self.get_all(arguments).pipe(|arguments| self.call_runtime(entry, &arguments)),
+            I::CallRuntime { entry, arguments } => {
+                self.get_all(arguments).pipe(|arguments| self.call_runtime(entry, &arguments))
+            }
 
             I::CreateClosure { function } => self.create_closure(SharedFunction::unchecked(self.pool(function))),
             I::CreateArguments { kind } => self.create_arguments(kind),
-            I::CreateArray { elements, site } => self.get_all(elements).pipe(|values| self.array_literal(&values, site))?,
+            I::CreateArray { elements, site } => {
+                self.get_all(elements).pipe(|values| self.array_literal(&values, site))?
+            }
             I::CreateArrayLiteral { literals, site } => match FixedArray::unchecked(self.pool(literals)) {
                 list if list.length() <= MAX_INLINE_LITERAL => {
                     let values: Vec<NodeId> = list.iter().map(|value| self.constant(value)).collect();
                     self.array_literal(&values, site)?
                 }
-                _ => self.pool_node(literals).pipe(|list| self.call_with(Target::Rust(Entry::CreateArrayLiteral), &[list, list], Some(site), NEVER, Type::OTHER_OBJECT)),
+                _ => self.pool_node(literals).pipe(|list| {
+                    self.call_with(
+                        Target::Rust(Entry::CreateArrayLiteral),
+                        &[list, list],
+                        Some(site),
+                        NEVER,
+                        Type::OTHER_OBJECT,
+                    )
+                }),
             },
-            I::CreateObject { keys, values, site } => self.get_all(values).pipe(|values| self.object_literal(FixedArray::unchecked(self.pool(keys)), &values, site))?,
+            I::CreateObject { keys, values, site } => self
+                .get_all(values)
+                .pipe(|values| self.object_literal(FixedArray::unchecked(self.pool(keys)), &values, site))?,
             I::CreateRegExpLiteral { pattern, flags, site } => {
                 let texts = [self.pool_node(pattern), self.pool_node(flags)];
                 self.call_with(Target::Rust(Entry::CreateRegExp), &texts, Some(site), NEVER, Type::OTHER_OBJECT)
             }
-            I::ForInEnumerate => self.call_with(Target::Rust(Entry::ForInEnumerate), &[acc], None, EVERYTHING, Type::INTERNAL),
+            I::ForInEnumerate => {
+                self.call_with(Target::Rust(Entry::ForInEnumerate), &[acc], None, EVERYTHING, Type::INTERNAL)
+            }
             I::ForInNext { object, keys, index } => {
                 let values = [object, keys, index].map(|register| self.get(register));
-                self.call_with(Target::Stub(Stub::ForInNext), &values, None, EVERYTHING, Type::STRING | Type::UNDEFINED | Type::HOLE)
+                self.call_with(
+                    Target::Stub(Stub::ForInNext),
+                    &values,
+                    None,
+                    EVERYTHING,
+                    Type::STRING | Type::UNDEFINED | Type::HOLE,
+                )
             }
 
             I::SuspendGenerator { generator, saved, state } => (self.suspend(generator, saved, state.0), DEAD).1,
             I::ResumeGenerator { generator, restored } => self.resume_generator(generator, restored.0),
-            I::LdaGeneratorInput { generator } => self.get(generator).pipe(|generator| self.load(generator, Generator::INPUT, GENERATORS, Type::VALUE)),
-            I::LdaGeneratorMode { generator } => self.get(generator).pipe(|generator| self.load(generator, Generator::MODE, GENERATORS, Type::SMI)),
+            I::LdaGeneratorInput { generator } => {
+                self.get(generator).pipe(|generator| self.load(generator, Generator::INPUT, GENERATORS, Type::VALUE))
+            }
+            I::LdaGeneratorMode { generator } => {
+                self.get(generator).pipe(|generator| self.load(generator, Generator::MODE, GENERATORS, Type::SMI))
+            }
 
             I::Jump { target } => self.branch(Answer::Known(true), target)?,
             I::JumpLoop { .. } => {
@@ -241,7 +297,13 @@ impl Builder<'_> {
         self.context_above(context, depth)
     }
 
-    fn call_registers(&mut self, site: Site, callee: Reg, has_receiver: bool, registers: impl IntoIterator<Item = Reg>) -> Option<NodeId> {
+    fn call_registers(
+        &mut self,
+        site: Site,
+        callee: Reg,
+        has_receiver: bool,
+        registers: impl IntoIterator<Item = Reg>,
+    ) -> Option<NodeId> {
         let mut values: Vec<NodeId> = if has_receiver { Vec::new() } else { vec![self.constant(Value::UNDEFINED)] };
         values.extend(registers.into_iter().map(|register| self.get(register)));
         let callee = self.get(callee);
@@ -259,7 +321,8 @@ impl Builder<'_> {
                     self.mark_cold();
                 }
                 let registers = [self.int_constant(entry as i32), self.int_constant(arguments.len() as i32)];
-                let pushed: Vec<NodeId> = [self.constant(Value::UNDEFINED)].into_iter().chain(arguments.iter().copied()).collect();
+                let pushed: Vec<NodeId> =
+                    [self.constant(Value::UNDEFINED)].into_iter().chain(arguments.iter().copied()).collect();
                 self.call(Target::Runtime, &registers, &pushed, EVERYTHING, Type::all())
             }
         }
@@ -282,14 +345,23 @@ impl Builder<'_> {
         let is_object = self.is(receiver, Type::OBJECT);
         let converted = match is_object {
             Answer::Ask(_) if self.may_guess() => self.check(is_object).map(|()| receiver),
-            _ => self.choose(is_object, |_| Some(receiver), |builder| {
-                let is_missing = builder.is(receiver, Type::NULLISH);
-                builder.usually(is_missing, |_| Some(global), |builder| {
-                    let receiver = builder.tagged(receiver);
-                    let wrapper = builder.add(Op::CallSaving(Entry::ConvertReceiver), &[receiver], Type::OTHER_OBJECT);
-                    Some(builder.repeat_on_failure(wrapper))
-                })
-            }),
+            _ => self.choose(
+                is_object,
+                |_| Some(receiver),
+                |builder| {
+                    let is_missing = builder.is(receiver, Type::NULLISH);
+                    builder.usually(
+                        is_missing,
+                        |_| Some(global),
+                        |builder| {
+                            let receiver = builder.tagged(receiver);
+                            let wrapper =
+                                builder.add(Op::CallSaving(Entry::ConvertReceiver), &[receiver], Type::OTHER_OBJECT);
+                            Some(builder.repeat_on_failure(wrapper))
+                        },
+                    )
+                },
+            ),
         }?;
         self.set(Reg::THIS, converted);
         Some(converted)
@@ -372,7 +444,11 @@ impl Builder<'_> {
             let number = builder.known_float(value);
             let integer = builder.truncate_float(number);
             let back = builder.known_float(integer);
-            builder.choose(builder.ask(Condition::Float(masm::FloatCond::Eq), &[number, back]), |_| Some(integer), |_| Some(no_case))
+            builder.choose(
+                builder.ask(Condition::Float(masm::FloatCond::Eq), &[number, back]),
+                |_| Some(integer),
+                |_| Some(no_case),
+            )
         };
         self.choose(is_number, on_number, |_| Some(no_case))
     }

@@ -27,8 +27,13 @@ pub(super) struct Call<'a> {
 fn call_site(instruction: Instruction) -> Option<Site> {
     use Instruction::*;
     match instruction {
-        CallProperty { site, .. } | CallProperty0 { site, .. } | CallProperty1 { site, .. } | CallProperty2 { site, .. } => Some(site),
-        CallUndefinedReceiver { site, .. } | CallUndefinedReceiver0 { site, .. } | CallUndefinedReceiver1 { site, .. } => Some(site),
+        CallProperty { site, .. }
+        | CallProperty0 { site, .. }
+        | CallProperty1 { site, .. }
+        | CallProperty2 { site, .. } => Some(site),
+        CallUndefinedReceiver { site, .. }
+        | CallUndefinedReceiver0 { site, .. }
+        | CallUndefinedReceiver1 { site, .. } => Some(site),
         CallUndefinedReceiver2 { site, .. } | Construct { site, .. } => Some(site),
         _ => None,
     }
@@ -56,7 +61,11 @@ impl Builder<'_> {
     fn check_callee(&mut self, callee: NodeId, site: Site) -> Option<NodeId> {
         let seen = self.site(site).weak();
         self.require_feedback(seen != feedback::UNINITIALIZED)?;
-        if seen.is_smi() || !self.may_speculate() || self.constant_value(callee).is_some() || self.known_function(callee).is_some() {
+        if seen.is_smi()
+            || !self.may_speculate()
+            || self.constant_value(callee).is_some()
+            || self.known_function(callee).is_some()
+        {
             return Some(callee);
         }
         if seen.is::<Closure>() {
@@ -70,7 +79,13 @@ impl Builder<'_> {
         Some(callee)
     }
 
-    pub(super) fn call_at(&mut self, site: Site, callee: NodeId, receiver: NodeId, arguments: &[NodeId]) -> Option<NodeId> {
+    pub(super) fn call_at(
+        &mut self,
+        site: Site,
+        callee: NodeId,
+        receiver: NodeId,
+        arguments: &[NodeId],
+    ) -> Option<NodeId> {
         let call = Call { callee, receiver, arguments, is_rare: self.is_rare(site) };
         if let Some((_, methods)) = self.methods.get(&callee).filter(|(object, _)| *object == receiver).cloned() {
             self.require_feedback(self.site(site).weak() != feedback::UNINITIALIZED)?;
@@ -86,7 +101,8 @@ impl Builder<'_> {
         let (own, others): (Vec<(Shape, NodeId)>, Vec<_>) = methods.iter().partition(|entry| entry.1 == method);
         let call_method = |builder: &mut Self| {
             // The receiver has kept its shape if no object has left any of these.
-            if methods.iter().all(|entry| memory::is_stable(entry.0)) && builder.graph[call.receiver].op != Op::Virtual {
+            if methods.iter().all(|entry| memory::is_stable(entry.0)) && builder.graph[call.receiver].op != Op::Virtual
+            {
                 builder.set_shapes(call.receiver, own.iter().map(|entry| entry.0).collect(), true);
             }
             builder.call_value(Call { callee: method, ..call })
@@ -94,7 +110,9 @@ impl Builder<'_> {
         if others.is_empty() {
             return call_method(self);
         }
-        self.choose(self.compare(call.callee, Cond::Eq, method), call_method, |builder| builder.call_one_of(call, &others))
+        self.choose(self.compare(call.callee, Cond::Eq, method), call_method, |builder| {
+            builder.call_one_of(call, &others)
+        })
     }
 
     pub(super) fn call_constant(&mut self, function: Value, receiver: NodeId, arguments: &[NodeId]) -> Option<NodeId> {
@@ -104,19 +122,34 @@ impl Builder<'_> {
 
     pub(super) fn call_value(&mut self, call: Call) -> Option<NodeId> {
         let Call { callee, receiver, arguments, .. } = call;
-        if let Some(bound) = self.constant_value(callee).and_then(Value::cast::<BoundFunction>).filter(|bound| bound.target().is::<Closure>() && bound.arguments().length() < 8) {
-            let arguments: Vec<NodeId> = bound.arguments().iter().map(|value| self.constant(value)).chain(arguments.iter().copied()).collect();
+        if let Some(bound) = self
+            .constant_value(callee)
+            .and_then(Value::cast::<BoundFunction>)
+            .filter(|bound| bound.target().is::<Closure>() && bound.arguments().length() < 8)
+        {
+            let arguments: Vec<NodeId> =
+                bound.arguments().iter().map(|value| self.constant(value)).chain(arguments.iter().copied()).collect();
             let (callee, receiver) = (self.constant(bound.target()), self.constant(bound.receiver()));
             return self.call_value(Call { callee, receiver, arguments: &arguments, ..call });
         }
         let undefined = self.constant(Value::UNDEFINED);
         let mut pushed: Vec<NodeId> = [receiver].into_iter().chain(arguments.iter().copied()).collect();
         let count = self.int_constant(arguments.len() as i32);
-        let Some(function) = self.known_function(callee).filter(|function| function.closure_shape().kind() == Kind::Function) else {
+        let Some(function) =
+            self.known_function(callee).filter(|function| function.closure_shape().kind() == Kind::Function)
+        else {
             let callee = self.tagged(callee);
-            return Some(self.call(Target::Stub(Stub::Call), &[callee, count], &pushed, memory::EVERYTHING, Type::VALUE));
+            return Some(self.call(
+                Target::Stub(Stub::Call),
+                &[callee, count],
+                &pushed,
+                memory::EVERYTHING,
+                Type::VALUE,
+            ));
         };
-        if function.realm() == self.realm && let Some(outcome) = self.intrinsic(function.intrinsic(), call) {
+        if function.realm() == self.realm
+            && let Some(outcome) = self.intrinsic(function.intrinsic(), call)
+        {
             return outcome;
         }
         if self.should_inline(function, call) {
@@ -130,7 +163,8 @@ impl Builder<'_> {
 
     fn should_inline(&mut self, function: SharedFunction, call: Call) -> bool {
         let Some(bytecode) = function.bytecode() else { return false };
-        let callers = || self.graph.frame_chain(self.unit.caller).map(|frame| frame.function).chain([self.unit.function]);
+        let callers =
+            || self.graph.frame_chain(self.unit.caller).map(|frame| frame.function).chain([self.unit.function]);
         let size = bytecode.code().length();
         let limit = match self.inlined_bytes {
             spent if spent > INLINING_BUDGET * 2 => 0,
@@ -142,20 +176,40 @@ impl Builder<'_> {
         size <= limit
             && function.feedback() != statics::COLD_FEEDBACK
             && function.realm() == self.realm
-            && !function.has(FunctionFlags::NEVER_OPTIMIZE | FunctionFlags::GENERATOR | FunctionFlags::ASYNC | FunctionFlags::TOP_LEVEL)
+            && !function.has(
+                FunctionFlags::NEVER_OPTIMIZE
+                    | FunctionFlags::GENERATOR
+                    | FunctionFlags::ASYNC
+                    | FunctionFlags::TOP_LEVEL,
+            )
             && callers().count() <= MAX_INLINING_DEPTH
             && callers().filter(|&caller| caller == function).count() < 2
             && call.arguments.len().max(function.parameter_count() as usize) <= 32
     }
 
-    fn inline(&mut self, function: SharedFunction, call: Call, new_target: NodeId, new_object: Option<NodeId>) -> Option<NodeId> {
+    fn inline(
+        &mut self,
+        function: SharedFunction,
+        call: Call,
+        new_target: NodeId,
+        new_object: Option<NodeId>,
+    ) -> Option<NodeId> {
         self.inlined.push((function, self.unit.function));
         let caller = self.capture_frame(true);
         let mut saved = std::mem::take(&mut self.env.values);
         let accumulator = saved.len() - 2;
-        (0..=accumulator).filter(|&index| index == accumulator || !self.is_live_after(index)).for_each(|index| saved[index] = DEAD);
+        (0..=accumulator)
+            .filter(|&index| index == accumulator || !self.is_live_after(index))
+            .for_each(|index| saved[index] = DEAD);
         let path = rustc_hash::FxBuildHasher.hash_one((self.unit.path, self.unit.index, function));
-        let unit = Unit { path, caller: Some(caller), arguments: call.arguments.into(), new_object, ..Unit::new(self.isolate, function, call.callee) };
+        let unit = Unit {
+            path,
+            caller: Some(caller),
+            receiver: call.receiver,
+            arguments: call.arguments.into(),
+            new_object,
+            ..Unit::new(self.isolate, function, call.callee)
+        };
         self.inlined_bytes += unit.bytecode.code().length();
         let outer = std::mem::replace(&mut self.unit, unit);
 
@@ -185,16 +239,28 @@ impl Builder<'_> {
         None
     }
 
-    pub(super) fn construct(&mut self, site: Site, callee: NodeId, new_target: NodeId, arguments: &[NodeId]) -> Option<NodeId> {
+    pub(super) fn construct(
+        &mut self,
+        site: Site,
+        callee: NodeId,
+        new_target: NodeId,
+        arguments: &[NodeId],
+    ) -> Option<NodeId> {
         let checked = self.check_callee(callee, site)?;
         let (new_target, hole) = (if new_target == callee { checked } else { new_target }, self.constant(Value::HOLE));
         let call = Call { callee: checked, receiver: hole, arguments, is_rare: self.is_rare(site) };
-        let function = self.known_function(checked).filter(|function| function.closure_shape().has(ShapeFlags::CONSTRUCTOR));
+        let function =
+            self.known_function(checked).filter(|function| function.closure_shape().has(ShapeFlags::CONSTRUCTOR));
         if let Some(function) = function.filter(|function| function.realm() == self.realm) {
-            if function.intrinsic() == Intrinsic::ArrayConstructor && new_target == checked && let Some(outcome) = self.intrinsic(function.intrinsic(), call) {
+            if function.intrinsic() == Intrinsic::ArrayConstructor
+                && new_target == checked
+                && let Some(outcome) = self.intrinsic(function.intrinsic(), call)
+            {
                 return outcome;
             }
-            if self.should_inline(function, call) && let Some(outcome) = self.inline_constructor(function, call, new_target) {
+            if self.should_inline(function, call)
+                && let Some(outcome) = self.inline_constructor(function, call, new_target)
+            {
                 return outcome;
             }
         }
@@ -204,11 +270,20 @@ impl Builder<'_> {
     }
 
     /// The outer `None` declines.
-    fn inline_constructor(&mut self, function: SharedFunction, call: Call, new_target: NodeId) -> Option<Option<NodeId>> {
+    fn inline_constructor(
+        &mut self,
+        function: SharedFunction,
+        call: Call,
+        new_target: NodeId,
+    ) -> Option<Option<NodeId>> {
         if function.has(FunctionFlags::DERIVED) {
             let Some(result) = self.inline(function, call, new_target, Some(call.receiver)) else { return Some(None) };
             let is_object = self.is(result, Type::OBJECT);
-            return Some(self.usually(is_object, |_| Some(result), |builder| builder.throw(Entry::ThrowDerivedResult, &[])));
+            return Some(self.usually(
+                is_object,
+                |_| Some(result),
+                |builder| builder.throw(Entry::ThrowDerivedResult, &[]),
+            ));
         }
         let target = self.constant_value(new_target)?;
         let shape = self.isolate.initial_shape(target)?;
@@ -226,26 +301,52 @@ impl Builder<'_> {
     /// The elements of a virtual array or arguments object that nothing has changed the form of.
     pub(super) fn virtual_list(&mut self, list: NodeId) -> Option<Vec<NodeId>> {
         let shape = Shape::unchecked(self.constant_value(self.virtual_part(list, HeapObject::SHAPE)?)?);
-        let is_arguments = [RealmSlot::SloppyArgumentsShape, RealmSlot::StrictArgumentsShape].iter().any(|&slot| self.realm.shape_at(slot) == shape);
-        let length_offset = if shape.kind() == Kind::Array { Array::LENGTH_VALUE } else { is_arguments.then_some(Arguments::SIZE)? };
+        let is_arguments = [RealmSlot::SloppyArgumentsShape, RealmSlot::StrictArgumentsShape]
+            .iter()
+            .any(|&slot| self.realm.shape_at(slot) == shape);
+        let length_offset =
+            if shape.kind() == Kind::Array { Array::LENGTH_VALUE } else { is_arguments.then_some(Arguments::SIZE)? };
         let length = usize::try_from(self.constant_int(self.virtual_part(list, length_offset)?)?).ok()?;
-        let contents = if length == 0 { Rc::default() } else { self.virtual_contents(self.virtual_part(list, Array::ELEMENTS)?)?.1 };
+        let contents = if length == 0 {
+            Rc::default()
+        } else {
+            self.virtual_contents(self.virtual_part(list, Array::ELEMENTS)?)?.1
+        };
         let values: Vec<NodeId> = contents.iter().skip(2).take(length).map(|&value| self.resolve(value)).collect();
         let is_complete = values.len() == length && shape.elements_kind() != ElementsKind::HoleyDouble;
-        (is_complete && !values.iter().any(|&value| self.info(value).is(Type::HOLE) || (self.info(value).may_be(Type::HOLE) && !is_arguments))).then_some(values)
+        (is_complete
+            && !values.iter().any(|&value| {
+                self.info(value).is(Type::HOLE) || (self.info(value).may_be(Type::HOLE) && !is_arguments)
+            }))
+        .then_some(values)
     }
 
     /// `new_target` is `None` for a plain call.
-    pub(super) fn call_with_list(&mut self, callee: NodeId, receiver: NodeId, list: NodeId, new_target: Option<NodeId>) -> Option<NodeId> {
+    pub(super) fn call_with_list(
+        &mut self,
+        callee: NodeId,
+        receiver: NodeId,
+        list: NodeId,
+        new_target: Option<NodeId>,
+    ) -> Option<NodeId> {
         if let Some(arguments) = self.virtual_list(list) {
             let call = Call { callee, receiver, arguments: &arguments, is_rare: false };
             let Some(new_target) = new_target else { return self.call_value(call) };
-            let function = self.known_function(callee).filter(|function| function.closure_shape().has(ShapeFlags::CONSTRUCTOR));
-            if let Some(function) = function.filter(|&function| self.should_inline(function, call)) && let Some(outcome) = self.inline_constructor(function, call, new_target) {
+            let function =
+                self.known_function(callee).filter(|function| function.closure_shape().has(ShapeFlags::CONSTRUCTOR));
+            if let Some(function) = function.filter(|&function| self.should_inline(function, call))
+                && let Some(outcome) = self.inline_constructor(function, call, new_target)
+            {
                 return outcome;
             }
         }
         let new_target = new_target.unwrap_or_else(|| self.constant(Value::UNDEFINED));
-        Some(self.call_with(Target::Stub(Stub::CallWithList), &[callee, list, new_target, receiver], None, memory::EVERYTHING, Type::VALUE))
+        Some(self.call_with(
+            Target::Stub(Stub::CallWithList),
+            &[callee, list, new_target, receiver],
+            None,
+            memory::EVERYTHING,
+            Type::VALUE,
+        ))
     }
 }

@@ -36,7 +36,9 @@ impl Builder<'_> {
         if [a, b].iter().any(|&value| self.graph[value].op == Op::Virtual) || !self.info(a).may_be(self.info(b).kind) {
             return Answer::Known(a == b);
         }
-        if let Some((a, b)) = (self.natural_rep(a) == Rep::Int).then(|| self.known_int(a).zip(self.known_int(b))).flatten() {
+        if let Some((a, b)) =
+            (self.natural_rep(a) == Rep::Int).then(|| self.known_int(a).zip(self.known_int(b))).flatten()
+        {
             return self.compare(a, Cond::Eq, b);
         }
         let (a, b) = (self.tagged(a), self.tagged(b));
@@ -50,7 +52,12 @@ impl Builder<'_> {
         }
         if [a, b].iter().all(|&value| self.info(self.original(value)).is_within(Range::UINT32)) {
             let [a, b] = [a, b].map(|value| self.known_float(value)).map(|value| self.truncate_float(value));
-            let unsigned = [(Cond::Lt, Cond::Below), (Cond::Gt, Cond::Above), (Cond::Le, Cond::BelowEq), (Cond::Ge, Cond::AboveEq)];
+            let unsigned = [
+                (Cond::Lt, Cond::Below),
+                (Cond::Gt, Cond::Above),
+                (Cond::Le, Cond::BelowEq),
+                (Cond::Ge, Cond::AboveEq),
+            ];
             return self.compare(a, unsigned.iter().find(|pair| pair.0 == cond).map_or(cond, |pair| pair.1), b);
         }
         let (a, b) = (self.known_float(a), self.known_float(b));
@@ -73,14 +80,26 @@ impl Builder<'_> {
         let only = |allowed: i32| seen & !allowed == 0;
         let answer = match cond {
             // Smis compare as they are, which saves untagging what is only compared.
-            Cond::Eq if seen == SMI && self.may_guess() && [a, b].iter().all(|&value| self.natural_rep(value) == Rep::Tagged || self.constant_int(value).is_some()) => {
+            Cond::Eq
+                if seen == SMI
+                    && self.may_guess()
+                    && [a, b]
+                        .iter()
+                        .all(|&value| self.natural_rep(value) == Rep::Tagged || self.constant_int(value).is_some()) =>
+            {
                 let (a, b) = (self.smi(a)?, self.smi(b)?);
                 self.compare(a, cond, b)
             }
             _ if only(SMI | INT32 | NUMBER) || (cond != Cond::Eq && only(SMI | INT32 | NUMBER | ODDBALL)) => {
                 let seen = if cond == Cond::Eq { seen & !ODDBALL } else { seen };
                 if cond == Cond::Eq && [a, b].iter().any(|&value| !self.info(value).may_be(Type::NUMBER)) {
-                    return Some(self.call_with(Target::Stub(stub), &[a, b], Some(site), memory::EVERYTHING, Type::BOOLEAN));
+                    return Some(self.call_with(
+                        Target::Stub(stub),
+                        &[a, b],
+                        Some(site),
+                        memory::EVERYTHING,
+                        Type::BOOLEAN,
+                    ));
                 }
                 let (a, b) = (self.numeric_operand(a, seen)?, self.numeric_operand(b, seen)?);
                 self.compare_numbers(a, cond, b)
@@ -90,7 +109,9 @@ impl Builder<'_> {
                 self.same_word(a, b)
             }
             Cond::Eq if only(NAME) || only(OBJECT) => {
-                [a, b].into_iter().try_for_each(|value| self.check_type(value, if only(NAME) { Type::NAME } else { Type::OBJECT }))?;
+                [a, b]
+                    .into_iter()
+                    .try_for_each(|value| self.check_type(value, if only(NAME) { Type::NAME } else { Type::OBJECT }))?;
                 self.same_word(a, b)
             }
             Cond::Eq if is_strict || only(STRING | NAME) => {
@@ -101,7 +122,10 @@ impl Builder<'_> {
             Cond::Eq if only(OBJECT | ODDBALL) && self.may_guess() => return self.loosely_equal_objects(a, b),
             _ => {
                 let writes = if only(STRING | NAME) { memory::NEVER } else { memory::EVERYTHING };
-                [a, b].into_iter().filter(|_| writes == memory::NEVER).try_for_each(|value| self.check_type(value, Type::STRING))?;
+                [a, b]
+                    .into_iter()
+                    .filter(|_| writes == memory::NEVER)
+                    .try_for_each(|value| self.check_type(value, Type::STRING))?;
                 return Some(self.call_with(Target::Stub(stub), &[a, b], Some(site), writes, Type::BOOLEAN));
             }
         };
@@ -128,7 +152,8 @@ impl Builder<'_> {
     fn prototype_for_instance_of(&mut self, constructor: Value) -> Option<Value> {
         let (closure, shape) = (constructor.cast::<Closure>()?, constructor.shape());
         let method = self.isolate.load_access(shape, names::SYMBOL_HAS_INSTANCE)?;
-        let is_ordinary = method.access == Access::Constant(self.realm.intrinsic(RealmSlot::HasInstance)) && !shape.has(ShapeFlags::DICTIONARY);
+        let is_ordinary = method.access == Access::Constant(self.realm.intrinsic(RealmSlot::HasInstance))
+            && !shape.has(ShapeFlags::DICTIONARY);
         if !is_ordinary || self.isolate.load_access(shape, names::PROTOTYPE)?.access != Access::FunctionPrototype {
             return None;
         }
@@ -146,7 +171,9 @@ impl Builder<'_> {
         let mut answers = shapes.iter().map(|shape| {
             let validity = self.isolate.chain_validity(shape.prototype());
             self.depend(Dependency::Chain(validity));
-            let mut chain = std::iter::successors(shape.prototype().cast::<cutaway_layout::Object>(), |object| object.direct_prototype());
+            let mut chain = std::iter::successors(shape.prototype().cast::<cutaway_layout::Object>(), |object| {
+                object.direct_prototype()
+            });
             (shape.kind() != Kind::Proxy).then(|| chain.any(|object| object.value() == prototype))
         });
         let first = answers.next()?;
@@ -156,11 +183,21 @@ impl Builder<'_> {
     pub(super) fn instance_of(&mut self, value: NodeId, constructor: NodeId, site: Site) -> Option<NodeId> {
         let seen = self.site(site).weak();
         self.require_feedback(seen != feedback::UNINITIALIZED)?;
-        let known = self.constant_value(constructor).or(Some(seen).filter(|seen| !seen.is_smi())).filter(|_| self.may_speculate());
+        let known = self
+            .constant_value(constructor)
+            .or(Some(seen).filter(|seen| !seen.is_smi()))
+            .filter(|_| self.may_speculate());
         let prototype = known.and_then(|known| self.prototype_for_instance_of(known));
         // While the protector holds no prototype is a proxy.
-        let Some((known, prototype)) = known.zip(prototype).filter(|_| self.protector(Protector::NoPrototypeElements)) else {
-            return Some(self.call_with(Target::Rust(Entry::InstanceOf), &[value, constructor], Some(site), memory::EVERYTHING, Type::BOOLEAN));
+        let Some((known, prototype)) = known.zip(prototype).filter(|_| self.protector(Protector::NoPrototypeElements))
+        else {
+            return Some(self.call_with(
+                Target::Rust(Entry::InstanceOf),
+                &[value, constructor],
+                Some(site),
+                memory::EVERYTHING,
+                Type::BOOLEAN,
+            ));
         };
         let constructor = self.check_value(constructor, known)?;
         self.check_shapes(constructor, &[known.shape()])?;
@@ -182,9 +219,13 @@ impl Builder<'_> {
         if !self.protector(Protector::ArrayIteration) || !self.info(value).may_be(Type::OTHER_OBJECT) {
             return Answer::Known(false);
         }
-        let is_plain = |shape: &Shape| shape.kind() == Kind::Array && shape.prototype() == prototype && !shape.has(ShapeFlags::HAS_SYMBOLS);
+        let is_plain = |shape: &Shape| {
+            shape.kind() == Kind::Array && shape.prototype() == prototype && !shape.has(ShapeFlags::HAS_SYMBOLS)
+        };
         match self.known_shapes(value) {
-            Some(shapes) if shapes.iter().all(is_plain) || !shapes.iter().any(is_plain) => Answer::Known(shapes.iter().all(is_plain)),
+            Some(shapes) if shapes.iter().all(is_plain) || !shapes.iter().any(is_plain) => {
+                Answer::Known(shapes.iter().all(is_plain))
+            }
             _ => {
                 let inputs = [self.tagged(value), self.constant(prototype)];
                 self.ask(Condition::PlainArray, &inputs)
@@ -193,7 +234,16 @@ impl Builder<'_> {
     }
 
     pub(super) fn type_of(&mut self, value: NodeId) -> NodeId {
-        let results = [names::NUMBER, names::STRING, names::SYMBOL, names::BOOLEAN, names::BIGINT, names::UNDEFINED, names::FUNCTION, names::OBJECT];
+        let results = [
+            names::NUMBER,
+            names::STRING,
+            names::SYMBOL,
+            names::BOOLEAN,
+            names::BIGINT,
+            names::UNDEFINED,
+            names::FUNCTION,
+            names::OBJECT,
+        ];
         match bytecode::TypeName::ALL.into_iter().position(|name| self.info(value).is(Type::named(name))) {
             Some(index) => self.constant(results[index]),
             None => self.call_with(Target::Stub(Stub::TypeOf), &[value], None, memory::NEVER, Type::INTERNED),

@@ -15,7 +15,11 @@ impl Builder<'_> {
     pub(super) fn float_constant(&mut self, number: f64) -> NodeId {
         let integer = number as i64;
         let is_integer = (integer as f64).to_bits() == number.to_bits() && Range::SAFE.has(integer);
-        self.pure(Op::Float(number.to_bits()), &[], if is_integer { Info::from(Range::only(integer)) } else { Type::HEAP_NUMBER.into() })
+        self.pure(
+            Op::Float(number.to_bits()),
+            &[],
+            if is_integer { Info::from(Range::only(integer)) } else { Type::HEAP_NUMBER.into() },
+        )
     }
 
     pub(super) fn number_constant(&mut self, number: f64) -> NodeId {
@@ -52,13 +56,17 @@ impl Builder<'_> {
     }
 
     pub(super) fn constant_int(&self, node: NodeId) -> Option<i32> {
-        self.constant_number(node).filter(|&number| f64::from(number as i32).to_bits() == number.to_bits()).map(|number| number as i32)
+        self.constant_number(node)
+            .filter(|&number| f64::from(number as i32).to_bits() == number.to_bits())
+            .map(|number| number as i32)
     }
 
     /// The node that a tagging or a widening was made from.
     pub(super) fn original(&self, node: NodeId) -> NodeId {
         match self.graph[node].op {
-            Op::TagSmi | Op::CheckedTagSmi | Op::TagInt | Op::TagFloat | Op::IntToFloat => self.original(self.graph[node].inputs[0]),
+            Op::TagSmi | Op::CheckedTagSmi | Op::TagInt | Op::TagFloat | Op::IntToFloat => {
+                self.original(self.graph[node].inputs[0])
+            }
             _ => node,
         }
     }
@@ -126,7 +134,9 @@ impl Builder<'_> {
         let info = self.info(node);
         match self.graph[node].rep() {
             Rep::Int => Some(node),
-            Rep::Tagged if info.is(Type::SMI) => Some(self.pure(Op::Untag, &[node], info.intersection(Type::SMI.into()))),
+            Rep::Tagged if info.is(Type::SMI) => {
+                Some(self.pure(Op::Untag, &[node], info.intersection(Type::SMI.into())))
+            }
             Rep::Float if info.is_within(Range::INT32) => {
                 let integer = self.truncate_float(node);
                 self.learn(integer, info);
@@ -244,7 +254,8 @@ impl Builder<'_> {
         };
         let (a, b) = (inputs[0], inputs[1]);
         let ranges = self.graph[a].info.range.zip(self.graph[b].info.range);
-        let is_exact = self.graph[node].info.range.is_some() || (operation == masm::Op::Mul && ranges.is_some_and(|(a, b)| a.times(b).is_within(Range::SAFE)));
+        let is_exact = self.graph[node].info.range.is_some()
+            || (operation == masm::Op::Mul && ranges.is_some_and(|(a, b)| a.times(b).is_within(Range::SAFE)));
         if !is_exact {
             return self.pure(Op::TruncateFloat, &[node], Range::INT32);
         }

@@ -36,10 +36,16 @@ pub(super) fn group_by_family(shapes: &[Shape], is_store: bool) -> Option<Vec<(S
     for &shape in shapes {
         let own = Family::of(shape)?;
         let shares_code = |other: Family| match own.kind.is_fast() && other.kind.is_fast() {
-            true => own.kind.is_double() == other.kind.is_double() && (!is_store || own.kind.is_smi() == other.kind.is_smi()),
+            true => {
+                own.kind.is_double() == other.kind.is_double()
+                    && (!is_store || own.kind.is_smi() == other.kind.is_smi())
+            }
             false => own.kind == other.kind,
         };
-        match cases.iter_mut().find(|(_, other)| shares_code(*other) && (own.is_array, own.location) == (other.is_array, other.location)) {
+        match cases
+            .iter_mut()
+            .find(|(_, other)| shares_code(*other) && (own.is_array, own.location) == (other.is_array, other.location))
+        {
             Some((shapes, family)) => {
                 shapes.push(shape);
                 family.kind = if own.kind.is_fast() { family.kind.union(own.kind) } else { own.kind };
@@ -53,11 +59,13 @@ pub(super) fn group_by_family(shapes: &[Shape], is_store: bool) -> Option<Vec<(S
 impl Builder<'_> {
     /// The one name that a keyed access has used, checked.
     fn key_as_name(&mut self, key: NodeId, site: SiteRef) -> Option<Option<Name>> {
-        let is_index = |name: &Name| name.as_string().is_some_and(|text| text.hash_field() & JsString::MAY_BE_NUMERIC != 0);
+        let is_index =
+            |name: &Name| name.as_string().is_some_and(|text| text.hash_field() & JsString::MAY_BE_NUMERIC != 0);
         if let Some(name) = self.constant_value(key).and_then(Value::cast::<Name>).filter(|name| !is_index(name)) {
             return Some(Some(name));
         }
-        let seen = site.next().weak().cast::<Name>().filter(|_| site.next().flags() == keyed::NAMED && self.may_guess());
+        let seen =
+            site.next().weak().cast::<Name>().filter(|_| site.next().flags() == keyed::NAMED && self.may_guess());
         seen.map_or(Some(None), |name| self.check_value(key, name).map(|_| Some(name)))
     }
 
@@ -148,7 +156,12 @@ impl Builder<'_> {
         let known = self.virtual_element(store, index).filter(|_| !(kind.is_double() && kind.is_holey()));
         let value = known.and_then(|offset| self.virtual_part(self.resolve(store), offset)).unwrap_or_else(|| {
             let address = self.elements_address(store);
-            self.read(Self::element_load(kind), &[address, index], memory::ELEMENTS, if kind.is_double() { Type::NUMBER } else { Type::VALUE | Type::HOLE })
+            self.read(
+                Self::element_load(kind),
+                &[address, index],
+                memory::ELEMENTS,
+                if kind.is_double() { Type::NUMBER } else { Type::VALUE | Type::HOLE },
+            )
         });
         if !kind.is_double() {
             let present = if kind.is_smi() { Type::SMI } else { Type::VALUE };
@@ -169,7 +182,10 @@ impl Builder<'_> {
             return;
         }
         let (address, word) = (self.elements_address(store), if kind.is_double() { value } else { self.tagged(value) });
-        self.effect(Op::StoreElement { kind, has_barrier: !kind.is_double() && self.needs_barrier(word) }, &[address, index, word]);
+        self.effect(
+            Op::StoreElement { kind, has_barrier: !kind.is_double() && self.needs_barrier(word) },
+            &[address, index, word],
+        );
         self.note_store(Self::element_load(kind), [address, index], Some(self.resolve(value)), memory::ELEMENTS);
     }
 
@@ -186,7 +202,9 @@ impl Builder<'_> {
         let info: Info = match kind {
             Float32 | Float64 => Type::NUMBER.into(),
             Int32 | Uint32 => Range::INT32.into(),
-            Int8 | Int16 => Range::new(-1 << (7 + 8 * kind.size_shift()), (1 << (7 + 8 * kind.size_shift())) - 1).into(),
+            Int8 | Int16 => {
+                Range::new(-1 << (7 + 8 * kind.size_shift()), (1 << (7 + 8 * kind.size_shift())) - 1).into()
+            }
             _ => Range::new(0, (1 << (8 + 8 * kind.size_shift())) - 1).into(),
         };
         let data = self.typed_data(view);
@@ -197,16 +215,23 @@ impl Builder<'_> {
     /// What an index with no element gives, when that is `undefined`. A view with no fast length may be resizable.
     fn absent_element(&mut self, family: Family, index: NodeId, limit: NodeId) -> Option<NodeId> {
         let zero = self.int_constant(0);
-        self.check(if family.kind.is_typed() { self.compare(limit, Cond::Ne, zero) } else { self.compare(index, Cond::Ge, zero) })?;
+        self.check(if family.kind.is_typed() {
+            self.compare(limit, Cond::Ne, zero)
+        } else {
+            self.compare(index, Cond::Ge, zero)
+        })?;
         Some(self.constant(Value::UNDEFINED))
     }
 
     fn load_element(&mut self, object: NodeId, family: Family, index: NodeId, allows_absent: bool) -> Option<NodeId> {
         let limit = self.element_limit(object, family);
-        let unless_absent = |builder: &mut Self, is_there: Answer, load: &mut dyn FnMut(&mut Self) -> Option<NodeId>| match allows_absent {
-            true => builder.choose(is_there, load, |builder| builder.absent_element(family, index, limit)),
-            false => builder.check(is_there).and_then(|()| load(builder)),
-        };
+        let unless_absent =
+            |builder: &mut Self, is_there: Answer, load: &mut dyn FnMut(&mut Self) -> Option<NodeId>| {
+                match allows_absent {
+                    true => builder.choose(is_there, load, |builder| builder.absent_element(family, index, limit)),
+                    false => builder.check(is_there).and_then(|()| load(builder)),
+                }
+            };
         unless_absent(self, self.compare(index, Cond::Below, limit), &mut |builder| match family.kind {
             ElementsKind::None => {
                 let unit = builder.code_unit(object, index);
@@ -227,25 +252,51 @@ impl Builder<'_> {
         }
         let allows_absent = self.may_be_out_of_bounds(feedback);
         let cases = self.element_shapes(object, feedback)?.and_then(|shapes| group_by_family(&shapes, false));
-        let needs_protector = |cases: &Vec<(Shapes, Family)>| allows_absent && cases.iter().any(|case| !case.1.kind.is_typed());
-        let Some(cases) = cases.filter(|cases| !needs_protector(cases) || self.protector(Protector::NoPrototypeElements)) else {
-            return Some(self.call_with(Target::Stub(Stub::KeyedLoadIc), &[object, key], Some(site), memory::EVERYTHING, Type::VALUE));
+        let needs_protector =
+            |cases: &Vec<(Shapes, Family)>| allows_absent && cases.iter().any(|case| !case.1.kind.is_typed());
+        let Some(cases) =
+            cases.filter(|cases| !needs_protector(cases) || self.protector(Protector::NoPrototypeElements))
+        else {
+            return Some(self.call_with(
+                Target::Stub(Stub::KeyedLoadIc),
+                &[object, key],
+                Some(site),
+                memory::EVERYTHING,
+                Type::VALUE,
+            ));
         };
         let index = self.index(key)?;
-        self.switch_on_shapes(object, &cases, |builder, _, &family| builder.load_element(object, family, index, allows_absent))
+        self.switch_on_shapes(object, &cases, |builder, _, &family| {
+            builder.load_element(object, family, index, allows_absent)
+        })
     }
 
     /// `key in object`, where the object's shapes are known or the next keyed load of it has seen them.
     pub(super) fn has_property(&mut self, key: NodeId, object: NodeId) -> Option<NodeId> {
         let later = self.unit.analysis.instructions[self.unit.index..].iter().take(8);
-        let site = later.filter_map(|decoded| if let Instruction::GetKeyedProperty { site, .. } = decoded.instruction { Some(site) } else { None }).next();
+        let site = later
+            .filter_map(|decoded| {
+                if let Instruction::GetKeyedProperty { site, .. } = decoded.instruction { Some(site) } else { None }
+            })
+            .next();
         let site = site.map(|site| self.site(site)).filter(|site| site.weak() != feedback::UNINITIALIZED);
         let shapes = match site.filter(|_| self.natural_rep(key) == Rep::Int && self.may_guess()) {
-            Some(site) => self.shapes_for(object, site)?.filter(|shapes| shapes.iter().all(|shape| shape.elements_kind().is_fast())),
+            Some(site) => self
+                .shapes_for(object, site)?
+                .filter(|shapes| shapes.iter().all(|shape| shape.elements_kind().is_fast())),
             None => None,
         };
-        let Some(cases) = shapes.and_then(|shapes| group_by_family(&shapes, false)).filter(|_| self.protector(Protector::NoPrototypeElements)) else {
-            return Some(self.call_with(Target::Rust(Entry::HasProperty), &[key, object], None, memory::EVERYTHING, Type::BOOLEAN));
+        let Some(cases) = shapes
+            .and_then(|shapes| group_by_family(&shapes, false))
+            .filter(|_| self.protector(Protector::NoPrototypeElements))
+        else {
+            return Some(self.call_with(
+                Target::Rust(Entry::HasProperty),
+                &[key, object],
+                None,
+                memory::EVERYTHING,
+                Type::BOOLEAN,
+            ));
         };
         let index = self.index(key)?;
         self.switch_on_shapes(object, &cases, |builder, _, &family| {
@@ -267,24 +318,42 @@ impl Builder<'_> {
 
     /// Moves an array from narrower kinds to the widest that the site has seen, unless the value fits them as they are.
     /// Gives the shapes that are left.
-    pub(super) fn widen_elements(&mut self, object: NodeId, mut shapes: Shapes, value: NodeId, grows: bool) -> Option<Shapes> {
+    pub(super) fn widen_elements(
+        &mut self,
+        object: NodeId,
+        mut shapes: Shapes,
+        value: NodeId,
+        grows: bool,
+    ) -> Option<Shapes> {
         let realm = self.realm;
-        let is_plain = |shape: &Shape| shape.elements_kind().is_fast() && *shape == realm.array_shape(shape.elements_kind());
+        let is_plain =
+            |shape: &Shape| shape.elements_kind().is_fast() && *shape == realm.array_shape(shape.elements_kind());
         let least = match self.info(value) {
             info if !info.may_be(Type::NUMBER) => ElementsKind::Packed,
             info if !info.may_be(Type::SMI) && info.is(Type::NUMBER) => ElementsKind::PackedDouble,
             _ => ElementsKind::PackedSmi,
         };
-        let widest = shapes.iter().filter(|shape| is_plain(shape)).fold(least, |kind, shape| kind.union(shape.elements_kind()));
+        let widest =
+            shapes.iter().filter(|shape| is_plain(shape)).fold(least, |kind, shape| kind.union(shape.elements_kind()));
         for source in shapes.clone().into_iter().filter(is_plain) {
             let old = source.elements_kind();
-            let fits = self.info(value).is(if old.is_smi() { Type::SMI } else if old.is_double() { Type::NUMBER } else { Type::all() });
+            let fits = self.info(value).is(if old.is_smi() {
+                Type::SMI
+            } else if old.is_double() {
+                Type::NUMBER
+            } else {
+                Type::all()
+            });
             let kind = if fits { old } else { old.union(widest.packed()) };
             let target = realm.array_shape(if grows && widest.is_holey() { kind.holey() } else { kind });
             if target != source {
                 let has_source = self.has_shape(object, &[source]);
                 let undefined = self.constant(Value::UNDEFINED);
-                self.choose(has_source, |builder| builder.transition_elements(object, source, target).map(|()| undefined), |_| Some(undefined))?;
+                self.choose(
+                    has_source,
+                    |builder| builder.transition_elements(object, source, target).map(|()| undefined),
+                    |_| Some(undefined),
+                )?;
                 shapes.retain(|shape| *shape != source && *shape != target);
                 shapes.push(target);
             }
@@ -309,14 +378,18 @@ impl Builder<'_> {
     pub(super) fn grow_to_cover(&mut self, object: NodeId, family: Family, index: NodeId) -> Option<NodeId> {
         let store = self.element_store(object, family);
         let capacity = self.capacity(store);
-        self.usually(self.compare(index, Cond::Below, capacity), |_| Some(index), |builder| {
-            let object = builder.tagged(object);
-            let grew = builder.add(Op::CallSaving(Entry::GrowElements), &[object, index], Type::BOOLEAN);
-            builder.repeat_on_failure(grew);
-            builder.clobber(memory::STORES);
-            let succeeded = builder.is_true(grew);
-            builder.check(succeeded).map(|()| index)
-        })?;
+        self.usually(
+            self.compare(index, Cond::Below, capacity),
+            |_| Some(index),
+            |builder| {
+                let object = builder.tagged(object);
+                let grew = builder.add(Op::CallSaving(Entry::GrowElements), &[object, index], Type::BOOLEAN);
+                builder.repeat_on_failure(grew);
+                builder.clobber(memory::STORES);
+                let succeeded = builder.is_true(grew);
+                builder.check(succeeded).map(|()| index)
+            },
+        )?;
         self.learn(index, Range::new(0, FixedArray::MAX_LENGTH.into()));
         let one = self.int_constant(1);
         let length = self.wrapping(masm::Op::Add, index, one);
@@ -326,16 +399,27 @@ impl Builder<'_> {
         Some(length)
     }
 
-    fn store_fast(&mut self, object: NodeId, shapes: &[Shape], family: Family, [index, value]: [NodeId; 2], grows: bool) -> Option<NodeId> {
+    fn store_fast(
+        &mut self,
+        object: NodeId,
+        shapes: &[Shape],
+        family: Family,
+        [index, value]: [NodeId; 2],
+        grows: bool,
+    ) -> Option<NodeId> {
         let (word, limit) = (self.fit_element(value, family.kind)?, self.element_limit(object, family));
         let is_inside = self.compare(index, Cond::Below, limit);
         if grows {
-            self.choose(is_inside, |_| Some(index), |builder| {
-                if shapes.iter().any(|shape| !shape.elements_kind().is_holey()) {
-                    builder.check(builder.compare(index, Cond::Eq, limit))?;
-                }
-                builder.grow_to_cover(object, family, index).map(|_| index)
-            })?;
+            self.choose(
+                is_inside,
+                |_| Some(index),
+                |builder| {
+                    if shapes.iter().any(|shape| !shape.elements_kind().is_holey()) {
+                        builder.check(builder.compare(index, Cond::Eq, limit))?;
+                    }
+                    builder.grow_to_cover(object, family, index).map(|_| index)
+                },
+            )?;
         } else {
             self.check(is_inside)?;
         }
@@ -343,32 +427,57 @@ impl Builder<'_> {
         Some(index)
     }
 
-    fn store_typed(&mut self, view: NodeId, family: Family, [index, value]: [NodeId; 2], allows_absent: bool) -> Option<NodeId> {
+    fn store_typed(
+        &mut self,
+        view: NodeId,
+        family: Family,
+        [index, value]: [NodeId; 2],
+        allows_absent: bool,
+    ) -> Option<NodeId> {
         use ElementsKind::*;
         let kind = family.kind;
-        let value = if self.failures() > 0 || self.info(value).is(Type::ODDBALL) { self.float_of_primitive(value)? } else { value };
+        let value = if self.failures() > 0 || self.info(value).is(Type::ODDBALL) {
+            self.float_of_primitive(value)?
+        } else {
+            value
+        };
         let word = match (kind, self.known_int(value)) {
             (Float32 | Float64, _) => self.float(value)?,
             (Uint8Clamped, Some(integer)) => self.pure(Op::ClampInt, &[integer], Range::new(0, 255)),
-            (Uint8Clamped, _) => self.float(value).map(|number| self.pure(Op::ClampFloat, &[number], Range::new(0, 255)))?,
+            (Uint8Clamped, _) => {
+                self.float(value).map(|number| self.pure(Op::ClampFloat, &[number], Range::new(0, 255)))?
+            }
             _ => self.truncate(value)?,
         };
         let limit = self.typed_length(view);
         let write = |builder: &mut Self| {
             let data = builder.typed_data(view);
             builder.effect(Op::StoreElement { kind, has_barrier: false }, &[data, index, word, view]);
-            builder.note_store(Op::LoadElement(kind), [data, index], matches!(kind, Int32 | Uint32 | Float64).then_some(word), memory::TYPED_ELEMENTS);
+            builder.note_store(
+                Op::LoadElement(kind),
+                [data, index],
+                matches!(kind, Int32 | Uint32 | Float64).then_some(word),
+                memory::TYPED_ELEMENTS,
+            );
             Some(index)
         };
         let is_inside = self.compare(index, Cond::Below, limit);
         if allows_absent {
-            return self.choose(is_inside, write, |builder| builder.absent_element(family, index, limit).map(|_| index));
+            return self
+                .choose(is_inside, write, |builder| builder.absent_element(family, index, limit).map(|_| index));
         }
         self.check(is_inside).and_then(|()| write(self))
     }
 
     /// `generic` is the inline cache to fall back on.
-    pub(super) fn store_keyed(&mut self, generic: Stub, object: NodeId, key: NodeId, value: NodeId, site: Site) -> Option<NodeId> {
+    pub(super) fn store_keyed(
+        &mut self,
+        generic: Stub,
+        object: NodeId,
+        key: NodeId,
+        value: NodeId,
+        site: Site,
+    ) -> Option<NodeId> {
         let feedback = self.site(site);
         if let Some(name) = self.key_as_name(key, feedback)? {
             return self.store_named(generic, object, name, value, site);
@@ -376,16 +485,30 @@ impl Builder<'_> {
         let grows = self.may_be_out_of_bounds(feedback);
         let is_writable = |builder: &mut Self, shape: &Shape| match shape.elements_kind() {
             kind if kind.is_fast() => {
-                !shape.has(ShapeFlags::GUARDED_ELEMENTS) && (!(grows || kind.is_holey()) || builder.protector(Protector::NoPrototypeElements))
+                !shape.has(ShapeFlags::GUARDED_ELEMENTS)
+                    && (!(grows || kind.is_holey()) || builder.protector(Protector::NoPrototypeElements))
             }
             kind => kind.is_typed() && Family::of(*shape).is_some() && generic == Stub::KeyedStoreIc,
         };
-        let Some(mut shapes) = self.element_shapes(object, feedback)?.filter(|shapes| shapes.iter().all(|shape| is_writable(self, shape))) else {
-            return Some(self.call_with(Target::Stub(generic), &[object, key, value], Some(site), memory::EVERYTHING, Type::VALUE));
+        let Some(mut shapes) =
+            self.element_shapes(object, feedback)?.filter(|shapes| shapes.iter().all(|shape| is_writable(self, shape)))
+        else {
+            return Some(self.call_with(
+                Target::Stub(generic),
+                &[object, key, value],
+                Some(site),
+                memory::EVERYTHING,
+                Type::VALUE,
+            ));
         };
         // A shape that is known says nothing of where the site takes its arrays.
-        let later = feedback.entries().map(|entry| entry.0).filter(|shape| shape.kind() == Kind::Array && is_writable(self, shape));
-        let later: Shapes = later.filter(|shape| shapes.iter().any(|own| own.kind() == Kind::Array) && !shapes.contains(shape)).collect();
+        let later = feedback
+            .entries()
+            .map(|entry| entry.0)
+            .filter(|shape| shape.kind() == Kind::Array && is_writable(self, shape));
+        let later: Shapes = later
+            .filter(|shape| shapes.iter().any(|own| own.kind() == Kind::Array) && !shapes.contains(shape))
+            .collect();
         shapes.extend(later);
         let index = self.index(key)?;
         let cases = group_by_family(&self.widen_elements(object, shapes, value, grows)?, true).unwrap_or_default();

@@ -105,13 +105,18 @@ impl Builder<'_> {
         }
         let (left, right) = (self.info(a), self.info(b));
         let are_integers = self.graph[a].rep() == Rep::Int || (left.is(Type::SMI) && right.is(Type::SMI));
-        let by_ranges = left.range.zip(right.range).filter(|_| are_integers).and_then(|(a, b)| decide_by_ranges(cond, a, b));
+        let by_ranges =
+            left.range.zip(right.range).filter(|_| are_integers).and_then(|(a, b)| decide_by_ranges(cond, a, b));
         let are_constants = self.graph[a].op.is_constant() && self.graph[b].op.is_constant();
         match by_ranges {
             Some(truth) => Answer::Known(truth),
-            None if cond == Cond::Eq && !are_integers && (are_constants || !left.may_be(right.kind)) => Answer::Known(false),
+            None if cond == Cond::Eq && !are_integers && (are_constants || !left.may_be(right.kind)) => {
+                Answer::Known(false)
+            }
             None if cond == Cond::Eq && self.graph[a].op.is_constant() => self.ask(Condition::Compare(cond), &[b, a]),
-            None if cond == Cond::Below && self.range(a).min >= 0 && self.range(b).min >= 0 => self.compare(a, Cond::Lt, b),
+            None if cond == Cond::Below && self.range(a).min >= 0 && self.range(b).min >= 0 => {
+                self.compare(a, Cond::Lt, b)
+            }
             None => self.ask(Condition::Compare(cond), &[a, b]),
         }
     }
@@ -122,11 +127,17 @@ impl Builder<'_> {
             return Answer::Known(info.is(wanted));
         }
         let tagged = self.tagged(value);
-        Answer::Ask(Question { condition: Condition::Is { wanted, among: info.kind }, inputs: [tagged][..].into(), truth: true })
+        Answer::Ask(Question {
+            condition: Condition::Is { wanted, among: info.kind },
+            inputs: [tagged][..].into(),
+            truth: true,
+        })
     }
 
     pub(super) fn has_kind(&mut self, value: NodeId, first: Kind, last: Kind) -> Answer {
-        let known = self.known_shapes(value).map(|shapes| shapes.iter().map(|shape| shape.is_between(first, last)).collect::<Vec<_>>());
+        let known = self
+            .known_shapes(value)
+            .map(|shapes| shapes.iter().map(|shape| shape.is_between(first, last)).collect::<Vec<_>>());
         match known {
             _ if !self.info(value).may_be(Type::OBJECT) => Answer::Known(false),
             Some(answers) if answers.iter().all(|&answer| answer == answers[0]) => Answer::Known(answers[0]),
@@ -145,7 +156,9 @@ impl Builder<'_> {
             (Condition::HasShape { list, .. }, &[value]) => return self.assume_shapes(value, list, truth),
             (Condition::PlainArray | Condition::InChain | Condition::DoubleHole, _) => return,
             (Condition::HasKind { .. }, &[value]) if truth => self.learn(value, Type::OBJECT),
-            (Condition::Truthy, &[value]) => self.learn(value, !if truth { Type::NULLISH } else { Type::OBJECT | Type::SYMBOL }),
+            (Condition::Truthy, &[value]) => {
+                self.learn(value, !if truth { Type::NULLISH } else { Type::OBJECT | Type::SYMBOL })
+            }
             (Condition::Compare(cond), &[a, b]) => self.assume_comparison(a, cond, b, truth),
             _ => {}
         }
@@ -171,7 +184,11 @@ impl Builder<'_> {
             self.learn(node, Info { kind: Type::all(), range: Some(range) });
         }
         if cond == Cond::Below {
-            self.facts.conditions.entry(Self::gvn_key(Op::Test(Condition::Compare(Cond::Lt)), &[a, b])).or_default().push((self.env.block, true));
+            self.facts
+                .conditions
+                .entry(Self::gvn_key(Op::Test(Condition::Compare(Cond::Lt)), &[a, b]))
+                .or_default()
+                .push((self.env.block, true));
         }
     }
 
@@ -219,10 +236,14 @@ impl Builder<'_> {
         let node = &self.graph[value];
         let (inputs, is_here) = (node.inputs.clone(), node.block == self.env.block);
         match node.op {
-            Op::Test(Condition::Compare(Cond::Eq)) if self.graph[inputs[1]].op == Op::Constant(Value::FALSE) && self.info(inputs[0]).is(Type::BOOLEAN) => {
+            Op::Test(Condition::Compare(Cond::Eq))
+                if self.graph[inputs[1]].op == Op::Constant(Value::FALSE) && self.info(inputs[0]).is(Type::BOOLEAN) =>
+            {
                 !self.is_true(inputs[0])
             }
-            Op::Test(condition) if is_here && self.graph[node.block].nodes.iter().rev().take(2).any(|&last| last == value) => {
+            Op::Test(condition)
+                if is_here && self.graph[node.block].nodes.iter().rev().take(2).any(|&last| last == value) =>
+            {
                 Answer::Ask(Question { condition, inputs: inputs[..].into(), truth: true })
             }
             _ => {
@@ -286,7 +307,13 @@ impl Builder<'_> {
     }
 
     pub(super) fn take_path(&mut self) -> Option<Env> {
-        let empty = Env { values: Vec::new(), memory: Vec::new(), shapes: Vec::new(), objects: self.env.objects.clone(), ..self.env };
+        let empty = Env {
+            values: Vec::new(),
+            memory: Vec::new(),
+            shapes: Vec::new(),
+            objects: self.env.objects.clone(),
+            ..self.env
+        };
         std::mem::take(&mut self.is_alive).then(|| std::mem::replace(&mut self.env, empty))
     }
 

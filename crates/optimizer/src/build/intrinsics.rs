@@ -24,17 +24,25 @@ impl Builder<'_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, call: Call) -> Option<Option<NodeId>> {
         use Intrinsic::*;
         let Call { receiver, arguments, .. } = call;
-        let pure_function = |entry: Entry| move |builder: &mut Self, operands: &[NodeId]| Some(builder.call_pure(entry, operands));
+        let pure_function =
+            |entry: Entry| move |builder: &mut Self, operands: &[NodeId]| Some(builder.call_pure(entry, operands));
         Some(match (intrinsic, arguments) {
-            (FunctionCall, [this, rest @ ..]) => self.call_value(Call { callee: receiver, receiver: *this, arguments: rest, ..call }),
-            (FunctionApply, &[this, list]) if self.info(list).is(Type::OBJECT) && (self.info(receiver).is(Type::CALLABLE) || self.may_guess()) => {
-                self.check_type(receiver, Type::CALLABLE).and_then(|()| self.call_with_list(receiver, this, list, Option::None))
+            (FunctionCall, [this, rest @ ..]) => {
+                self.call_value(Call { callee: receiver, receiver: *this, arguments: rest, ..call })
+            }
+            (FunctionApply, &[this, list])
+                if self.info(list).is(Type::OBJECT) && (self.info(receiver).is(Type::CALLABLE) || self.may_guess()) =>
+            {
+                self.check_type(receiver, Type::CALLABLE)
+                    .and_then(|()| self.call_with_list(receiver, this, list, Option::None))
             }
             (None, _) => return Option::None,
             _ if !self.may_speculate() || !self.request.trusts_feedback => return Option::None,
             (MathRandom, _) => Some(self.add(Op::CallPure(Entry::Random), &[], Type::NUMBER)),
             (MathAbs, [_]) => self.on_number_arguments(arguments, |builder, operands| builder.absolute(operands[0])),
-            (MathFloor | MathCeil | MathTrunc | MathRound, [_]) => self.on_number_arguments(arguments, |builder, operands| builder.round(intrinsic, operands[0])),
+            (MathFloor | MathCeil | MathTrunc | MathRound, [_]) => {
+                self.on_number_arguments(arguments, |builder, operands| builder.round(intrinsic, operands[0]))
+            }
             (MathSqrt | MathFround, [_]) => self.on_number_arguments(arguments, |builder, operands| {
                 let operand = builder.known_float(operands[0]);
                 let op = if intrinsic == MathSqrt { FloatUnary::Sqrt } else { FloatUnary::RoundToSingle };
@@ -43,9 +51,15 @@ impl Builder<'_> {
             (MathMin | MathMax, [_, ..]) => self.on_number_arguments(arguments, |builder, operands| {
                 operands[1..].iter().try_fold(operands[0], |a, &b| builder.extreme(a, b, intrinsic == MathMin))
             }),
-            (MathImul, &[a, b]) => self.truncate(a).and_then(|a| self.truncate(b).map(|b| self.wrapping(masm::Op::Mul, a, b))),
-            (MathClz32, &[value]) => self.truncate(value).map(|bits| self.pure(Op::LeadingZeros, &[bits], Range::new(0, 32))),
-            (MathPow, [_, _]) => self.on_number_arguments(arguments, |builder, operands| Some(builder.power(operands[0], operands[1]))),
+            (MathImul, &[a, b]) => {
+                self.truncate(a).and_then(|a| self.truncate(b).map(|b| self.wrapping(masm::Op::Mul, a, b)))
+            }
+            (MathClz32, &[value]) => {
+                self.truncate(value).map(|bits| self.pure(Op::LeadingZeros, &[bits], Range::new(0, 32)))
+            }
+            (MathPow, [_, _]) => {
+                self.on_number_arguments(arguments, |builder, operands| Some(builder.power(operands[0], operands[1])))
+            }
             (MathAtan2, [_, _]) => self.on_number_arguments(arguments, pure_function(Entry::FloatAtan2)),
             (MathSin, [_]) => self.on_number_arguments(arguments, pure_function(Entry::FloatSin)),
             (MathCos, [_]) => self.on_number_arguments(arguments, pure_function(Entry::FloatCos)),
@@ -55,7 +69,9 @@ impl Builder<'_> {
             (MathAtan, [_]) => self.on_number_arguments(arguments, pure_function(Entry::FloatAtan)),
             (MathExp, [_]) => self.on_number_arguments(arguments, pure_function(Entry::FloatExp)),
             (MathLog, [_]) => self.on_number_arguments(arguments, pure_function(Entry::FloatLog)),
-            (StringCharCodeAt | StringCharAt, &[index]) => self.character_at(receiver, index, intrinsic == StringCharAt),
+            (StringCharCodeAt | StringCharAt, &[index]) => {
+                self.character_at(receiver, index, intrinsic == StringCharAt)
+            }
             (StringFromCharCode, &[code]) => self.truncate(code).map(|code| {
                 let mask = self.int_constant(0xffff);
                 let unit = self.wrapping(masm::Op::And, code, mask);
@@ -63,9 +79,13 @@ impl Builder<'_> {
             }),
             (ArrayIsArray, &[value]) => {
                 let is_proxy = self.has_kind(value, Kind::Proxy, Kind::Proxy);
-                self.check(!is_proxy).map(|()| self.has_kind(value, Kind::Array, Kind::Array)).map(|answer| self.boolean(answer))
+                self.check(!is_proxy)
+                    .map(|()| self.has_kind(value, Kind::Array, Kind::Array))
+                    .map(|answer| self.boolean(answer))
             }
-            (ArrayPush, &[value]) => self.plain_array_shapes(receiver).map(|shapes| self.push(receiver, shapes, value))?,
+            (ArrayPush, &[value]) => {
+                self.plain_array_shapes(receiver).map(|shapes| self.push(receiver, shapes, value))?
+            }
             (ArrayPop, []) => self.plain_array_shapes(receiver).map(|shapes| self.pop(receiver, &shapes))?,
             (ArrayConstructor, []) => Some(self.create_array(ElementsKind::PackedSmi, &[], 0, 4)),
             (ArrayConstructor, &[length]) if self.may_guess() => self.array_of_length(length),
@@ -74,11 +94,21 @@ impl Builder<'_> {
     }
 
     /// No feedback tells what a built-in's arguments are. The first guess is that tagged ones are Smis.
-    fn on_number_arguments(&mut self, arguments: &[NodeId], build: impl FnOnce(&mut Self, &[NodeId]) -> Option<NodeId>) -> Option<NodeId> {
+    fn on_number_arguments(
+        &mut self,
+        arguments: &[NodeId],
+        build: impl FnOnce(&mut Self, &[NodeId]) -> Option<NodeId>,
+    ) -> Option<NodeId> {
         let mut operands = Vec::new();
         for &argument in arguments {
             let is_known = self.info(argument).is(Type::NUMBER);
-            operands.push(if is_known { argument } else if self.may_guess() { self.float(argument)? } else { self.float_of_primitive(argument)? });
+            operands.push(if is_known {
+                argument
+            } else if self.may_guess() {
+                self.float(argument)?
+            } else {
+                self.float_of_primitive(argument)?
+            });
         }
         build(self, &operands)
     }
@@ -99,7 +129,11 @@ impl Builder<'_> {
         };
         let (zero, range) = (self.int_constant(0), self.range(integer));
         let negated = self.wrapping(masm::Op::Sub, zero, integer);
-        Some(self.pure(Op::Select(Cond::Lt), &[integer, zero, negated, integer], Range::new(0, range.max.max(-range.min))))
+        Some(self.pure(
+            Op::Select(Cond::Lt),
+            &[integer, zero, negated, integer],
+            Range::new(0, range.max.max(-range.min)),
+        ))
     }
 
     fn round(&mut self, intrinsic: Intrinsic, number: NodeId) -> Option<NodeId> {
@@ -117,27 +151,40 @@ impl Builder<'_> {
             let [half, one] = [0.5, 1.0].map(|number| self.float_constant(number));
             let (ceiling, midpoint) = (result, self.on_floats(FloatOp::Sub, result, half));
             let is_nearer_below = self.ask(Condition::Float(FloatCond::Lt), &[operand, midpoint]);
-            result = self.choose(is_nearer_below, |builder| Some(builder.on_floats(FloatOp::Sub, ceiling, one)), |_| Some(ceiling))?;
+            result = self.choose(
+                is_nearer_below,
+                |builder| Some(builder.on_floats(FloatOp::Sub, ceiling, one)),
+                |_| Some(ceiling),
+            )?;
         }
         if self.may_guess() { self.int(result) } else { Some(result) }
     }
 
     fn extreme(&mut self, a: NodeId, b: NodeId, is_minimum: bool) -> Option<NodeId> {
-        let has_float = [a, b].iter().any(|&value| self.natural_rep(value) == Rep::Float && !matches!(self.graph[value].op, Op::NumberToFloat { .. }));
+        let has_float = [a, b].iter().any(|&value| {
+            self.natural_rep(value) == Rep::Float && !matches!(self.graph[value].op, Op::NumberToFloat { .. })
+        });
         if !has_float && let Some((a, b)) = self.likely_int(a)?.zip(self.likely_int(b)?) {
             let (x, y, pick) = (self.range(a), self.range(b), if is_minimum { i64::min } else { i64::max });
             let cond = if is_minimum { Cond::Lt } else { Cond::Gt };
-            return Some(self.pure(Op::Select(cond), &[a, b, a, b], Range::new(pick(x.min, y.min), pick(x.max, y.max))));
+            return Some(self.pure(
+                Op::Select(cond),
+                &[a, b, a, b],
+                Range::new(pick(x.min, y.min), pick(x.max, y.max)),
+            ));
         }
         let (a, b) = (self.known_float(a), self.known_float(b));
-        let beats = |builder: &Self, x, y| builder.ask(Condition::Float(FloatCond::Lt), &if is_minimum { [x, y] } else { [y, x] });
+        let beats = |builder: &Self, x, y| {
+            builder.ask(Condition::Float(FloatCond::Lt), &if is_minimum { [x, y] } else { [y, x] })
+        };
         // What is left is equal numbers, of which only zeros differ, or a NaN. A sum settles both.
         let tied = |builder: &mut Self| {
             let zero = builder.float_constant(0.0);
             let is_nonzero = !builder.ask(Condition::Float(FloatCond::Eq), &[a, zero]);
             let sign = builder.float_constant(if is_minimum { -1.0 } else { 1.0 });
             let sum = |builder: &mut Self| {
-                let [a, b] = [a, b].map(|value| builder.add(Op::FloatBinary(FloatOp::Mul), &[value, sign], Type::NUMBER));
+                let [a, b] =
+                    [a, b].map(|value| builder.add(Op::FloatBinary(FloatOp::Mul), &[value, sign], Type::NUMBER));
                 let sum = builder.add(Op::FloatBinary(FloatOp::Add), &[a, b], Type::NUMBER);
                 Some(builder.add(Op::FloatBinary(FloatOp::Mul), &[sum, sign], Type::NUMBER))
             };
@@ -158,19 +205,27 @@ impl Builder<'_> {
         if self.may_guess() {
             return self.check(is_inside).and_then(|()| read(self));
         }
-        self.usually(is_inside, read, |builder| Some(builder.constant(if wants_string { Value::EMPTY_STRING } else { Value::NAN })))
+        self.usually(is_inside, read, |builder| {
+            Some(builder.constant(if wants_string { Value::EMPTY_STRING } else { Value::NAN }))
+        })
     }
 
     /// The shapes of an array that the load of its method has made known, or that it had then.
     fn plain_array_shapes(&mut self, array: NodeId) -> Option<memory::Shapes> {
-        let is_plain = |shape: &Shape| shape.kind() == Kind::Array && shape.elements_kind().is_fast() && !shape.has(ShapeFlags::GUARDED_ELEMENTS);
+        let is_plain = |shape: &Shape| {
+            shape.kind() == Kind::Array && shape.elements_kind().is_fast() && !shape.has(ShapeFlags::GUARDED_ELEMENTS)
+        };
         let shapes = self.known_shapes(array).or_else(|| self.receiver_shapes.get(&array).cloned())?;
         (shapes.iter().all(is_plain) && self.protector(Protector::NoPrototypeElements)).then_some(shapes)
     }
 
     fn push(&mut self, array: NodeId, mut shapes: memory::Shapes, value: NodeId) -> Option<NodeId> {
         if !self.may_guess() && shapes.iter().all(|shape| shape.elements_kind().is_smi()) {
-            shapes.push(self.realm.array_shape(if self.info(value).is(Type::NUMBER) { ElementsKind::PackedDouble } else { ElementsKind::Packed }));
+            shapes.push(self.realm.array_shape(if self.info(value).is(Type::NUMBER) {
+                ElementsKind::PackedDouble
+            } else {
+                ElementsKind::Packed
+            }));
         }
         let cases = group_by_family(&self.widen_elements(array, shapes, value, false)?, true).unwrap_or_default();
         self.switch_on_shapes(array, &cases, |builder, _, &family| {

@@ -144,7 +144,12 @@ impl Builder<'_> {
     }
 
     /// Decides a variable's form, and gives its first value in that form.
-    fn enter_variable(&mut self, value: NodeId, brought: Option<(Rep, Info)>, tries: u32) -> Option<(NodeId, Rep, Info)> {
+    fn enter_variable(
+        &mut self,
+        value: NodeId,
+        brought: Option<(Rep, Info)>,
+        tries: u32,
+    ) -> Option<(NodeId, Rep, Info)> {
         let mut value = self.resolve(value);
         // A variable that is a number after one turn most likely starts as one.
         if let Some((rep @ (Rep::Int | Rep::Float), _)) = brought
@@ -169,7 +174,11 @@ impl Builder<'_> {
         let indices = self.loop_variables(found);
         let mut entering = Vec::new();
         for &index in &indices {
-            entering.push(self.enter_variable(self.env.values[index], assumed.variables.get(&index).copied(), assumed.tries)?);
+            entering.push(self.enter_variable(
+                self.env.values[index],
+                assumed.variables.get(&index).copied(),
+                assumed.tries,
+            )?);
         }
         if assumed.changes_objects {
             self.env.objects.clone().iter().for_each(|entry| _ = self.tagged(entry.0));
@@ -205,7 +214,9 @@ impl Builder<'_> {
             held &= fits;
             returning.extend(fits.then(|| self.convert_to(value, rep)));
         }
-        let is_changed = |(id, object): &(NodeId, graph::Object)| find_object(&self.env.objects, *id).is_some_and(|now| now != object);
+        let is_changed = |(id, object): &(NodeId, graph::Object)| {
+            find_object(&self.env.objects, *id).is_some_and(|now| now != object)
+        };
         if objects.iter().any(is_changed) {
             (held, assumed.changes_objects) = (false, true);
         }
@@ -222,7 +233,12 @@ impl Builder<'_> {
         self.graph[last].successors.push(header);
         self.graph[header].predecessors.push(last);
         self.graph[header].is_loop_header = true;
-        self.graph[header].phis.clone().into_iter().zip(returning).for_each(|(phi, value)| self.graph[phi].inputs.push(value));
+        self.graph[header]
+            .phis
+            .clone()
+            .into_iter()
+            .zip(returning)
+            .for_each(|(phi, value)| self.graph[phi].inputs.push(value));
         self.is_alive = false;
     }
 }

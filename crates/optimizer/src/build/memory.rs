@@ -55,7 +55,8 @@ pub(super) fn common_knowledge(paths: &[Env]) -> (Vec<Known>, Vec<KnownShapes>) 
         for path in &paths[1..] {
             let other = path.shapes.iter().find(|other| other.node == first.node)?;
             all.needs_stability |= other.needs_stability;
-            all.shapes.extend(other.shapes.iter().copied().filter(|shape| !all.shapes.contains(shape)).collect::<Shapes>());
+            all.shapes
+                .extend(other.shapes.iter().copied().filter(|shape| !all.shapes.contains(shape)).collect::<Shapes>());
         }
         (!all.needs_stability || all.shapes.iter().copied().all(is_stable)).then_some(all)
     });
@@ -75,7 +76,9 @@ impl Builder<'_> {
         self.written |= class;
         self.env.memory.retain(|known| known.class & class == 0);
         if class & SHAPES != 0 {
-            self.env.shapes.retain_mut(|known| (known.needs_stability = true, known.shapes.iter().copied().all(is_stable)).1);
+            self.env
+                .shapes
+                .retain_mut(|known| (known.needs_stability = true, known.shapes.iter().copied().all(is_stable)).1);
         }
     }
 
@@ -105,13 +108,22 @@ impl Builder<'_> {
         value.inspect(|&value| self.remember(load, inputs, value, class));
     }
 
-    pub(super) fn load_as(&mut self, rep: Rep, object: NodeId, offset: u32, class: Class, info: impl Into<Info>) -> NodeId {
+    pub(super) fn load_as(
+        &mut self,
+        rep: Rep,
+        object: NodeId,
+        offset: u32,
+        class: Class,
+        info: impl Into<Info>,
+    ) -> NodeId {
         let object = self.resolve(object);
         if let Some(value) = self.virtual_part(object, offset) {
             return value;
         }
         match self.constant_value(object) {
-            Some(object) if class == NEVER && rep == Rep::Tagged => self.constant(HeapObject::unchecked(object).slot(offset)),
+            Some(object) if class == NEVER && rep == Rep::Tagged => {
+                self.constant(HeapObject::unchecked(object).slot(offset))
+            }
             _ => self.read(Op::Load(rep, offset), &[object], class, info),
         }
     }
@@ -175,14 +187,22 @@ impl Builder<'_> {
 
     pub(super) fn has_shape(&mut self, node: NodeId, wanted: &[Shape]) -> Answer {
         let known = self.known_shapes(node);
-        let possible: Shapes = wanted.iter().copied().filter(|shape| known.as_ref().is_none_or(|known| known.contains(shape))).collect();
-        if possible.is_empty() || !self.info(node).may_be(Type::OBJECT) || known.is_some_and(|known| known.len() == possible.len()) {
+        let possible: Shapes =
+            wanted.iter().copied().filter(|shape| known.as_ref().is_none_or(|known| known.contains(shape))).collect();
+        if possible.is_empty()
+            || !self.info(node).may_be(Type::OBJECT)
+            || known.is_some_and(|known| known.len() == possible.len())
+        {
             return Answer::Known(!possible.is_empty() && self.info(node).may_be(Type::OBJECT));
         }
         possible.iter().for_each(|shape| shape.add_flags(ShapeFlags::OBSERVED));
         self.graph.shape_lists.push(possible);
         let (list, may_be_smi) = (self.graph.shape_lists.len() as u32 - 1, self.info(node).may_be(Type::SMI));
-        Answer::Ask(Question { condition: Condition::HasShape { list, may_be_smi }, inputs: [self.tagged(node)][..].into(), truth: true })
+        Answer::Ask(Question {
+            condition: Condition::HasShape { list, may_be_smi },
+            inputs: [self.tagged(node)][..].into(),
+            truth: true,
+        })
     }
 
     pub(super) fn assume_shapes(&mut self, node: NodeId, list: u32, truth: bool) {

@@ -27,13 +27,19 @@ impl Builder<'_> {
         if path.objects.is_empty() {
             return;
         }
-        let own = [self.unit.closure].into_iter().chain(self.unit.new_object).chain(self.unit.arguments.iter().copied());
+        let own = [self.unit.closure, self.unit.receiver]
+            .into_iter()
+            .chain(self.unit.new_object)
+            .chain(self.unit.arguments.iter().copied());
         let callers = self.graph.frame_chain(self.unit.caller).flat_map(FrameState::values);
         let is_virtual = |id: &NodeId| self.graph[*id].op == Op::Virtual;
-        let mut unvisited: Vec<NodeId> = path.values.iter().copied().chain(own).chain(callers).filter(is_virtual).collect();
+        let mut unvisited: Vec<NodeId> =
+            path.values.iter().copied().chain(own).chain(callers).filter(is_virtual).collect();
         let mut reached = FxHashSet::default();
         while let Some(id) = unvisited.pop() {
-            if let (true, Some(graph::Object::Virtual(_, contents))) = (reached.insert(id), find_object(&path.objects, id)) {
+            if let (true, Some(graph::Object::Virtual(_, contents))) =
+                (reached.insert(id), find_object(&path.objects, id))
+            {
                 unvisited.extend(contents.iter().copied().filter(is_virtual));
             }
         }
@@ -80,15 +86,20 @@ impl Builder<'_> {
         let mut objects = paths[0].objects.clone();
         if paths.iter().any(|path| !Rc::ptr_eq(&path.objects, &objects)) {
             let merged = objects.iter().filter_map(|(id, first)| {
-                let versions: Vec<graph::Object> = paths.iter().map(|path| find_object(&path.objects, *id).cloned()).collect::<Option<_>>()?;
+                let versions: Vec<graph::Object> =
+                    paths.iter().map(|path| find_object(&path.objects, *id).cloned()).collect::<Option<_>>()?;
                 let column = |index: usize| versions.iter().map(|version| objects::part(version, index)).collect();
-                Some((*id, match first {
-                    graph::Object::Allocated(_) => graph::Object::Allocated(meet(self, &mut paths, column(0))),
-                    graph::Object::Virtual(layout, contents) => {
-                        let contents = (0..contents.len()).map(|index| meet(self, &mut paths, column(index))).collect();
-                        graph::Object::Virtual(*layout, Rc::new(contents))
-                    }
-                }))
+                Some((
+                    *id,
+                    match first {
+                        graph::Object::Allocated(_) => graph::Object::Allocated(meet(self, &mut paths, column(0))),
+                        graph::Object::Virtual(layout, contents) => {
+                            let contents =
+                                (0..contents.len()).map(|index| meet(self, &mut paths, column(index))).collect();
+                            graph::Object::Virtual(*layout, Rc::new(contents))
+                        }
+                    },
+                ))
             });
             objects = Rc::new(merged.collect());
         }
@@ -115,11 +126,18 @@ impl Builder<'_> {
         (0..paths[0].values.len()).for_each(|index| compare(paths.iter().map(|path| path.values[index]).collect()));
         let mut mixed = Vec::new();
         for (id, first) in paths[0].objects.iter() {
-            let Some(versions) = paths.iter().map(|path| find_object(&path.objects, *id)).collect::<Option<Vec<_>>>() else { continue };
-            let is_alike = |version: &&graph::Object| matches!(version, graph::Object::Virtual(..)) && objects::part(version, 0) == objects::part(first, 0);
+            let Some(versions) = paths.iter().map(|path| find_object(&path.objects, *id)).collect::<Option<Vec<_>>>()
+            else {
+                continue;
+            };
+            let is_alike = |version: &&graph::Object| {
+                matches!(version, graph::Object::Virtual(..)) && objects::part(version, 0) == objects::part(first, 0)
+            };
             match first {
                 graph::Object::Virtual(_, contents) if versions.iter().all(is_alike) => {
-                    (1..contents.len()).for_each(|index| compare(versions.iter().map(|version| objects::part(version, index)).collect()));
+                    (1..contents.len()).for_each(|index| {
+                        compare(versions.iter().map(|version| objects::part(version, index)).collect())
+                    });
                 }
                 _ => mixed.extend((0..paths.len()).map(|path| (path, *id))),
             }
@@ -138,7 +156,9 @@ impl Builder<'_> {
     pub(super) fn phi_rep(inputs: &[(Rep, Info)]) -> Rep {
         let has = |rep: Rep| inputs.iter().any(|input| input.0 == rep);
         match () {
-            _ if !inputs.iter().all(|input| input.1.is(Type::NUMBER)) || !(has(Rep::Int) || has(Rep::Float)) => Rep::Tagged,
+            _ if !inputs.iter().all(|input| input.1.is(Type::NUMBER)) || !(has(Rep::Int) || has(Rep::Float)) => {
+                Rep::Tagged
+            }
             _ if inputs.iter().all(|input| input.0 == Rep::Int || input.1.is(Type::SMI)) => Rep::Int,
             _ => Rep::Float,
         }
@@ -151,13 +171,25 @@ impl Builder<'_> {
     }
 
     fn add_phi(&mut self, block: BlockId, paths: &mut [Env], values: &[NodeId]) -> NodeId {
-        let described: Vec<(Rep, Info)> = paths.iter_mut().zip(values).map(|(path, &value)| self.on_path(path, |builder| builder.describe(value))).collect();
+        let described: Vec<(Rep, Info)> = paths
+            .iter_mut()
+            .zip(values)
+            .map(|(path, &value)| self.on_path(path, |builder| builder.describe(value)))
+            .collect();
         let mut rep = Self::phi_rep(&described);
-        let is_int = |builder: &mut Self, value: NodeId| builder.natural_rep(value) == Rep::Int || builder.info(builder.original(value)).is(Type::SMI);
-        if rep == Rep::Int && !paths.iter_mut().zip(values).all(|(path, &value)| self.on_path(path, |builder| is_int(builder, value))) {
+        let is_int = |builder: &mut Self, value: NodeId| {
+            builder.natural_rep(value) == Rep::Int || builder.info(builder.original(value)).is(Type::SMI)
+        };
+        if rep == Rep::Int
+            && !paths.iter_mut().zip(values).all(|(path, &value)| self.on_path(path, |builder| is_int(builder, value)))
+        {
             rep = Rep::Float;
         }
-        let inputs: Vec<NodeId> = paths.iter_mut().zip(values).map(|(path, &value)| self.on_path(path, |builder| builder.convert_to(value, rep))).collect();
+        let inputs: Vec<NodeId> = paths
+            .iter_mut()
+            .zip(values)
+            .map(|(path, &value)| self.on_path(path, |builder| builder.convert_to(value, rep)))
+            .collect();
         let mut info = described.iter().map(|input| input.1).reduce(Info::union).unwrap_or(Type::all().into());
         match rep {
             Rep::Int => info = info.range.unwrap_or(Range::INT32).intersection(Range::INT32).into(),

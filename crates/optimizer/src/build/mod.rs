@@ -62,6 +62,7 @@ struct Unit {
     path: u64,
     closure: NodeId,
     caller: Option<FrameId>,
+    receiver: NodeId,
     arguments: Vec<NodeId>,
     new_object: Option<NodeId>,
     /// The last instruction that reads the actual arguments.
@@ -117,6 +118,7 @@ impl Unit {
             path: 0,
             closure,
             caller: None,
+            receiver: DEAD,
             arguments: Vec::new(),
             new_object: None,
             most_calls: None,
@@ -136,8 +138,21 @@ impl Unit {
 pub fn build(isolate: &mut dyn Isolate, request: Request) -> Built {
     let (function, mut graph) = (request.closure.shared(), Graph::default());
     graph.add_block(&[]);
-    graph.nodes.push(Node { op: Op::Dead, inputs: SmallVec::new(), info: Type::empty().into(), block: ENTRY, state: None });
-    let env = Env { block: ENTRY, values: Vec::new(), result: DEAD, memory: Vec::new(), shapes: Vec::new(), objects: Rc::default() };
+    graph.nodes.push(Node {
+        op: Op::Dead,
+        inputs: SmallVec::new(),
+        info: Type::empty().into(),
+        block: ENTRY,
+        state: None,
+    });
+    let env = Env {
+        block: ENTRY,
+        values: Vec::new(),
+        result: DEAD,
+        memory: Vec::new(),
+        shapes: Vec::new(),
+        objects: Rc::default(),
+    };
     let mut builder = Builder {
         unit: Unit::new(isolate, function, DEAD),
         isolate,
@@ -175,7 +190,8 @@ impl Builder<'_> {
         let (parameter_count, is_replacing) = (function.parameter_count(), self.request.loop_header.is_some());
         let count = 1 + parameter_count + self.isolate.register_count(function);
         let in_frame = if is_replacing { count } else { 1 + parameter_count };
-        let from_frame = |index: u32| Op::FrameSlot(bytecode::Reg::from_dense_index(index as usize, parameter_count).frame_offset());
+        let from_frame =
+            |index: u32| Op::FrameSlot(bytecode::Reg::from_dense_index(index as usize, parameter_count).frame_offset());
         let values: Vec<NodeId> = (0..in_frame).map(|index| self.add(from_frame(index), &[], Type::all())).collect();
         let new_target = (bytecode.new_target_offset() != 0 && !is_replacing)
             .then(|| self.add(Op::FrameSlot(frame::OPTIMIZED_NEW_TARGET), &[], Type::VALUE));
@@ -386,6 +402,7 @@ impl Builder<'_> {
             offset: current.start,
             resume_offset: if is_after { current.end } else { current.start },
             closure: unit.closure,
+            receiver: if is_after { unit.receiver } else { DEAD },
             context: values[values.len() - 1],
             accumulator: if !is_after && live_before.has_accumulator() { values[values.len() - 2] } else { DEAD },
             registers: (0..).zip(values[..values.len() - 2].iter().copied()).filter(is_live).collect(),
@@ -414,7 +431,14 @@ impl Builder<'_> {
     }
 
     /// A call whose result is that of the current instruction. Inputs that are not tagged go as they are.
-    fn call(&mut self, target: Target, registers: &[NodeId], pushed: &[NodeId], writes: memory::Class, result: impl Into<Info>) -> NodeId {
+    fn call(
+        &mut self,
+        target: Target,
+        registers: &[NodeId],
+        pushed: &[NodeId],
+        writes: memory::Class,
+        result: impl Into<Info>,
+    ) -> NodeId {
         let mut inputs: SmallVec<[NodeId; 8]> = registers.into();
         inputs.extend(pushed.iter().map(|&value| self.tagged(value)));
         let node = self.add(Op::Call { target, registers: registers.len() as u8 }, &inputs, result);
@@ -425,7 +449,14 @@ impl Builder<'_> {
     }
 
     /// The same, with only tagged values in registers and then perhaps a site.
-    fn call_with(&mut self, target: Target, values: &[NodeId], site: Option<Site>, writes: memory::Class, result: impl Into<Info>) -> NodeId {
+    fn call_with(
+        &mut self,
+        target: Target,
+        values: &[NodeId],
+        site: Option<Site>,
+        writes: memory::Class,
+        result: impl Into<Info>,
+    ) -> NodeId {
         let mut registers: SmallVec<[NodeId; 4]> = values.iter().map(|&value| self.tagged(value)).collect();
         if let Some(site) = site {
             let site = self.site_argument(site);

@@ -15,7 +15,10 @@ enum Step {
 impl Builder<'_> {
     /// The shapes to compile an access for: those that are known, or else those that the site has seen.
     pub(super) fn shapes_for(&mut self, object: NodeId, site: SiteRef) -> Option<Option<Shapes>> {
-        let constant = self.constant_value(object).filter(|value| value.is_object()).map(|value| Shapes::from(&[value.shape()][..]));
+        let constant = self
+            .constant_value(object)
+            .filter(|value| value.is_object())
+            .map(|value| Shapes::from(&[value.shape()][..]));
         let mut seen = Shapes::new();
         let mut has_deprecated = self.failures() > 0;
         for (shape, _) in site.entries() {
@@ -59,7 +62,11 @@ impl Builder<'_> {
             let step = match lookup.access {
                 Access::Field(index) => {
                     let Descriptor { details, value_shape, .. } = shape.descriptor(index);
-                    Step::Field(shape.location_of(details.field_index()), details.representation(), value_shape.filter(|_| store.is_some()))
+                    Step::Field(
+                        shape.location_of(details.field_index()),
+                        details.representation(),
+                        value_shape.filter(|_| store.is_some()),
+                    )
                 }
                 Access::Slow | Access::Existing | Access::OwnAccessor(_) | Access::Cell(_) => return None,
                 access => Step::Other(access),
@@ -94,10 +101,21 @@ impl Builder<'_> {
     }
 
     fn holder_of(&mut self, object: NodeId, location: Location) -> NodeId {
-        if location.is_out_of_line() { self.load(object, cutaway_layout::Object::STORE, memory::SHAPES, Type::INTERNAL) } else { object }
+        if location.is_out_of_line() {
+            self.load(object, cutaway_layout::Object::STORE, memory::SHAPES, Type::INTERNAL)
+        } else {
+            object
+        }
     }
 
-    fn load_field(&mut self, object: NodeId, shapes: &[Shape], name: Name, location: Location, representation: Representation) -> NodeId {
+    fn load_field(
+        &mut self,
+        object: NodeId,
+        shapes: &[Shape],
+        name: Name,
+        location: Location,
+        representation: Representation,
+    ) -> NodeId {
         let (mut is_constant, mut value_shapes) = (true, Some(Shapes::new()));
         for (shape, index) in shapes.iter().filter_map(|&shape| Some((shape, shape.find(name)?))) {
             let Descriptor { details, value_shape, .. } = shape.descriptor(index);
@@ -110,7 +128,8 @@ impl Builder<'_> {
                 all
             });
         }
-        let (holder, class) = (self.holder_of(object, location), if is_constant { memory::NEVER } else { class_of(name.word()) });
+        let (holder, class) =
+            (self.holder_of(object, location), if is_constant { memory::NEVER } else { class_of(name.word()) });
         // A constant's field is folded elsewhere, if it may be.
         let class = if self.constant_value(holder).is_some() { class | class_of(name.word()) } else { class };
         let kind = match representation {
@@ -129,7 +148,14 @@ impl Builder<'_> {
         value
     }
 
-    pub(super) fn load_named(&mut self, object: NodeId, receiver: NodeId, name: Name, site: Site, is_keyed: bool) -> Option<NodeId> {
+    pub(super) fn load_named(
+        &mut self,
+        object: NodeId,
+        receiver: NodeId,
+        name: Name,
+        site: Site,
+        is_keyed: bool,
+    ) -> Option<NodeId> {
         if let Some(value) = self.constant_field(object, name) {
             return Some(value);
         }
@@ -153,20 +179,36 @@ impl Builder<'_> {
             methods.extend(shapes.iter().map(|&shape| (shape, value)));
             Some(value)
         })?;
-        if cases.len() > 1 && methods.iter().all(|method| self.constant_value(method.1).is_some_and(Value::is::<Closure>)) {
+        if cases.len() > 1
+            && methods.iter().all(|method| self.constant_value(method.1).is_some_and(Value::is::<Closure>))
+        {
             self.methods.insert(value, (object, methods));
         }
         Some(value)
     }
 
-    fn load_step(&mut self, object: NodeId, receiver: NodeId, shapes: &[Shape], name: Name, step: Step, site: Site) -> Option<NodeId> {
+    fn load_step(
+        &mut self,
+        object: NodeId,
+        receiver: NodeId,
+        shapes: &[Shape],
+        name: Name,
+        step: Step,
+        site: Site,
+    ) -> Option<NodeId> {
         let access = match step {
-            Step::Field(location, representation, _) => return Some(self.load_field(object, shapes, name, location, representation)),
+            Step::Field(location, representation, _) => {
+                return Some(self.load_field(object, shapes, name, location, representation));
+            }
             Step::Other(access) => access,
         };
         Some(match access {
-            Access::Length(offset) if shapes[0].kind() == Kind::Latin1 => self.load_length(object, offset, memory::NEVER),
-            Access::Length(offset) if shapes.iter().all(|shape| shape.elements_kind().is_fast()) => self.load_length(object, offset, memory::LENGTHS),
+            Access::Length(offset) if shapes[0].kind() == Kind::Latin1 => {
+                self.load_length(object, offset, memory::NEVER)
+            }
+            Access::Length(offset) if shapes.iter().all(|shape| shape.elements_kind().is_fast()) => {
+                self.load_length(object, offset, memory::LENGTHS)
+            }
             Access::Length(offset) => self.load(object, offset, memory::LENGTHS, Type::NUMBER),
             Access::Constant(value) => self.constant(value),
             Access::PrototypeField(holder, location) => {
@@ -174,12 +216,16 @@ impl Builder<'_> {
                 let holder = self.holder_of(holder, location);
                 self.load(holder, location.offset(), class_of(name.word()), Type::VALUE)
             }
-            Access::TypedArrayLength(_) if object == receiver && self.may_guess() && self.protector(Protector::NoDetachedBuffer) => {
+            Access::TypedArrayLength(_)
+                if object == receiver && self.may_guess() && self.protector(Protector::NoDetachedBuffer) =>
+            {
                 let (length, zero) = (self.typed_length(object), self.int_constant(0));
                 self.check(self.compare(length, cutaway_masm::Cond::Ne, zero))?;
                 length
             }
-            Access::Accessor(getter) | Access::TypedArrayLength(getter) => return self.call_constant(getter, receiver, &[]),
+            Access::Accessor(getter) | Access::TypedArrayLength(getter) => {
+                return self.call_constant(getter, receiver, &[]);
+            }
             Access::FunctionPrototype if self.constant_value(object).is_some() => {
                 let prototype = self.function_prototype(Closure::unchecked(self.constant_value(object)?));
                 self.constant(prototype)
@@ -208,12 +254,25 @@ impl Builder<'_> {
     }
 
     /// `generic` is the inline cache to fall back on.
-    pub(super) fn store_named(&mut self, generic: Stub, object: NodeId, name: Name, value: NodeId, site: Site) -> Option<NodeId> {
+    pub(super) fn store_named(
+        &mut self,
+        generic: Stub,
+        object: NodeId,
+        name: Name,
+        value: NodeId,
+        site: Site,
+    ) -> Option<NodeId> {
         let is_definition = matches!(generic, Stub::DefineIc | Stub::KeyedDefineIc);
         let shapes = self.shapes_for(object, self.site(site))?.filter(|_| self.may_speculate());
         let Some(cases) = shapes.and_then(|shapes| self.plan(&shapes, name, Some(is_definition))) else {
             let key = self.constant(name);
-            return Some(self.call_with(Target::Stub(generic), &[object, key, value], Some(site), memory::EVERYTHING, Type::VALUE));
+            return Some(self.call_with(
+                Target::Stub(generic),
+                &[object, key, value],
+                Some(site),
+                memory::EVERYTHING,
+                Type::VALUE,
+            ));
         };
         let class = class_of(name.word());
         self.switch_on_shapes(object, &cases, |builder, shapes, &step| {
@@ -236,7 +295,14 @@ impl Builder<'_> {
         })
     }
 
-    fn add_field(&mut self, object: NodeId, sources: &[Shape], target: Shape, value: NodeId, class: memory::Class) -> Option<()> {
+    fn add_field(
+        &mut self,
+        object: NodeId,
+        sources: &[Shape],
+        target: Shape,
+        value: NodeId,
+        class: memory::Class,
+    ) -> Option<()> {
         let field = target.descriptor(u32::from(target.property_count()) - 1);
         let (location, mut word) = (target.location_of(field.details.field_index()), self.fit_field(value, field)?);
         self.depend(Dependency::Field(target));
@@ -272,8 +338,16 @@ impl Builder<'_> {
 
     pub(super) fn store_cell(&mut self, cell: NodeId, value: NodeId) -> Option<NodeId> {
         let known = self.constant_value(cell).map(Cell::unchecked);
-        let Some(known) = known.filter(|known| known.state() == Cell::MUTABLE || (known.state() == Cell::ALWAYS_SMI && self.may_speculate())) else {
-            return Some(self.call_with(Target::Stub(Stub::StoreCell), &[cell, value], None, memory::EVERYTHING, Type::VALUE));
+        let Some(known) = known.filter(|known| {
+            known.state() == Cell::MUTABLE || (known.state() == Cell::ALWAYS_SMI && self.may_speculate())
+        }) else {
+            return Some(self.call_with(
+                Target::Stub(Stub::StoreCell),
+                &[cell, value],
+                None,
+                memory::EVERYTHING,
+                Type::VALUE,
+            ));
         };
         self.depend(Dependency::Cell(known));
         let word = if known.state() == Cell::ALWAYS_SMI { self.smi(value)? } else { value };
@@ -293,12 +367,24 @@ impl Builder<'_> {
             return Some(self.load_cell(cell));
         }
         let is_inside_typeof = self.constant(is_inside_typeof);
-        Some(self.call_with(Target::Rust(Entry::LoadGlobalMiss), &[name, is_inside_typeof], Some(site), memory::EVERYTHING, Type::VALUE))
+        Some(self.call_with(
+            Target::Rust(Entry::LoadGlobalMiss),
+            &[name, is_inside_typeof],
+            Some(site),
+            memory::EVERYTHING,
+            Type::VALUE,
+        ))
     }
 
     pub(super) fn store_global(&mut self, name: NodeId, value: NodeId, site: Site) -> Option<NodeId> {
         let Some(cell) = self.global_cell(site)? else {
-            return Some(self.call_with(Target::Stub(Stub::StoreGlobalIc), &[name, value], Some(site), memory::EVERYTHING, Type::VALUE));
+            return Some(self.call_with(
+                Target::Stub(Stub::StoreGlobalIc),
+                &[name, value],
+                Some(site),
+                memory::EVERYTHING,
+                Type::VALUE,
+            ));
         };
         self.depend(Dependency::Cell(cell));
         let cell = self.constant(cell);
@@ -311,7 +397,8 @@ impl Builder<'_> {
 
     /// An immutable slot is written at most once, after it holds the hole or `undefined`.
     pub(super) fn load_context_slot(&mut self, context: NodeId, slot: u32, is_immutable: bool) -> NodeId {
-        let value = self.constant_value(context).filter(|_| is_immutable).map(|context| Context::unchecked(context).get(slot));
+        let value =
+            self.constant_value(context).filter(|_| is_immutable).map(|context| Context::unchecked(context).get(slot));
         match value.filter(|value| !value.is_hole() && !value.is_undefined()) {
             Some(value) => self.constant(value),
             None => self.load(context, Context::offset_of(slot), class_of(slot), Type::all()),

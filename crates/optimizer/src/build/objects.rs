@@ -52,9 +52,17 @@ impl Builder<'_> {
         is_virtual
     }
 
-    pub(super) fn create_virtual(&mut self, layout: Layout, shape: Shape, rest: impl IntoIterator<Item = NodeId>) -> NodeId {
+    pub(super) fn create_virtual(
+        &mut self,
+        layout: Layout,
+        shape: Shape,
+        rest: impl IntoIterator<Item = NodeId>,
+    ) -> NodeId {
         let contents: Vec<NodeId> = [self.constant(shape)].into_iter().chain(rest).collect();
-        let (kind, is_large) = (if layout == Layout::Number { Type::INTERNAL } else { Type::of_shape(shape) }, contents.len() > MAX_VIRTUAL_WORDS);
+        let (kind, is_large) = (
+            if layout == Layout::Number { Type::INTERNAL } else { Type::of_shape(shape) },
+            contents.len() > MAX_VIRTUAL_WORDS,
+        );
         let node = self.create(Op::Virtual, &[], kind, self.env.block);
         Rc::make_mut(&mut self.env.objects).push((node, graph::Object::Virtual(layout, Rc::new(contents))));
         if is_large { self.materialize(node) } else { node }
@@ -86,7 +94,9 @@ impl Builder<'_> {
                 self.effect(Op::Initialize(start + layout.offset_of(index)), &[memory, self.resolve(part)]);
             }
         }
-        group.into_iter().for_each(|(id, _, layout, contents)| self.remember_contents(self.resolve(id), layout, &contents));
+        group
+            .into_iter()
+            .for_each(|(id, _, layout, contents)| self.remember_contents(self.resolve(id), layout, &contents));
         memory
     }
 
@@ -98,7 +108,12 @@ impl Builder<'_> {
             return;
         }
         for (index, &part) in contents.iter().enumerate().skip(2).take(12) {
-            self.remember(Op::Load(Rep::Tagged, layout.offset_of(index)), [object, DEAD], self.resolve(part), memory::EVERYTHING);
+            self.remember(
+                Op::Load(Rep::Tagged, layout.offset_of(index)),
+                [object, DEAD],
+                self.resolve(part),
+                memory::EVERYTHING,
+            );
         }
     }
 
@@ -127,7 +142,13 @@ impl Builder<'_> {
         self.create_virtual(layout, Shape::of(shape), [count].into_iter().chain(elements))
     }
 
-    pub(super) fn create_array(&mut self, kind: ElementsKind, values: &[NodeId], length: usize, capacity: usize) -> NodeId {
+    pub(super) fn create_array(
+        &mut self,
+        kind: ElementsKind,
+        values: &[NodeId],
+        length: usize,
+        capacity: usize,
+    ) -> NodeId {
         let slots = [self.create_store(kind, values, capacity), self.int_constant(length as i32)];
         self.create_object(self.realm.array_shape(kind), &slots)
     }
@@ -155,14 +176,17 @@ impl Builder<'_> {
         let (arguments, realm) = (self.unit.arguments.clone(), self.realm);
         let (shape, callee) = match kind {
             ArgumentsKind::Sloppy => (RealmSlot::SloppyArgumentsShape, self.unit.closure),
-            ArgumentsKind::Strict => (RealmSlot::StrictArgumentsShape, self.constant(realm.intrinsic(RealmSlot::RestrictedAccessor))),
+            ArgumentsKind::Strict => {
+                (RealmSlot::StrictArgumentsShape, self.constant(realm.intrinsic(RealmSlot::RestrictedAccessor)))
+            }
             ArgumentsKind::Rest => {
                 let rest = arguments.get(self.unit.function.parameter_count() as usize..).unwrap_or_default();
                 return self.create_array(ElementsKind::Packed, rest, rest.len(), rest.len());
             }
         };
         let (store, zero) = (self.create_store(ElementsKind::Holey, &arguments, arguments.len()), self.int_constant(0));
-        let (length, iterator) = (self.int_constant(arguments.len() as i32), self.constant(realm.intrinsic(RealmSlot::ArrayValues)));
+        let (length, iterator) =
+            (self.int_constant(arguments.len() as i32), self.constant(realm.intrinsic(RealmSlot::ArrayValues)));
         self.create_object(realm.shape_at(shape), &[store, zero, zero, length, callee, iterator])
     }
 
@@ -191,15 +215,27 @@ impl Builder<'_> {
     pub(super) fn object_literal(&mut self, keys: FixedArray, values: &[NodeId], site: Site) -> Option<NodeId> {
         let seen = self.site(site).weak();
         self.require_feedback(seen != feedback::UNINITIALIZED)?;
-        let Some(shape) = seen.cast::<Shape>().and_then(|shape| self.isolate.updated_shape(shape)).filter(|_| self.may_speculate()) else {
+        let Some(shape) =
+            seen.cast::<Shape>().and_then(|shape| self.isolate.updated_shape(shape)).filter(|_| self.may_speculate())
+        else {
             let registers = [self.int_constant(0), self.constant(keys), self.site_argument(site)];
-            return Some(self.call(Target::RustWithList(Entry::CreateObject), &registers, values, memory::NEVER, Type::OTHER_OBJECT));
+            return Some(self.call(
+                Target::RustWithList(Entry::CreateObject),
+                &registers,
+                values,
+                memory::NEVER,
+                Type::OTHER_OBJECT,
+            ));
         };
         self.depend(Dependency::Field(shape));
         let mut fields = Vec::with_capacity(values.len());
         for (descriptor, &value) in shape.properties().zip(values) {
             let word = self.fit_field(value, descriptor)?;
-            fields.push(if descriptor.details.representation() == Representation::Double { self.create_box(word) } else { word });
+            fields.push(if descriptor.details.representation() == Representation::Double {
+                self.create_box(word)
+            } else {
+                word
+            });
         }
         const _: () = assert!(Object::SIZE == 8, "fields follow the store");
         Some(self.create_object(shape, &fields))

@@ -22,7 +22,9 @@ impl Emitter<'_> {
         Some(match condition {
             Condition::Compare(cond) => compare(first.reg(), cond, self.input(node, 1).src()),
             Condition::Float(cond) => compare_floats(first.float(), cond, self.input(node, 1).float()),
-            Condition::DoubleHole => Asm::is_double_hole(self.element(node, DoubleArray::offset_of(1) - DoubleArray::SIZE)),
+            Condition::DoubleHole => {
+                Asm::is_double_hole(self.element(node, DoubleArray::offset_of(1) - DoubleArray::SIZE))
+            }
             Condition::Is { wanted, among } => match (wanted & among, among - wanted) {
                 (Type::SMI, _) => is_smi(first.reg()),
                 (_, Type::SMI) => !is_smi(first.reg()),
@@ -112,7 +114,11 @@ fn type_test(asm: &mut Asm, value: Reg, wanted: Type, among: Type, ways: Ways) -
         (Type::ODDBALL, Kind::Oddball),
         (Type::OBJECT, Kind::Object),
     ];
-    let possible: Vec<(bool, Kind)> = groups.into_iter().filter(|group| among.intersects(group.0)).map(|(group, first)| (is_whole(group), first)).collect();
+    let possible: Vec<(bool, Kind)> = groups
+        .into_iter()
+        .filter(|group| among.intersects(group.0))
+        .map(|(group, first)| (is_whole(group), first))
+        .collect();
     tests.into_iter().for_each(|test| asm.branch(test, ways.yes));
     // Each run of groups with one answer ends below the first shape of the next.
     let runs: Vec<(bool, Kind)> = possible.chunk_by(|a, b| a.0 == b.0).map(|run| run[0]).collect();
@@ -121,7 +127,10 @@ fn type_test(asm: &mut Asm, value: Reg, wanted: Type, among: Type, ways: Ways) -
         [(false, _), (true, Kind::HeapNumber), (false, Kind::BigInt)] => Some(is_kind(value, Kind::HeapNumber)),
         [ref earlier @ .., before, last] => {
             let nexts = runs.iter().skip(1);
-            earlier.iter().zip(nexts).for_each(|(run, &next)| asm.branch(below_run(next), if run.0 { ways.yes } else { ways.no }));
+            earlier
+                .iter()
+                .zip(nexts)
+                .for_each(|(run, &next)| asm.branch(below_run(next), if run.0 { ways.yes } else { ways.no }));
             Some(if before.0 { below_run(last) } else { !below_run(last) })
         }
         [(true, _)] => None,

@@ -33,26 +33,44 @@ struct Emitter<'a> {
     /// The way out that the last guard took, which the next shares if nothing has moved.
     last_exit: Option<(StateId, Reason, &'a [Location], Label)>,
     stresses_guards: bool,
+    /// Slots above this offset hold tagged values that other code wrote.
+    last_inherited: i32,
 }
 
 pub fn emit(graph: &Graph, allocation: &Allocation, stresses_guards: bool) -> (Vec<u8>, Vec<Point>) {
     let mut asm = Asm::for_run_time();
     let labels = graph.blocks.iter().map(|_| asm.label()).collect();
-    let mut emitter = Emitter { asm, graph, allocation, labels, points: Vec::new(), last_exit: None, stresses_guards };
+    let last_inherited = graph.inherited_frame.map_or(frame::OPTIMIZED_NEW_TARGET, |size| -(size as i32)) - 8;
+    let mut emitter = Emitter {
+        asm,
+        graph,
+        allocation,
+        labels,
+        points: Vec::new(),
+        last_exit: None,
+        stresses_guards,
+        last_inherited,
+    };
     emitter.prologue();
-    let (edges, main): (Vec<BlockId>, Vec<BlockId>) =
-        allocation.order.iter().filter(|&&block| emitter.destination(block) == block).partition(|&&block| graph[block].is_edge);
+    let (edges, main): (Vec<BlockId>, Vec<BlockId>) = allocation
+        .order
+        .iter()
+        .filter(|&&block| emitter.destination(block) == block)
+        .partition(|&&block| graph[block].is_edge);
     let layout = [main, edges].concat();
     for (index, &block) in layout.iter().enumerate() {
         emitter.block(block, layout.get(index + 1).copied());
     }
     let code = emitter.asm.finish();
-    let points = emitter.points.into_iter().map(|(label, point)| Point { offset: code.offset_of(label), ..point }).collect();
+    let points =
+        emitter.points.into_iter().map(|(label, point)| Point { offset: code.offset_of(label), ..point }).collect();
     (code.bytes, points)
 }
 
 fn register(index: u8) -> Spot {
-    ALLOCATABLE.get(usize::from(index)).map_or_else(|| Spot::Float(FLOATS[usize::from(index) - ALLOCATABLE.len()]), |&reg| Spot::Reg(reg))
+    ALLOCATABLE
+        .get(usize::from(index))
+        .map_or_else(|| Spot::Float(FLOATS[usize::from(index) - ALLOCATABLE.len()]), |&reg| Spot::Reg(reg))
 }
 
 impl Spot {
@@ -102,7 +120,11 @@ impl<'a> Emitter<'a> {
             let plan = &self.allocation.blocks[block.index()];
             let stores_phis = plan.phis.iter().any(|phi| self.allocation.is_spilled_at_definition[phi.0.index()]);
             let only_jumps = matches!(&plan.steps[..], [Step::Node(last)] if self.graph[last.id].op == Op::Jump);
-            only_jumps && plan.edge_moves.is_empty() && !stores_phis && block != ENTRY && !self.graph[block].is_loop_header
+            only_jumps
+                && plan.edge_moves.is_empty()
+                && !stores_phis
+                && block != ENTRY
+                && !self.graph[block].is_loop_header
         };
         while is_empty(block) {
             block = self.graph[block].successors[0];
@@ -139,7 +161,9 @@ impl<'a> Emitter<'a> {
             match self.graph[node.id].op {
                 Op::Jump => {
                     let is_phi = |to: Location| matches!(to, Location::Slot(value) if self.graph[successors[0]].phis.contains(&value));
-                    let needed = |&(from, to): &(Location, Location)| if is_phi(to) { Some((self.spot(from), self.spot(to))) } else { self.needed_move((from, to)) };
+                    let needed = |&(from, to): &(Location, Location)| {
+                        if is_phi(to) { Some((self.spot(from), self.spot(to))) } else { self.needed_move((from, to)) }
+                    };
                     self.move_all(plan.edge_moves.iter().filter_map(needed).collect());
                     self.jump_unless_next(successors[0], next);
                 }
@@ -152,7 +176,9 @@ impl<'a> Emitter<'a> {
                 Op::Switch => {
                     let mut targets: Vec<Label> = successors.iter().map(|&block| self.label_of(block)).collect();
                     let (index, scratch) = (self.input(node, 0).reg(), self.temporary(node));
-                    targets.pop().inspect(|&default| self.asm.branch(cutaway_masm::above_eq(index, targets.len() as i32), default));
+                    targets.pop().inspect(|&default| {
+                        self.asm.branch(cutaway_masm::above_eq(index, targets.len() as i32), default)
+                    });
                     self.asm.mov(scratch, index);
                     self.asm.jump_table(scratch, &targets);
                 }
@@ -209,6 +235,8 @@ impl<'a> Emitter<'a> {
             (Spot::Frame(offset), Spot::Float(to)) => asm.load_double(to, slot(offset)),
             (Spot::Reg(from), Spot::Float(to)) => asm.bits_to_float(to, from),
             (Spot::Float(from), Spot::Reg(to)) => asm.float_to_bits(to, from),
+            // A caller that pushes an immediate extends its sign.
+            (Spot::Frame(offset), Spot::Reg(to)) if offset > self.last_inherited => asm.mov(to, slot(offset)),
             (_, Spot::Reg(to)) => asm.mov64(to, from.src()),
             (Spot::Reg(from), Spot::Frame(offset)) => asm.store(W64, slot(offset), from),
             (Spot::Bits(bits @ 0..0x8000_0000), Spot::Frame(offset)) => asm.store(W64, slot(offset), bits as i32),
@@ -222,7 +250,9 @@ impl<'a> Emitter<'a> {
     /// Makes the moves as if all at once. A cycle is broken through `FLOAT_TEMP`.
     fn move_all(&mut self, mut moves: Vec<(Spot, Spot)>) {
         moves.retain(|(from, to)| from != to);
-        while let Some(&(blocked, _)) = moves.iter().find(|pair| moves.iter().any(|other| other.1 == pair.0)).or(moves.first()) {
+        while let Some(&(blocked, _)) =
+            moves.iter().find(|pair| moves.iter().any(|other| other.1 == pair.0)).or(moves.first())
+        {
             match moves.iter().position(|pair| moves.iter().all(|other| other.0 != pair.1)) {
                 Some(ready) => {
                     let (from, to) = moves.swap_remove(ready);
@@ -253,7 +283,9 @@ impl<'a> Emitter<'a> {
     /// Where a node's guard goes when it fails.
     fn exit(&mut self, node: &'a Assigned, reason: Reason) -> Label {
         let state = self.graph[node.id].state;
-        if let Some((.., label)) = self.last_exit.filter(|last| (Some(last.0), last.1, last.2) == (state, reason, &node.state[..])) {
+        if let Some((.., label)) =
+            self.last_exit.filter(|last| (Some(last.0), last.1, last.2) == (state, reason, &node.state[..]))
+        {
             return label;
         }
         let returned = self.add_point(node, reason);

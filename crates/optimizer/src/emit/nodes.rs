@@ -1,6 +1,8 @@
 //! Machine code for each operation.
 
-use cutaway_layout::{ElementsKind, FixedArray, HeapNumber, Kind, Object, PropertyArray, Sequence, ShapeFlags, SharedFunction};
+use cutaway_layout::{
+    ElementsKind, FixedArray, HeapNumber, Kind, Object, PropertyArray, Sequence, ShapeFlags, SharedFunction,
+};
 use cutaway_masm::{self as masm, Mem, below_eq, compare};
 
 use super::*;
@@ -28,7 +30,8 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn node(&mut self, op: Op, node: &'a Assigned) {
-        let spots: [Spot; 4] = std::array::from_fn(|index| node.inputs.get(index).map_or(Spot::Bits(0), |&location| self.spot(location)));
+        let spots: [Spot; 4] =
+            std::array::from_fn(|index| node.inputs.get(index).map_or(Spot::Bits(0), |&location| self.spot(location)));
         let ([a, b, c, d], out) = (spots, node.output.map_or(Spot::Bits(0), register));
         match op {
             Op::LoadFrame(offset) => self.asm.mov(out.reg(), slot(offset)),
@@ -133,7 +136,9 @@ impl<'a> Emitter<'a> {
             },
             Op::StoreElement { kind, has_barrier } => match (kind, self.element(node, 1 << kind.size_shift())) {
                 (ElementsKind::Float32, place) => self.asm.store_single(place, c.float()),
-                (_, place) if kind.is_double() && !self.graph[self.graph[node.id].inputs[2]].op.is_constant() => self.asm.store_canonical(place, c.float()),
+                (_, place) if kind.is_double() && !self.graph[self.graph[node.id].inputs[2]].op.is_constant() => {
+                    self.asm.store_canonical(place, c.float())
+                }
                 (_, place) if kind.size_shift() == 3 => self.asm.store_double(place, c.float()),
                 (_, place) if kind.is_typed() => self.asm.store_typed_int(kind, place, c.src()),
                 (_, place) => self.store(place, c, has_barrier, a),
@@ -162,7 +167,8 @@ impl<'a> Emitter<'a> {
                 });
                 self.asm.mov(TEMP, field(a.reg(), Object::STORE));
                 self.asm.branch(is_smi(TEMP), grow);
-                self.asm.branch(below_eq(field(TEMP, Sequence::COUNT), (offset - PropertyArray::SIZE) as i32 / 2), grow);
+                self.asm
+                    .branch(below_eq(field(TEMP, Sequence::COUNT), (offset - PropertyArray::SIZE) as i32 / 2), grow);
                 self.asm.bind(back);
             }
             Op::Migrate => {

@@ -77,7 +77,11 @@ impl Stack {
         let function = rebuilt.closure.shared();
         let bytecode = function.bytecode().expect("optimized code comes from bytecode");
         self.pointer = self.frame_pointer.wrapping_add_signed(frame::ARGUMENT_COUNT as isize);
-        let header = [rebuilt.context.word() as usize, function.feedback().word() as usize, bytecode_address(bytecode) + rebuilt.resume_offset as usize];
+        let header = [
+            rebuilt.context.word() as usize,
+            function.feedback().word() as usize,
+            bytecode_address(bytecode) + rebuilt.resume_offset as usize,
+        ];
         header.into_iter().chain([bytecode.word() as usize]).for_each(|word| self.push(word));
         while self.pointer > self.frame_pointer - bytecode.frame_size() as usize {
             self.push(Value::UNDEFINED.word() as usize);
@@ -109,7 +113,9 @@ impl Vm {
 
     /// No new call enters the code. Frames that are running it go on, unless their returns are diverted.
     pub(super) fn discard(&mut self, address: usize, reason: &str) {
-        let Some(Compiled { function, tier: Tier::Optimized(optimized), .. }) = self.code.all.get(&address) else { return };
+        let Some(Compiled { function, tier: Tier::Optimized(optimized), .. }) = self.code.all.get(&address) else {
+            return;
+        };
         let function = *function;
         if optimized.is_discarded.replace(true) {
             return;
@@ -123,23 +129,32 @@ impl Vm {
     /// Makes each frame of this code deoptimize when its call returns.
     pub(super) fn divert_returns(&mut self, addresses: &[usize]) {
         for frame in Frame::all() {
-            let is_affected = self.code.containing(frame.resume_address()).is_some_and(|found| addresses.contains(&found.code.address()));
+            let is_affected = self
+                .code
+                .containing(frame.resume_address())
+                .is_some_and(|found| addresses.contains(&found.code.address()));
             if is_affected && self.code.stop_of(frame).is_some_and(|stop| stop.1.is_some()) {
                 frame.set_word(frame::DIVERTED_RETURN, frame.resume_address());
-                Frame { pointer: frame.callee, callee: 0 }.set_word(frame::RETURN_ADDRESS, stub_address(Stub::LazyDeoptimize));
+                Frame { pointer: frame.callee, callee: 0 }
+                    .set_word(frame::RETURN_ADDRESS, stub_address(Stub::LazyDeoptimize));
             }
         }
     }
 
     /// Innermost first.
     fn rebuild_frames(&mut self, frame: Frame) -> Vec<RebuiltFrame> {
-        let (optimized, offset) = self.code.stop_of(frame).and_then(|(code, point)| Some((code.clone(), point?.offset))).expect("code stops only at its points");
+        let (optimized, offset) = self
+            .code
+            .stop_of(frame)
+            .and_then(|(code, point)| Some((code.clone(), point?.offset)))
+            .expect("code stops only at its points");
         let point = optimized.deoptimizer.point_at(offset).expect("it was just found");
         self.without_collection(|vm| optimized.deoptimizer.rebuild(point, &mut Stopped { vm, frame }))
     }
 
     fn resume_in_interpreter(&mut self, frame: Frame, rebuilt: &[RebuiltFrame]) {
-        let mut stack = Stack { words: std::mem::take(&mut self.code.frame_words), frame_pointer: frame.pointer, pointer: 0 };
+        let mut stack =
+            Stack { words: std::mem::take(&mut self.code.frame_words), frame_pointer: frame.pointer, pointer: 0 };
         for (depth, rebuilt) in rebuilt.iter().rev().enumerate() {
             if depth > 0 {
                 stack.enter_inlined(rebuilt);
@@ -158,14 +173,25 @@ impl Vm {
     /// Gives the accumulator.
     pub(crate) fn deoptimize(&mut self) -> Value {
         let frame = Frame::all().nth(1).expect("optimized code has called");
-        let (optimized, point) = self.code.stop_of(frame).and_then(|(code, point)| Some((code.clone(), point?))).expect("code stops only at its points");
-        let (reason, place) = (point.reason, optimized.deoptimizer.activations(point).next().expect("a state has a frame"));
+        let (optimized, point) = self
+            .code
+            .stop_of(frame)
+            .and_then(|(code, point)| Some((code.clone(), point?)))
+            .expect("code stops only at its points");
+        let (reason, place) =
+            (point.reason, optimized.deoptimizer.activations(point).next().expect("a state has a frame"));
         let address = frame.resume_address() - point.offset as usize;
         let rebuilt = self.rebuild_frames(frame);
         if self.options.trace_deopt && !place.function.has(FunctionFlags::BUILTIN) {
-            let (kind, name) = (if reason == Reason::Call { "lazy" } else { "eager" }, self.name_and_place(place.function));
-            let line = self.source_place(place.function, place.offset).map_or(0, |place| self.line_and_column(place).0 + 1);
-            trace!("[bailout (kind: deopt-{kind}, reason: {}): deoptimizing {name}, at line {line}, bytecode offset {}]", reason.text(), place.offset);
+            let (kind, name) =
+                (if reason == Reason::Call { "lazy" } else { "eager" }, self.name_and_place(place.function));
+            let line =
+                self.source_place(place.function, place.offset).map_or(0, |place| self.line_and_column(place).0 + 1);
+            trace!(
+                "[bailout (kind: deopt-{kind}, reason: {}): deoptimizing {name}, at line {line}, bytecode offset {}]",
+                reason.text(),
+                place.offset
+            );
         }
         match reason {
             Reason::Call => {}
@@ -181,14 +207,19 @@ impl Vm {
         self.resume_in_interpreter(frame, &rebuilt);
         self.leave_optimized(rebuilt[rebuilt.len() - 1].closure.shared(), !optimized.is_discarded.get());
         let has_result = rebuilt[0].resume_offset != place.offset;
-        if has_result { Value::from_word(Stopped { vm: self, frame }.register(cutaway_masm::regs::RESULT.number()) as u32) } else { rebuilt[0].accumulator }
+        if has_result {
+            Value::from_word(Stopped { vm: self, frame }.register(cutaway_masm::regs::RESULT.number()) as u32)
+        } else {
+            rebuilt[0].accumulator
+        }
     }
 
     /// Optimized code has no handlers: the frame goes on in the interpreter, and the code stays for later calls.
     pub(super) fn catch_in_optimized(&mut self, frame: Frame) -> Option<()> {
         let (optimized, point) = self.code.stop_of(frame)?;
         let mut calls = optimized.deoptimizer.activations(point?).enumerate();
-        let (depth, handler) = calls.find_map(|(depth, call)| Some((depth, self.handler_at(call.function, call.offset)?)))?;
+        let (depth, handler) =
+            calls.find_map(|(depth, call)| Some((depth, self.handler_at(call.function, call.offset)?)))?;
         drop(calls);
         let mut rebuilt = self.rebuild_frames(frame);
         rebuilt[depth].resume_offset = handler;

@@ -78,20 +78,27 @@ impl Registry {
     }
 
     pub fn pins(&mut self, collection: Collection, pin: &mut dyn FnMut(Value)) {
-        self.young_constants.retain(|constant| cage::is_young(constant.word()));
         self.young_constants.iter().copied().for_each(&mut *pin);
         if collection == Collection::Full {
             let running = self.running();
             self.all.retain(|address, compiled| match &compiled.tier {
-                Tier::Optimized(optimized) if running.contains(address) => (optimized.constants.iter().copied().for_each(&mut *pin), true).1,
+                Tier::Optimized(optimized) if running.contains(address) => {
+                    (optimized.constants.iter().copied().for_each(&mut *pin), true).1
+                }
                 Tier::Optimized(optimized) => !optimized.is_discarded.get(),
                 Tier::Baseline(_) => true,
             });
         }
     }
 
+    pub fn forget_promoted(&mut self) {
+        self.young_constants.retain(|constant| cage::is_young(constant.word()));
+    }
+
     fn optimized(&self) -> impl Iterator<Item = (usize, &OptimizedCode)> {
-        self.all.iter().filter_map(|(&address, compiled)| if let Tier::Optimized(code) = &compiled.tier { Some((address, &**code)) } else { None })
+        self.all.iter().filter_map(|(&address, compiled)| {
+            if let Tier::Optimized(code) = &compiled.tier { Some((address, &**code)) } else { None }
+        })
     }
 
     pub fn weak_pins(&mut self, hold: &mut dyn FnMut(Value)) {
@@ -100,8 +107,14 @@ impl Registry {
 
     pub fn sweep(&mut self, is_live: impl Fn(Value) -> bool) {
         self.all.retain(|_, compiled| is_live(compiled.function.value()));
-        self.bereaved = self.optimized().filter(|(_, code)| !code.constants.iter().copied().all(&is_live)).map(|found| found.0).collect();
-        self.dependents.retain(|_, dependents| (dependents.retain(|address| self.all.contains_key(address)), !dependents.is_empty()).1);
+        self.bereaved = self
+            .optimized()
+            .filter(|(_, code)| !code.constants.iter().copied().all(&is_live))
+            .map(|found| found.0)
+            .collect();
+        self.dependents.retain(|_, dependents| {
+            (dependents.retain(|address| self.all.contains_key(address)), !dependents.is_empty()).1
+        });
     }
 }
 

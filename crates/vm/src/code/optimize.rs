@@ -25,13 +25,23 @@ const CODE_BYTES_PER_EXIT: usize = 100;
 pub(super) fn feedback_fingerprint(function: SharedFunction, offset: u32) -> u32 {
     let Some(code) = function.bytecode().map(BytecodeArray::code) else { return 0 };
     let (instruction, mut fingerprint) = (Decoded::at(code.bytes(), offset).instruction, 0u32);
-    let is_keyed = matches!(instruction, Instruction::GetKeyedProperty { .. } | Instruction::SetKeyedProperty { .. } | Instruction::DefineKeyedOwnProperty { .. });
-    let counts_calls = instruction.opcode().name().starts_with('C') && !instruction.opcode().name().starts_with("Create");
+    let is_keyed = matches!(
+        instruction,
+        Instruction::GetKeyedProperty { .. }
+            | Instruction::SetKeyedProperty { .. }
+            | Instruction::DefineKeyedOwnProperty { .. }
+    );
+    let counts_calls =
+        instruction.opcode().name().starts_with('C') && !instruction.opcode().name().starts_with("Create");
     instruction.for_each_operand(|kind, index| {
         if kind == OperandKind::Site {
             let site = SiteRef::new(function.feedback(), index as u32);
             let word = |value: Value| if value.is_object() || value.is::<WeakPairs>() { 1 } else { value.word() };
-            let own = [word(site.weak()), if counts_calls { 0 } else { word(site.strong()) }, if is_keyed { site.next().strong().word() } else { 0 }];
+            let own = [
+                word(site.weak()),
+                if counts_calls { 0 } else { word(site.strong()) },
+                if is_keyed { site.next().strong().word() } else { 0 },
+            ];
             let listed = (site.weak() == feedback::POLYMORPHIC).then(|| site.entries()).into_iter().flatten();
             let words = own.into_iter().chain(listed.flat_map(|(shape, handler)| [shape.word(), handler.word()]));
             fingerprint = words.fold(0, |all: u32, word| all.wrapping_mul(31).wrapping_add(word));
@@ -49,7 +59,15 @@ impl Isolate for Oracle<'_> {
     fn analysis(&mut self, function: SharedFunction) -> Rc<Analysis> {
         let (data, bytecode) = (self.vm.function_data(function), function.bytecode().expect("the function has run"));
         let table_entry = |entry: cutaway_bytecode::Const| Offset(bytecode.get(entry.0).imm() >> 1);
-        let analyze = || Analysis::new(bytecode.code().bytes(), &data.handlers, function.parameter_count(), data.register_count, table_entry);
+        let analyze = || {
+            Analysis::new(
+                bytecode.code().bytes(),
+                &data.handlers,
+                function.parameter_count(),
+                data.register_count,
+                table_entry,
+            )
+        };
         self.analyses.entry(function).or_insert_with(|| Rc::new(analyze())).clone()
     }
 
@@ -107,35 +125,45 @@ impl Vm {
     pub(super) fn optimize(&mut self, closure: Closure, loop_header: Option<u32>) -> Option<usize> {
         let (function, started) = (closure.shared(), Instant::now());
         self.ensure_feedback(function);
-        self.without_collection(|vm| vm.in_realm(function.realm(), |vm| {
-            let (options, is_users) = (&vm.options, !function.has(FunctionFlags::BUILTIN));
-            let request = Request {
-                closure,
-                loop_header,
-                trusts_feedback: !options.always_optimize,
-                stresses_guards: options.deopt_every_n_times > 0,
-                prints_graph: options.print_opt_graph && is_users,
-            };
-            let limit = vm.stack_limit().0;
-            let mut oracle = Oracle { vm, analyses: Default::default() };
-            let loops = oracle.analysis(function).loops.iter().filter(|found| found.has_inner_loop).count();
-            if cutaway_compiler::StackLimit(limit + STACK_NEEDED + loops.min(1000) * STACK_PER_LOOP / 4).is_exceeded() {
-                return None;
-            }
-            oracle.vm.code.broken_meanwhile = Some(Vec::new());
-            let optimized = cutaway_optimizer::optimize(&mut oracle, request);
-            let broken = vm.code.broken_meanwhile.take().unwrap_or_default();
-            if broken.iter().any(|dependency| optimized.dependencies.contains(dependency)) {
-                return None;
-            }
-            if is_users {
-                vm.report_optimized(function, loop_header, &optimized, started);
-            }
-            vm.install(function, optimized)
-        }))
+        self.without_collection(|vm| {
+            vm.in_realm(function.realm(), |vm| {
+                let (options, is_users) = (&vm.options, !function.has(FunctionFlags::BUILTIN));
+                let request = Request {
+                    closure,
+                    loop_header,
+                    trusts_feedback: !options.always_optimize,
+                    stresses_guards: options.deopt_every_n_times > 0,
+                    prints_graph: options.print_opt_graph && is_users,
+                };
+                let limit = vm.stack_limit().0;
+                let mut oracle = Oracle { vm, analyses: Default::default() };
+                let loops = oracle.analysis(function).loops.iter().filter(|found| found.has_inner_loop).count();
+                if cutaway_compiler::StackLimit(limit + STACK_NEEDED + loops.min(1000) * STACK_PER_LOOP / 4)
+                    .is_exceeded()
+                {
+                    return None;
+                }
+                oracle.vm.code.broken_meanwhile = Some(Vec::new());
+                let optimized = cutaway_optimizer::optimize(&mut oracle, request);
+                let broken = vm.code.broken_meanwhile.take().unwrap_or_default();
+                if broken.iter().any(|dependency| optimized.dependencies.contains(dependency)) {
+                    return None;
+                }
+                if is_users {
+                    vm.report_optimized(function, loop_header, &optimized, started);
+                }
+                vm.install_code(function, optimized)
+            })
+        })
     }
 
-    fn report_optimized(&mut self, function: SharedFunction, loop_header: Option<u32>, optimized: &Optimized, started: Instant) {
+    fn report_optimized(
+        &mut self,
+        function: SharedFunction,
+        loop_header: Option<u32>,
+        optimized: &Optimized,
+        started: Instant,
+    ) {
         let options = &self.options;
         let is_traced = options.trace_opt || (options.trace_osr && loop_header.is_some());
         if !(is_traced || options.print_opt_graph || options.print_opt_code) {
@@ -154,23 +182,31 @@ impl Vm {
             trace!("--- Graph of {name}{entry} ---\n{}", optimized.listing);
         }
         if self.options.print_opt_code {
-            let lines: String = cutaway_masm::disassemble(&optimized.bytes).iter().map(|(offset, text)| format!("{offset:>6x}  {text}\n")).collect();
+            let lines: String = cutaway_masm::disassemble(&optimized.bytes)
+                .iter()
+                .map(|(offset, text)| format!("{offset:>6x}  {text}\n"))
+                .collect();
             trace!("--- Optimized code of {name}{entry} ---\n{lines}");
         }
     }
 
-    fn install(&mut self, function: SharedFunction, optimized: Optimized) -> Option<usize> {
+    fn install_code(&mut self, function: SharedFunction, optimized: Optimized) -> Option<usize> {
         let Optimized { bytes, deoptimizer, mut constants, dependencies, inlined, .. } = optimized;
-        constants.extend(dependencies.iter().copied().filter_map(subject_of).chain(inlined.iter().map(|pair| pair.0.value())));
+        constants.extend(
+            dependencies.iter().copied().filter_map(subject_of).chain(inlined.iter().map(|pair| pair.0.value())),
+        );
         constants.sort_unstable_by_key(|constant| constant.word());
         constants.dedup();
         self.retain(function, &constants);
         self.code.young_constants.extend(constants.iter().filter(|constant| cage::is_young(constant.word())));
         let is_settled = self.function_data(function).tiers.deoptimizations >= PROMPT_DEOPTIMIZATIONS;
         let exits = if is_settled { 4 + bytes.len() / CODE_BYTES_PER_EXIT } else { 0 };
-        let code = OptimizedCode { deoptimizer, constants, exits_left: (exits as u32).into(), is_discarded: false.into() };
+        let code =
+            OptimizedCode { deoptimizer, constants, exits_left: (exits as u32).into(), is_discarded: false.into() };
         let address = self.add_code(function, &bytes, Tier::Optimized(Rc::new(code)))?;
-        dependencies.into_iter().for_each(|dependency| self.code.dependents.entry(dependency).or_default().push(address));
+        dependencies
+            .into_iter()
+            .for_each(|dependency| self.code.dependents.entry(dependency).or_default().push(address));
         Some(address)
     }
 

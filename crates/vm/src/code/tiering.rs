@@ -80,8 +80,13 @@ impl Vm {
     /// Each deoptimization makes a function wait longer, so that compiling cannot take over.
     fn wait_for_optimizer(&mut self, function: SharedFunction) {
         let size = function.bytecode().map_or(0, |bytecode| bytecode.code().length());
-        let calls = u64::from(OPTIMIZER_BUDGET + OPTIMIZER_BUDGET * (size / 16) / (LARGE_BYTECODE / 16)) * u64::from(2 + self.tiers(function).deoptimizations) / 2;
-        self.set_budget(function, if self.may_optimize(function) { calls.min(u64::from(IDLE_BUDGET - 1)) as u32 } else { IDLE_BUDGET });
+        let calls = u64::from(OPTIMIZER_BUDGET + OPTIMIZER_BUDGET * (size / 16) / (LARGE_BYTECODE / 16))
+            * u64::from(2 + self.tiers(function).deoptimizations)
+            / 2;
+        self.set_budget(
+            function,
+            if self.may_optimize(function) { calls.min(u64::from(IDLE_BUDGET - 1)) as u32 } else { IDLE_BUDGET },
+        );
     }
 
     /// Runs in place of a function that has no code to enter, or is to be optimized now.
@@ -110,8 +115,12 @@ impl Vm {
 
     fn select_entry(&mut self, function: SharedFunction) {
         let Tiers { optimized, baseline, optimizes_on_next_call, .. } = *self.tiers(function);
-        let pending = (optimizes_on_next_call || function.bytecode().is_none()).then(|| stub_address(Stub::CompileLazy));
-        set_entry(function, optimized.or(pending).or(baseline).unwrap_or(stub_address(Stub::InterpreterEntryTrampoline)));
+        let pending =
+            (optimizes_on_next_call || function.bytecode().is_none()).then(|| stub_address(Stub::CompileLazy));
+        set_entry(
+            function,
+            optimized.or(pending).or(baseline).unwrap_or(stub_address(Stub::InterpreterEntryTrampoline)),
+        );
     }
 
     /// For a function that has bytecode.
@@ -142,7 +151,8 @@ impl Vm {
     }
 
     pub fn optimize_on_next_call(&mut self, function: SharedFunction) {
-        self.tiers(function).optimizes_on_next_call = self.may_optimize(function) && self.tiers(function).optimized.is_none();
+        self.tiers(function).optimizes_on_next_call =
+            self.may_optimize(function) && self.tiers(function).optimized.is_none();
         self.select_entry(function);
     }
 
@@ -190,7 +200,9 @@ impl Vm {
     pub(super) fn note_failure(&mut self, function: SharedFunction, offset: u32) {
         let (fingerprint, failures) = (feedback_fingerprint(function, offset), &mut self.tiers(function).failures);
         match failures.iter_mut().find(|failure| failure.offset == offset) {
-            Some(old) => *old = Failure { offset, fingerprint, repeats: old.level(fingerprint) + 1, total: old.total + 1 },
+            Some(old) => {
+                *old = Failure { offset, fingerprint, repeats: old.level(fingerprint) + 1, total: old.total + 1 }
+            }
             None => failures.push(Failure { offset, fingerprint, repeats: 1, total: 1 }),
         }
     }
@@ -228,7 +240,8 @@ impl Vm {
         let Some(bytecode) = function.bytecode().filter(|_| (function.budget() as i32) < 0) else { return Ok(false) };
         let (offset, array) = (self.running_offset(frame, bytecode).unwrap_or(0), bytecode.code());
         let back_edge = Decoded::all(array.bytes()).find(|decoded| decoded.end > offset);
-        let Some((decoded, Instruction::JumpLoop { target, .. })) = back_edge.map(|found| (found, found.instruction)) else {
+        let Some((decoded, Instruction::JumpLoop { target, .. })) = back_edge.map(|found| (found, found.instruction))
+        else {
             return Ok(false);
         };
         let header = decoded.target(target);

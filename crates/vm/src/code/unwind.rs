@@ -72,13 +72,16 @@ impl Vm {
             let offset = function.bytecode().and_then(|bytecode| self.running_offset(frame, bytecode)).unwrap_or(0);
             return smallvec![StackFrame { offset, ..outermost }];
         };
-        let inlined = point.into_iter().flat_map(|point| optimized.deoptimizer.activations(point)).map(|call| StackFrame {
-            function: call.function,
-            closure: call.closure,
-            receiver: Value::UNDEFINED,
-            offset: call.offset,
-            is_construct: call.is_construct,
-        });
+        let inlined =
+            point.into_iter().flat_map(|point| optimized.deoptimizer.activations(point)).map(|call| StackFrame {
+                function: call.function,
+                closure: call.closure,
+                receiver: point
+                    .and_then(|point| optimized.deoptimizer.receiver(point, call, |offset| frame.value(offset)))
+                    .unwrap_or(Value::UNDEFINED),
+                offset: call.offset,
+                is_construct: call.is_construct,
+            });
         let mut all: SmallVec<[StackFrame; 2]> = inlined.collect();
         let offset = all.pop().map_or(0, |own| own.offset);
         all.push(StackFrame { offset, ..outermost });
