@@ -4,6 +4,7 @@ mod bench;
 mod cases;
 mod engine;
 mod files;
+mod fuzz;
 mod octane;
 mod process;
 mod tally;
@@ -26,6 +27,8 @@ enum Chore {
     Cases(cases::Options),
     /// Run npm libraries and compare their output with V8's
     Workloads(workloads::Options),
+    /// Compare the tiers on generated programs
+    Fuzz(fuzz::Options),
     /// Find JavaScript values kept in Rust's heap, where the collector cannot see them
     Tidy(tidy::Options),
 }
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
         Chore::Test262(options) => test262::run(options),
         Chore::Cases(options) => cases::run(options),
         Chore::Workloads(options) => workloads::run(options),
+        Chore::Fuzz(options) => fuzz::run(options),
         Chore::Tidy(options) => tidy::run(options),
     };
     result.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

@@ -1,0 +1,102 @@
+// What the programs of `cargo xtask fuzz` share: their inputs, and the driver that warms a function up and surprises it.
+const floats = new Float64Array(1), words = new Int32Array(floats.buffer);
+let digest = 0, state = 1, counter = 0;
+var total = 0;
+
+function random(limit) {
+  state = (Math.imul(state, 1103515245) + 12345) | 0;
+  return (state >>> 8) % limit;
+}
+const pick = list => list[random(list.length)];
+const mix = word => { digest = (Math.imul(digest, 31) + word + (digest >>> 27)) | 0; };
+
+function see(value, depth = 2) {
+  mix((typeof value).length);
+  if (typeof value === "number") {
+    floats[0] = value === value ? value : 0.123;
+    mix(words[0]), mix(words[1]);
+  } else if (typeof value === "string") {
+    mix(value.length);
+    if (value.length < 40) for (let i = 0; i < value.length; i++) mix(value.charCodeAt(i));
+  } else if (value instanceof Error) see(value.name);
+  else if (typeof value === "object" && value !== null) {
+    if (Array.isArray(value)) mix(value.length);
+    if (depth > 0) for (const key of Object.keys(value)) mix(key.length), see(value[key], depth - 1);
+  } else if (typeof value !== "function") see(String(value));
+}
+
+class Point {
+  #secret = 3;
+  constructor(x, y) { this.x = x; this.y = y; }
+  get z() { return this.y; }
+  set z(value) { this.y = value; }
+  m(value) { return this.x + value; }
+  swap(value) { const old = this.#secret; this.#secret = value; return old; }
+}
+class Pixel extends Point {
+  w = 1;
+  constructor(x, y) { super(y, x); }
+  m(value) { return super.m(value) - this.w; }
+}
+function Pair(x, y) { this.x = x; if (y) this.y = y; }
+
+const small = [0, 1, 2, 3, 4, 5, 7];
+const signed = [...small, -1, -2, -3, 31, 32, 33, 255, 256, -128, 1000];
+const edges = [...signed, 2 ** 30 - 1, -(2 ** 30), 2 ** 29, 46341, 65536, -65536];
+const integers = [...edges, 2 ** 30, -(2 ** 30) - 1, 2 ** 31 - 1, -(2 ** 31), 2 ** 31 - 2];
+const fractions = [0.5, -0.5, 1.5, -1.5, 2.5, 0.1, 0.49999999999999994, 1e9 + 0.5, 254.5];
+const numbers = [...integers, ...fractions, -0, -0, NaN, 1 / 0, -1 / 0, 2 ** 31, 2 ** 32 - 1, 2 ** 32, 2 ** 53, -(2 ** 63), 1e21];
+const strings = ["", "a", "x", "1", "-0", "abc", "\u03c0r", "length", "2.5"];
+const oddballs = [undefined, null, true, false, 0, 1, 1.5];
+const sly = { valueOf() { return ++counter & 3; } };
+const anything = [...numbers, ...strings, ...oddballs, ...oddballs, sly, sly, 1n];
+const values = [small, small, signed, signed, edges, integers, integers, fractions, numbers, numbers, strings, oddballs, anything];
+
+const objects = [
+  (x, y) => ({ x, y }), (x, y) => ({ x, y, z: 1, m: Math.abs }), (x, y) => ({ y, x }), (x, y) => new Point(x, y),
+  (x, y) => new Pixel(x, y), (x, y) => new Pair(x, y), (x, y) => ({ __proto__: Pair.prototype, x, y }),
+  (x, y) => Object.freeze({ x, y }), (x, y) => ({ get x() { return ++counter & 7; }, y }),
+  (x, y) => { const object = { w: 1, x, y }; delete object.w; return object; },
+];
+const arrays = [
+  x => [1, 2, 3, 4], x => [1, 2, 3, x, 5, 6, 7, 8], x => [0.5, 1.5, x, 2], x => [1, , 3, , x], x => [1.5, , 2.5, ,],
+  x => ["a", x, null, 1], x => [], x => new Array(6), x => Object.freeze([1, x]), x => ({ 0: x, 1: 2, length: 2 }),
+];
+const views = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array, Float32Array, Float64Array]
+  .map(View => () => new View([1, -1, 2 ** 31, 0.5, 200, -(2 ** 30) - 1, 7, 0]));
+const surprises = [
+  () => { Pair.prototype.y = random(9); }, () => { Pair.prototype.m = Math.sign; }, () => { Point.prototype.w = 1.5; },
+  () => { Point.prototype.m = function (value) { return value - this.y; }; }, () => { delete Pair.prototype.y; },
+  () => { Object.defineProperty(Pair.prototype, "w", { get() { return 4; }, set(value) { counter++; }, configurable: true }); },
+  () => { Object.setPrototypeOf(Pair.prototype, random(2) ? Point.prototype : Object.prototype); },
+  () => { if (random(8) === 0) Array.prototype[1] = 9; }, () => { if (random(8) === 0) Object.prototype[3] = 8; },
+  () => { setting = pick(numbers); }, () => { fixed.x = pick(anything); }, () => { fixed.z = 2; },
+  () => { table[random(6)] = pick(numbers); }, () => { table.length = random(6); },
+];
+var setting = 2;
+const fixed = { x: 1, y: 2.5 }, table = [1, 2, 3, 4, 5], heap = new Int32Array(16), map = new Map([[1, 2], ["a", 3], [0, 4], [NaN, 5]]);
+
+function drive(seed, test) {
+  state = seed;
+  const kinds = [values, values, values, objects, objects, arrays, arrays, views, [strings]];
+  const chosen = kinds.map(pick);
+  for (let phase = 0; phase < 6; phase++) {
+    for (let round = 0; round < (seed % 16 ? 20 : 150); round++) {
+      const a = pick(chosen[0]), b = pick(chosen[1]), c = pick(chosen[2]);
+      const o = chosen[3](a, b), p = random(4) ? chosen[4](b, c) : o;
+      const u = chosen[5](a), v = random(4) ? chosen[6](b) : u, t = chosen[7]();
+      total = counter = 0;
+      try { see(test(a, b, c, o, p, u, v, t, pick(chosen[8]))); } catch (error) { see(error); }
+      see([o, p, u, v, total, counter, t[0], t[1], t[2], t[3]]);
+    }
+    print(seed, phase, digest);
+    const changed = random(kinds.length + 3) % kinds.length;
+    chosen[changed] = pick(kinds[changed]);
+    if (random(3) === 0) pick(surprises)();
+  }
+}
+
+// Where it is allowed, the optimizer's time goes to the tests rather than to their driver.
+try {
+  eval("%NeverOptimizeFunction(drive), %NeverOptimizeFunction(see)");
+} catch {}
