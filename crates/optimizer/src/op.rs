@@ -217,10 +217,10 @@ impl Op {
         matches!(self, Op::Constant(_) | Op::Int(_) | Op::Float(_) | Op::Address(_))
     }
 
-    /// Whether it must run even if nothing uses its value.
+    /// Whether it must run even if nothing uses its value. A guard must, since later code may rest on what it proved.
     pub fn is_required(self, has_state: bool) -> bool {
         match self {
-            Op::Checked(_) | Op::ExactMultiply | Op::Initialize(_) => false,
+            Op::Initialize(_) => false,
             Op::CallPure(entry) => entry == Entry::Random,
             _ => has_state || self.rep() == Rep::None || matches!(self, Op::Call { .. }),
         }

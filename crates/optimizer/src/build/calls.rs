@@ -101,8 +101,8 @@ impl Builder<'_> {
         let (own, others): (Vec<(Shape, NodeId)>, Vec<_>) = methods.iter().partition(|entry| entry.1 == method);
         let call_method = |builder: &mut Self| {
             // The receiver has kept its shape if no object has left any of these.
-            if methods.iter().all(|entry| memory::is_stable(entry.0)) && builder.graph[call.receiver].op != Op::Virtual
-            {
+            let keeps_shape = |shape: Shape| shape.kind() >= Kind::Object && memory::is_stable(shape);
+            if methods.iter().all(|entry| keeps_shape(entry.0)) && builder.graph[call.receiver].op != Op::Virtual {
                 builder.set_shapes(call.receiver, own.iter().map(|entry| entry.0).collect(), true);
             }
             builder.call_value(Call { callee: method, ..call })
@@ -329,7 +329,11 @@ impl Builder<'_> {
         list: NodeId,
         new_target: Option<NodeId>,
     ) -> Option<NodeId> {
-        if let Some(arguments) = self.virtual_list(list) {
+        // `apply` could be applied to a list that holds itself, without end.
+        let has_list =
+            |builder: &mut Self, values: &[NodeId]| values.iter().any(|&v| builder.virtual_list(v).is_some());
+        let is_inlined = self.known_function(callee).is_some_and(|function| function.bytecode().is_some());
+        if let Some(arguments) = self.virtual_list(list).filter(|values| is_inlined || !has_list(self, values)) {
             let call = Call { callee, receiver, arguments: &arguments, is_rare: false };
             let Some(new_target) = new_target else { return self.call_value(call) };
             let function =

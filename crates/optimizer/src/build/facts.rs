@@ -234,16 +234,16 @@ impl Builder<'_> {
     /// Whether a boolean is true. A test that has just been made is asked again in its place.
     pub(super) fn is_true(&mut self, value: NodeId) -> Answer {
         let node = &self.graph[value];
-        let (inputs, is_here) = (node.inputs.clone(), node.block == self.env.block);
+        let latest = self.graph[self.env.block].nodes.iter().rev().take(2);
+        let is_fresh = latest.take_while(|&&id| matches!(self.graph[id].op, Op::Test(_))).any(|&id| id == value);
+        let inputs = node.inputs.clone();
         match node.op {
             Op::Test(Condition::Compare(Cond::Eq))
                 if self.graph[inputs[1]].op == Op::Constant(Value::FALSE) && self.info(inputs[0]).is(Type::BOOLEAN) =>
             {
                 !self.is_true(inputs[0])
             }
-            Op::Test(condition)
-                if is_here && self.graph[node.block].nodes.iter().rev().take(2).any(|&last| last == value) =>
-            {
+            Op::Test(condition) if is_fresh => {
                 Answer::Ask(Question { condition, inputs: inputs[..].into(), truth: true })
             }
             _ => {

@@ -179,7 +179,8 @@ impl Builder<'_> {
             methods.extend(shapes.iter().map(|&shape| (shape, value)));
             Some(value)
         })?;
-        if cases.len() > 1
+        if matches!(self.graph[value].op, Op::Phi(_))
+            && cases.len() > 1
             && methods.iter().all(|method| self.constant_value(method.1).is_some_and(Value::is::<Closure>))
         {
             self.methods.insert(value, (object, methods));
