@@ -72,9 +72,24 @@ const surprises = [
   () => { if (random(8) === 0) Array.prototype[1] = 9; }, () => { if (random(8) === 0) Object.prototype[3] = 8; },
   () => { setting = pick(numbers); }, () => { fixed.x = pick(anything); }, () => { fixed.z = 2; },
   () => { table[random(6)] = pick(numbers); }, () => { table.length = random(6); },
+  () => { delete fixed.y; fixed.y = random(9); }, () => { Object.freeze(pick([fixed, table, Pair.prototype])); },
+  () => { Object.defineProperty(fixed, "x", { get: () => 6, configurable: true }); }, () => { fixed.y = pick(anything); },
+  () => { Pair.prototype = { y: 1 }; }, () => { Math.abs = Math.floor; }, () => { heap.buffer.transfer(); },
+  () => { Object.setPrototypeOf(Pixel.prototype, Pair.prototype); }, () => { Object.setPrototypeOf(fixed, Point.prototype); },
+  () => { Object.defineProperty(Point.prototype, "x", { value: 1, configurable: true }); },
+  () => { Object.defineProperty(table, "length", { writable: false }); }, () => { setting = pick(anything); },
+  (o, u) => { o.x = pick(anything); }, (o, u) => { o.w = 0.5; }, (o, u) => { u[1] = pick(anything); }, (o, u) => { u.length = 1; },
+  (o, u) => { Object.freeze(o), Object.seal(u); }, (o, u) => { u[2000] = 1, u.length = 5; }, (o, u) => { u.x = 1; },
+  (o, u) => { new o.constructor(pick(anything), 0.5); }, (o, u) => { delete o.y; o.y = 2; },
 ];
 var setting = 2;
 const fixed = { x: 1, y: 2.5 }, table = [1, 2, 3, 4, 5], heap = new Int32Array(16), map = new Map([[1, 2], ["a", 3], [0, 4], [NaN, 5]]);
+
+// Tests call this, so that what they assume also changes while they run.
+function jolt(o, u) {
+  if (random(40) !== 0) return;
+  try { pick(surprises)(o, u); } catch {}
+}
 
 function drive(seed, test) {
   state = seed;
@@ -92,11 +107,11 @@ function drive(seed, test) {
     print(seed, phase, digest);
     const changed = random(kinds.length + 3) % kinds.length;
     chosen[changed] = pick(kinds[changed]);
-    if (random(3) === 0) pick(surprises)();
+    for (let i = 0; i < 12; i++) jolt({}, []);
   }
 }
 
 // Where it is allowed, the optimizer's time goes to the tests rather than to their driver.
 try {
-  eval("%NeverOptimizeFunction(drive), %NeverOptimizeFunction(see)");
+  eval("%NeverOptimizeFunction(drive), %NeverOptimizeFunction(see), %NeverOptimizeFunction(jolt)");
 } catch {}

@@ -4,7 +4,8 @@ use fastrand::Rng;
 use std::collections::BTreeMap;
 
 const GRAMMAR: &str = include_str!("../../js/fuzz-grammar.txt");
-const TESTS_IN_A_PROGRAM: usize = 12;
+/// Few, since the first tests leave shapes and protectors with nothing more to lose.
+const TESTS_IN_A_PROGRAM: usize = 4;
 
 type Rules = BTreeMap<char, Vec<&'static str>>;
 
