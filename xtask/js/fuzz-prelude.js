@@ -1,4 +1,5 @@
 // What the programs of `cargo xtask fuzz` share: their inputs, and the driver that warms a function up and surprises it.
+/* oxlint-disable no-sparse-arrays, no-unused-vars, no-unused-expressions, no-eval, unicorn/no-new-array */
 const floats = new Float64Array(1), words = new Int32Array(floats.buffer);
 let digest = 0, state = 1, counter = 0;
 var total = 0;
@@ -76,7 +77,7 @@ const surprises = [
   () => { Object.defineProperty(fixed, "x", { get: () => 6, configurable: true }); }, () => { fixed.y = pick(anything); },
   () => { Pair.prototype = { y: 1 }; }, () => { Math.abs = Math.floor; }, () => { heap.buffer.transfer(); },
   () => { Object.setPrototypeOf(Pixel.prototype, Pair.prototype); }, () => { Object.setPrototypeOf(fixed, Point.prototype); },
-  () => { Object.defineProperty(Point.prototype, "x", { value: 1, configurable: true }); },
+  () => { Object.defineProperty(Point.prototype, "z", { value: 1, configurable: true }); },
   () => { Object.defineProperty(table, "length", { writable: false }); }, () => { setting = pick(anything); },
   (o, u) => { o.x = pick(anything); }, (o, u) => { o.w = 0.5; }, (o, u) => { u[1] = pick(anything); }, (o, u) => { u.length = 1; },
   (o, u) => { Object.freeze(o), Object.seal(u); }, (o, u) => { u[2000] = 1, u.length = 5; }, (o, u) => { u.x = 1; },

@@ -23,6 +23,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn number_constant(&mut self, number: f64) -> NodeId {
+        let number = if number.is_nan() { f64::NAN } else { number };
         let is_int = f64::from(number as i32).to_bits() == number.to_bits();
         if is_int { self.int_constant(number as i32) } else { self.float_constant(number) }
     }

@@ -178,6 +178,7 @@ impl Builder<'_> {
     pub(super) fn write_fast(&mut self, object: NodeId, family: Family, index: NodeId, value: NodeId) {
         let (store, kind) = (self.element_store(object, family), family.kind);
         if let Some(offset) = self.virtual_element(store, index) {
+            let value = self.unlike_hole(value, kind);
             self.set_virtual_part(self.resolve(store), offset, value);
             return;
         }

@@ -128,6 +128,16 @@ impl Builder<'_> {
         self.create_virtual(Layout::Number, Shape::of(Kind::HeapNumber), [number])
     }
 
+    /// For an element of a virtual store. The hole is a signalling NaN, which no arithmetic gives.
+    pub(super) fn unlike_hole(&mut self, value: NodeId, kind: ElementsKind) -> NodeId {
+        let op = self.graph[value].op;
+        if !kind.is_double() || matches!(op, Op::Float(_) | Op::FloatBinary(_) | Op::IntToFloat | Op::UintToFloat) {
+            return value;
+        }
+        let one = self.float_constant(1.0);
+        self.pure(Op::FloatBinary(cutaway_masm::FloatOp::Mul), &[value, one], Type::NUMBER)
+    }
+
     /// A store with these values, which fit the kind, and then holes.
     pub(super) fn create_store(&mut self, kind: ElementsKind, values: &[NodeId], capacity: usize) -> NodeId {
         if capacity == 0 {
@@ -205,7 +215,7 @@ impl Builder<'_> {
             fitted.push(match self.info(value).is(Type::HOLE) {
                 true if kind.is_double() => self.float_constant(f64::from_bits(DoubleArray::HOLE_BITS)),
                 true => value,
-                false => self.fit_element(value, kind)?,
+                false => self.fit_element(value, kind).map(|element| self.unlike_hole(element, kind))?,
             });
         }
         let grows = values.is_empty() && self.site(site).weak().cast::<Array>().is_none_or(|last| last.length() > 0);
