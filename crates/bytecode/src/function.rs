@@ -111,6 +111,7 @@ pub struct Bytecode {
     pub parameter_count: u32,
     pub register_count: u32,
     pub site_count: u32,
+    pub has_loop: bool,
     /// The local that starts as `new.target`; in a resumable function, as the generator being resumed or `undefined`.
     pub new_target: Option<Reg>,
 }

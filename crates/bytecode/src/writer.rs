@@ -151,6 +151,7 @@ impl Writer {
             parameter_count,
             register_count,
             site_count: self.site_count,
+            has_loop: self.jumps.iter().any(|jump| matches!(jump.instruction, Instruction::JumpLoop { .. })),
             new_target,
         }
     }

@@ -136,6 +136,10 @@ impl Tier for Handler {
         dispatch_at(&mut self.asm, 0);
     }
 
+    fn loop_size(&self, _: Offset) -> i32 {
+ 0
+ }
+
     fn jump_through(&mut self, table: Const, _: Count, index: Reg) {
         self.decode(S1, table.0 as i32, false, W32);
         self.asm.add(index, index, S1);

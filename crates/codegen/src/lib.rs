@@ -23,3 +23,5 @@ pub use interpreter::{Builtins, assemble_builtins};
 /// What a call takes off a function's budget, and what a turn of a loop does.
 pub const CALL_COST: i32 = 16;
 pub const LOOP_COST: i32 = 2;
+/// In baseline code a long loop costs more.
+const BYTES_PER_LOOP_COST: i32 = 48;

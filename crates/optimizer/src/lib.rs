@@ -48,6 +48,8 @@ pub struct Request {
     pub loop_header: Option<u32>,
     /// Whether code that has never run is left out. Otherwise it gets generic operations.
     pub trusts_feedback: bool,
+    /// The function has had to leave for code that had never run. Such code is now compiled if its types are known.
+    pub is_thorough: bool,
     /// Count down before each guard, for `--deopt-every-n-times`.
     pub stresses_guards: bool,
     pub prints_graph: bool,

@@ -153,9 +153,8 @@ pub enum Op {
         target: Target,
         registers: u8,
     },
-    Interrupt,
 
-    // These end a block.
+    // These end a block. A jump back to a loop's header checks for interrupts.
     Jump,
     Branch(Condition),
     /// To the successor at the input's index, or to the last.

@@ -23,6 +23,7 @@ pub struct FunctionData {
     pub(crate) positions: PositionTable,
     pub(crate) register_count: u32,
     pub(crate) site_count: u32,
+    pub(crate) has_loop: bool,
     pub(crate) tiers: crate::code::Tiers,
 }
 

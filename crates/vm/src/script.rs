@@ -178,6 +178,7 @@ impl Vm {
         shared.set_bytecode(Some(array));
         let data = self.function_data_mut(shared);
         (data.handlers, data.positions, data.eval_sites) = (bytecode.handlers, bytecode.positions, code.eval_sites);
+        data.has_loop = bytecode.has_loop;
         (data.register_count, data.site_count) = (bytecode.register_count, bytecode.site_count);
         Ok(())
     }

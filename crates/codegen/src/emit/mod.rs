@@ -9,7 +9,7 @@ use cutaway_masm::Width::*;
 use cutaway_masm::regs::*;
 use cutaway_masm::*;
 
-use crate::LOOP_COST;
+use crate::{BYTES_PER_LOOP_COST, LOOP_COST};
 use crate::asm::*;
 
 /// What differs between the tiers. The baseline compiler knows each operand; the interpreter is given the operand's
@@ -34,6 +34,8 @@ pub(crate) trait Tier: Sized + 'static {
     /// Where a branch to `offset` goes.
     fn target(&mut self, offset: Offset) -> Label;
     fn jump(&mut self, offset: Offset);
+    /// The bytes of the loop that a back edge closes, or zero if that is not worth finding.
+    fn loop_size(&self, header: Offset) -> i32;
     /// Jumps through a table, by the index in a register.
     fn jump_through(&mut self, table: Const, count: Count, index: Reg);
 }
@@ -578,7 +580,8 @@ fn jump_loop(t: &mut impl Tier, header: Offset) {
     });
     let shared = t.shared_function(S0);
     let budget = t.field_of(shared, SharedFunction::BUDGET);
-    t.asm().count_down(budget, LOOP_COST, slow);
+    let cost = LOOP_COST + t.loop_size(header) / BYTES_PER_LOOP_COST;
+ t.asm().count_down(budget, cost, slow);
     t.asm().branch(Asm::needs_interrupt(SP), slow);
     t.jump(header);
 }

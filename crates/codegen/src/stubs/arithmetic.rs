@@ -139,8 +139,17 @@ fn bitwise(asm: &mut Asm, opcode: Opcode, op: Op) {
         asm.constant(RIGHT, Value::smi(-1));
     }
     let slow = to_rust(asm, Entry::Arithmetic, opcode);
-    asm.truncate_number(S2, LEFT, Some(slow));
-    asm.truncate_number(S3, RIGHT, Some(slow));
+    for (target, value) in [(S2, LEFT), (S3, RIGHT)] {
+        let back = asm.label();
+        let other = asm.defer(move |asm| {
+            asm.branch(!is_kind(value, Kind::Oddball), slow);
+            note(asm, operands::ODDBALL);
+            asm.select(is(value, Value::TRUE), target, 1, 0);
+            asm.jump(back);
+        });
+        asm.truncate_number(target, value, Some(other));
+        asm.bind(back);
+    }
     asm.or(S0, LEFT, RIGHT);
     asm.select(is_smi(S0), S1, operands::SMI, operands::INT32);
     note(asm, S1);

@@ -21,6 +21,8 @@ pub(super) struct Liveness {
     pub loop_depth: Vec<u32>,
     /// By node, rising: the positions where a register would serve.
     pub uses: Vec<Vec<u32>>,
+    /// The constants that no instruction can hold as an immediate.
+    pub wide_constants: Vec<NodeId>,
 }
 
 /// The values that a node reads, and then those that its state needs.
@@ -47,6 +49,7 @@ impl Liveness {
             innermost_loop: vec![None; count],
             loop_depth: vec![0; count],
             uses: vec![Vec::new(); graph.nodes.len()],
+ wide_constants: (0..graph.nodes.len() as u32).map(NodeId).filter(|&id| matches!(graph[id].op, Op::Address(_) | Op::Float(_))).collect(),
         };
         liveness.find_uses(graph);
         liveness.find_loops(graph);

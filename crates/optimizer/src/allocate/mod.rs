@@ -1,7 +1,7 @@
 //! Register allocation: one scan in block order, which splits a value's range wherever it must give up its register.
 //!
 //! A live value that is in no register is in its stack slot. It is written there once, where it is defined, unless that
-//! is in a deeper loop or on a hotter path than where it loses its register. Constants are made again at each use.
+//! is in a deeper loop or on a hotter path than where it loses its register. A constant that loses its register is made again.
 
 mod liveness;
 mod slots;
@@ -17,6 +17,9 @@ const INTEGER_COUNT: usize = ALLOCATABLE.len();
 const REGISTER_COUNT: usize = INTEGER_COUNT + FLOATS.len();
 /// At a loop's header this many registers of each class are left for the values that the loop computes.
 const WORKING_REGISTERS: usize = 3;
+
+/// A 64-bit constant stays in its register if it is used again within this many nodes.
+const KEEPS_CONSTANT_FOR: u32 = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Location {
@@ -167,7 +170,7 @@ impl Allocator<'_> {
         };
         let free = candidates().find(|&register| self.registers[register].is_none());
         let farthest =
-            || candidates().max_by_key(|&register| self.registers[register].map(|value| self.distance(value)));
+            || candidates().max_by_key(|&register| self.registers[register].map(|value| self.distance(value).saturating_mul(if self.graph[value].op.is_constant() { 4 } else { 1 })));
         let register = free.or_else(farthest).expect("no operation needs every register");
         self.evict(register);
         register
@@ -203,7 +206,7 @@ impl Allocator<'_> {
         let kept = |from: BlockId| {
             Some((
                 from,
-                self.exits[from.index()]?.map(|held| held.filter(|value| live_in.binary_search(value).is_ok())),
+                self.exits[from.index()]?.map(|held| held.filter(|&value| graph[value].op.is_constant() || live_in.binary_search(&value).is_ok())),
             ))
         };
         let candidates = graph[block].predecessors.iter().rev().filter_map(|&from| kept(from));
@@ -246,8 +249,7 @@ impl Allocator<'_> {
         let use_count = |value: NodeId| {
             self.liveness.uses[value.index()].iter().filter(|&&at| (span.start..span.end).contains(&at)).count()
         };
-        let invariants =
-            self.liveness.live_in[header.index()].iter().filter(|&&value| !span.has_call && use_count(value) > 0);
+        let invariants = self.liveness.live_in[header.index()].iter().chain(&self.liveness.wide_constants).filter(|&&value| !span.has_call && use_count(value) > 0);
         let mut values: Vec<_> = invariants.map(|&value| (value, register_of(now, value))).chain(phis).collect();
         // A variable that is not in a register costs a store as well as a load.
         values.sort_by_cached_key(|&(value, _)| {
@@ -285,7 +287,9 @@ impl Allocator<'_> {
         blocked |= temporary.map_or(0, |register| 1 << register);
 
         let dies_here = |allocator: &Self, value: NodeId| {
-            self.graph[value].op.is_constant() || allocator.last_use[value.index()] <= allocator.position
+            match self.graph[value].op {
+ Op::Address(_) | Op::Float(_) if !node.op.is_call() => allocator.distance_after(value) > KEEPS_CONSTANT_FOR,
+ op => op.is_constant() || allocator.last_use[value.index()] <= allocator.position }
         };
         let state_needs = node.state.map_or(&[][..], |state| &self.graph[state].needs);
         let output = if node.op.is_call() {
@@ -354,7 +358,8 @@ impl Allocator<'_> {
     }
 
     fn distance_after(&self, value: NodeId) -> u32 {
-        self.liveness.distance(value, self.position + 1, None)
+        let inside = self.liveness.innermost_loop[self.block.index()].filter(|_| self.graph[value].op.is_constant());
+ self.liveness.distance(value, self.position + 1, inside)
     }
 
     /// Makes the end of a block agree with the start of its one successor.

@@ -200,7 +200,7 @@ impl Builder<'_> {
         let (site, are_numbers) =
             (self.site(site), operands.iter().all(|&operand| self.info(operand).is(Type::NUMBER)));
         let seen = if site.is_cold() { 0 } else { site.flags() };
-        self.require_feedback(seen != 0)?;
+        self.require_feedback_unless(are_numbers, seen != 0)?;
         Some(match seen {
             _ if are_numbers && (seen == 0 || seen & !(SMI | INT32 | WIDE_RESULT) != 0 || self.failures() > 0) => {
                 Some(NUMBER)

@@ -214,6 +214,9 @@ impl Builder<'_> {
         }
         if self.info(node).is(Type::BOOLEAN) {
             let [yes, one, zero] = [self.constant(true), self.int_constant(1), self.int_constant(0)];
+            if let (Op::Test(Condition::Compare(cond)), &[a, b]) = (self.graph[node].op, &self.graph[node].inputs[..]) {
+                return Some(self.pure(Op::Select(cond), &[a, b, one, zero], Range::new(0, 1)));
+            }
             return Some(self.pure(Op::Select(Cond::Eq), &[node, yes, one, zero], Range::new(0, 1)));
         }
         if !self.info(node).may_be(Type::ODDBALL) {

@@ -71,7 +71,10 @@ impl Builder<'_> {
 
     /// The shapes for an access to an element, if the site has done nothing else.
     fn element_shapes(&mut self, object: NodeId, site: SiteRef) -> Option<Option<Shapes>> {
-        let flags = if site.is_cold() { 0 } else { site.next().flags() };
+        let mut flags = if site.is_cold() { 0 } else { site.next().flags() };
+        if flags == 0 && self.request.is_thorough && self.constant_value(object).is_some_and(Value::is::<View>) {
+            flags = keyed::ELEMENT;
+        }
         self.require_feedback(flags != 0)?;
         if flags & (keyed::ELEMENT | keyed::NAMED | keyed::SLOW) != keyed::ELEMENT || !self.may_speculate() {
             return Some(None);
@@ -110,7 +113,7 @@ impl Builder<'_> {
 
     pub(super) fn element_store(&mut self, object: NodeId, family: Family) -> NodeId {
         let holder = match family.location.is_out_of_line() {
-            true => self.load(object, cutaway_layout::Object::STORE, memory::SHAPES, Type::INTERNAL),
+            true => self.load(object, cutaway_layout::Object::STORE, memory::LAYOUTS, Type::INTERNAL),
             false => object,
         };
         self.load(holder, family.location.offset(), memory::STORES, Type::INTERNAL)

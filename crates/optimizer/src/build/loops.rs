@@ -119,6 +119,8 @@ impl Builder<'_> {
             let checkpoint = self.checkpoint();
             let again;
             (again, assumed.writes, assumed.makes_calls) = self.build_turn(found);
+            // The first turn often changes an array's kind, and later ones have no need to.
+            assumed.writes &= !(memory::STORES | memory::DEPARTURES);
             if assumed.makes_calls && again.is_some() {
                 self.roll_back(checkpoint);
             } else {
@@ -227,7 +229,6 @@ impl Builder<'_> {
     }
 
     fn close_loop(&mut self, header: BlockId, returning: Vec<NodeId>) {
-        self.effect(Op::Interrupt, &[]);
         self.effect(Op::Jump, &[]);
         let last = self.env.block;
         self.graph[last].successors.push(header);

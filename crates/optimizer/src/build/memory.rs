@@ -4,13 +4,13 @@ use super::facts::{Answer, Question};
 use super::*;
 
 /// Parts of memory, as a set. Two accesses can touch the same word only if their classes meet.
-pub(super) type Class = u64;
+pub(super) type Class = u128;
 
 /// Memory that never changes once it can be read.
 pub(super) const NEVER: Class = 0;
 pub(super) const EVERYTHING: Class = !0;
-/// Objects' shapes, and where their fields and boxes are.
-pub(super) const SHAPES: Class = 1;
+/// Where objects' out-of-line fields and boxes are.
+pub(super) const LAYOUTS: Class = 1;
 pub(super) const ELEMENTS: Class = 1 << 1;
 pub(super) const TYPED_ELEMENTS: Class = 1 << 2;
 pub(super) const LENGTHS: Class = 1 << 3;
@@ -21,6 +21,13 @@ pub(super) const GENERATORS: Class = 1 << 5;
 /// The class of the fields with one name, of one cell, or of one index in contexts.
 pub(super) fn class_of(word: u32) -> Class {
     1 << (6 + Table::hash_word(word) % 58)
+}
+
+/// The classes that stand for objects leaving a shape.
+pub(super) const DEPARTURES: Class = !0 << 64;
+
+fn departure_from(shape: Shape) -> Class {
+    1 << (64 + Table::hash_word(shape.word()) % 64)
 }
 
 /// The oldest knowledge is dropped beyond this, since each branch copies it.
@@ -75,11 +82,10 @@ impl Builder<'_> {
     pub(super) fn clobber(&mut self, class: Class) {
         self.written |= class;
         self.env.memory.retain(|known| known.class & class == 0);
-        if class & SHAPES != 0 {
-            self.env
-                .shapes
-                .retain_mut(|known| (known.needs_stability = true, known.shapes.iter().copied().all(is_stable)).1);
-        }
+        self.env.shapes.retain_mut(|known| {
+            known.needs_stability |= known.shapes.iter().any(|&shape| departure_from(shape) & class != 0);
+            !known.needs_stability || known.shapes.iter().copied().all(is_stable)
+        });
     }
 
     /// A load, unless its value is known.
@@ -229,7 +235,7 @@ impl Builder<'_> {
         }
         let object = self.resolve(object);
         self.effect(Op::Store { offset: HeapObject::SHAPE, has_barrier: false }, &[object, shape]);
-        self.written |= SHAPES;
+        self.written |= sources.iter().fold(0, |all, &shape| all | departure_from(shape));
         self.env.shapes.retain(|known| !known.shapes.iter().any(|shape| sources.contains(shape)));
         self.set_shapes(object, [target][..].into(), false);
     }

@@ -310,6 +310,11 @@ impl Builder<'_> {
         if has_run || !self.may_guess() { Some(()) } else { self.deoptimize(Reason::NeverRan) }
     }
 
+    /// The same, for an instruction that may need no feedback, since enough is known of its operands.
+    fn require_feedback_unless(&mut self, is_known: bool, has_run: bool) -> Option<()> {
+        self.require_feedback(has_run || (is_known && self.request.is_thorough))
+    }
+
     fn depend(&mut self, dependency: Dependency) {
         match dependency {
             Dependency::Chain(statics::ALWAYS_VALID) => return,

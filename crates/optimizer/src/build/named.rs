@@ -25,8 +25,9 @@ impl Builder<'_> {
             has_deprecated |= shape.has(ShapeFlags::DEPRECATED);
             seen.extend(self.isolate.updated_shape(shape).filter(|shape| !seen.contains(shape)));
         }
-        self.require_feedback(site.weak() != feedback::UNINITIALIZED)?;
-        let shapes = match self.known_shapes(object) {
+        let known = self.known_shapes(object);
+        self.require_feedback_unless(known.is_some() || constant.is_some(), site.weak() != feedback::UNINITIALIZED)?;
+        let shapes = match known {
             Some(known) if known.len() > 1 && self.may_guess() && known.iter().any(|shape| seen.contains(shape)) => {
                 known.into_iter().filter(|shape| seen.contains(shape)).collect()
             }
@@ -38,7 +39,7 @@ impl Builder<'_> {
                 if has_deprecated && seen.iter().any(|shape| shape.kind() >= Kind::Object) {
                     let node = self.effect(Op::Migrate, &[object]);
                     self.repeat_on_failure(node);
-                    self.clobber(memory::SHAPES);
+                    self.clobber(memory::LAYOUTS | memory::DEPARTURES);
                 }
                 constant.filter(|_| seen.is_empty() || self.may_guess()).unwrap_or(seen)
             }
@@ -102,7 +103,7 @@ impl Builder<'_> {
 
     fn holder_of(&mut self, object: NodeId, location: Location) -> NodeId {
         if location.is_out_of_line() {
-            self.load(object, cutaway_layout::Object::STORE, memory::SHAPES, Type::INTERNAL)
+            self.load(object, cutaway_layout::Object::STORE, memory::LAYOUTS, Type::INTERNAL)
         } else {
             object
         }
@@ -134,7 +135,7 @@ impl Builder<'_> {
         let class = if self.constant_value(holder).is_some() { class | class_of(name.word()) } else { class };
         let kind = match representation {
             Representation::Double => {
-                let boxed = self.load(holder, location.offset(), memory::SHAPES, Type::INTERNAL);
+                let boxed = self.load(holder, location.offset(), memory::LAYOUTS, Type::INTERNAL);
                 return self.load_as(Rep::Float, boxed, HeapNumber::NUMBER, class, Type::NUMBER);
             }
             Representation::Smi => Type::SMI,
@@ -282,7 +283,7 @@ impl Builder<'_> {
                     let word = builder.fit(value, representation, value_shape)?;
                     let holder = builder.holder_of(object, location);
                     if representation == Representation::Double {
-                        let boxed = builder.load(holder, location.offset(), memory::SHAPES, Type::INTERNAL);
+                        let boxed = builder.load(holder, location.offset(), memory::LAYOUTS, Type::INTERNAL);
                         builder.store_number(boxed, word, class);
                     } else {
                         builder.store(holder, location.offset(), word, class);
@@ -314,10 +315,10 @@ impl Builder<'_> {
         if location.is_out_of_line() {
             let object = self.tagged(object);
             self.effect(Op::EnsureProperties(location.offset()), &[object]);
-            self.note_store(Op::Load(Rep::Tagged, cutaway_layout::Object::STORE), [object, DEAD], None, memory::SHAPES);
+            self.note_store(Op::Load(Rep::Tagged, cutaway_layout::Object::STORE), [object, DEAD], None, memory::LAYOUTS);
         }
         let holder = self.holder_of(object, location);
-        self.store(holder, location.offset(), word, if is_boxed { memory::SHAPES } else { class });
+        self.store(holder, location.offset(), word, if is_boxed { memory::LAYOUTS } else { class });
         self.store_shape(object, sources, target);
         Some(())
     }

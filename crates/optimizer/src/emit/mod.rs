@@ -119,7 +119,8 @@ impl<'a> Emitter<'a> {
         let is_empty = |block: BlockId| {
             let plan = &self.allocation.blocks[block.index()];
             let stores_phis = plan.phis.iter().any(|phi| self.allocation.is_spilled_at_definition[phi.0.index()]);
-            let only_jumps = matches!(&plan.steps[..], [Step::Node(last)] if self.graph[last.id].op == Op::Jump);
+            let is_back_edge = self.graph[block].successors.first().is_some_and(|&next| next <= block && self.graph[next].is_loop_header);
+ let only_jumps = !is_back_edge && matches!(&plan.steps[..], [Step::Node(last)] if self.graph[last.id].op == Op::Jump);
             only_jumps
                 && plan.edge_moves.is_empty()
                 && !stores_phis
@@ -165,6 +166,11 @@ impl<'a> Emitter<'a> {
                         if is_phi(to) { Some((self.spot(from), self.spot(to))) } else { self.needed_move((from, to)) }
                     };
                     self.move_all(plan.edge_moves.iter().filter_map(needed).collect());
+                    if self.graph[successors[0]].is_loop_header && self.graph[successors[0]].predecessors[1] == block {
+                        let header = self.label_of(successors[0]);
+                        self.asm.branch(!Asm::needs_interrupt(SP), header);
+                        self.asm.call_rust_saving(Entry::Interrupt, &[0.into()]);
+                    }
                     self.jump_unless_next(successors[0], next);
                 }
                 Op::Branch(condition) => {

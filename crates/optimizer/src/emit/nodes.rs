@@ -8,6 +8,11 @@ use cutaway_masm::{self as masm, Mem, below_eq, compare};
 use super::*;
 use crate::op::{Rep, Target};
 
+/// The hole is a signalling NaN, which no arithmetic gives. A constant one is meant.
+fn may_look_like_hole(op: Op) -> bool {
+    !matches!(op, Op::Float(_) | Op::FloatBinary(_) | Op::IntToFloat | Op::UintToFloat | Op::LoadElement(ElementsKind::PackedDouble))
+}
+
 impl<'a> Emitter<'a> {
     /// A field of the object that is the first input.
     fn field_of(&self, node: &Assigned, offset: u32) -> Mem {
@@ -136,7 +141,7 @@ impl<'a> Emitter<'a> {
             },
             Op::StoreElement { kind, has_barrier } => match (kind, self.element(node, 1 << kind.size_shift())) {
                 (ElementsKind::Float32, place) => self.asm.store_single(place, c.float()),
-                (_, place) if kind.is_double() && !self.graph[self.graph[node.id].inputs[2]].op.is_constant() => {
+                (_, place) if kind.is_double() && may_look_like_hole(self.graph[self.graph[node.id].inputs[2]].op) => {
                     self.asm.store_canonical(place, c.float())
                 }
                 (_, place) if kind.size_shift() == 3 => self.asm.store_double(place, c.float()),
@@ -188,7 +193,6 @@ impl<'a> Emitter<'a> {
                 self.asm.mov(out.reg(), TEMP);
             }
             Op::Call { target, registers } => self.call(node, target, registers.into()),
-            Op::Interrupt => self.check_interrupts(),
             Op::Return => {
                 self.move_value(a, Spot::Reg(ACC));
                 self.asm.leave_frame();

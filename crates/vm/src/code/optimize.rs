@@ -132,7 +132,8 @@ impl Vm {
                     closure,
                     loop_header,
                     trusts_feedback: !options.always_optimize,
-                    stresses_guards: options.deopt_every_n_times > 0,
+                    is_thorough: vm.function_data(function).tiers.deoptimizations > 0,
+ stresses_guards: options.deopt_every_n_times > 0,
                     prints_graph: options.print_opt_graph && is_users,
                 };
                 let limit = vm.stack_limit().0;

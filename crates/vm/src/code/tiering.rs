@@ -79,7 +79,7 @@ impl Vm {
 
     /// Each deoptimization makes a function wait longer, so that compiling cannot take over.
     fn wait_for_optimizer(&mut self, function: SharedFunction) {
-        let size = function.bytecode().map_or(0, |bytecode| bytecode.code().length());
+        let size = function.bytecode().map_or(0, |bytecode| bytecode.code().length()).min(LARGE_BYTECODE * 8);
         let calls = u64::from(OPTIMIZER_BUDGET + OPTIMIZER_BUDGET * (size / 16) / (LARGE_BYTECODE / 16))
             * u64::from(2 + self.tiers(function).deoptimizations)
             / 2;
@@ -100,7 +100,9 @@ impl Vm {
         if function.feedback() == statics::COLD_FEEDBACK {
             self.set_budget(function, FEEDBACK_BUDGET);
         }
-        if self.function_data(function).site_count > statics::MAX_COLD_SITES {
+        // A loop can make a function hot in its first call, and what comes before the loop needs feedback too.
+        let data = self.function_data(function);
+        if data.site_count > statics::MAX_COLD_SITES || (data.has_loop && !function.has(FunctionFlags::TOP_LEVEL)) {
             self.ensure_feedback(function);
         }
         if self.options.always_baseline {
@@ -258,6 +260,10 @@ impl Vm {
             self.optimize_on_next_call(function);
             self.set_budget(function, LOOP_BUDGET);
             return None;
+        }
+        if known.is_some() {
+            self.optimize_on_next_call(function);
+            self.set_budget(function, RETURN_BUDGET);
         }
         let address = known.or_else(|| self.optimize(closure, Some(header)))?;
         self.tiers(function).loops.extend(known.is_none().then_some((header, address)));

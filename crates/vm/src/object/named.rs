@@ -32,7 +32,7 @@ pub(crate) enum Origin {
 
 impl Origin {
     fn max_out_of_line_fields(self) -> u32 {
-        if self == Origin::Literal { 128 } else { 16 }
+        if self == Origin::Literal { Shape::MAX_PROPERTIES } else { 16 }
     }
 }
 
