@@ -136,8 +136,8 @@ impl Tier for Compiler {
     }
 
     fn loop_size(&self, header: Offset) -> i32 {
- header.0.saturating_neg().min(2048)
- }
+        header.0.saturating_neg().min(2048)
+    }
 
     fn jump_through(&mut self, table: Const, count: Count, index: Reg) {
         let pool = self.input.bytecode;

@@ -137,8 +137,8 @@ impl Tier for Handler {
     }
 
     fn loop_size(&self, _: Offset) -> i32 {
- 0
- }
+        0
+    }
 
     fn jump_through(&mut self, table: Const, _: Count, index: Reg) {
         self.decode(S1, table.0 as i32, false, W32);

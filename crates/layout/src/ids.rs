@@ -55,7 +55,7 @@ ids! {
     enum Intrinsic: u8 {
         None,
         ArrayConstructor, ArrayIsArray, ArrayPush, ArrayPop,
-        FunctionCall, FunctionApply,
+        FunctionCall, FunctionApply, HasOwnProperty,
         StringCharCodeAt, StringCharAt, StringFromCharCode,
         MathAbs, MathCeil, MathFloor, MathRound, MathTrunc, MathSqrt, MathFround, MathMin, MathMax, MathImul, MathClz32,
         MathPow, MathAtan2, MathSin, MathCos, MathTan, MathAsin, MathAcos, MathAtan, MathExp, MathLog, MathRandom,
@@ -163,7 +163,8 @@ ids! {
         Add, Sub, Mul, Div, Mod, Exp, BitwiseOr, BitwiseXor, BitwiseAnd, ShiftLeft, ShiftRight, ShiftRightLogical,
         Inc, Dec, Negate, BitwiseNot, ToNumber, ToNumeric,
         Equal, StrictEqual, LessThan, GreaterThan, LessThanOrEqual, GreaterThanOrEqual,
-        Concatenate, TypeOf, ForInNext, CreateClosure, CreateContext, SuspendGenerator, ResumeGenerator,
+        Concatenate, TypeOf, InstanceOf, HasProperty, ForInEnumerate, ForInNext, CreateClosure, CreateContext, SuspendGenerator, ResumeGenerator,
         FunctionCall, FunctionApply, ArrayPush, ArrayPop, StringCharCodeAt, StringCharAt, MathFloor, MapGet, MapHas, SetHas,
+        HasOwnProperty,
     }
 }

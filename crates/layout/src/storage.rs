@@ -141,6 +141,8 @@ heap_objects! {
     /// Holds while a prototype chain is unchanged. It never moves.
     pub struct Validity: HeapObject = Validity {
         is_broken: bool,
+        /// No object of the chain has a named property for `for-in` to visit.
+        adds_no_keys: bool,
         /// The cells of the chains that extend this one.
         extensions: Option<WeakPairs>,
     }

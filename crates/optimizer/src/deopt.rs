@@ -173,13 +173,14 @@ impl Deoptimizer {
         })
     }
 
-    /// The receiver of an inlined call that is waiting for another, if it is in the heap. `slot` reads the frame.
+    /// The receiver of an inlined call that is waiting for another, or its shape if it has not been allocated. `slot`
+    /// reads the frame.
     pub fn receiver(&self, point: &Point, call: Activation, slot: impl Fn(i32) -> Value) -> Option<Value> {
         let state = &self.graph[point.state];
-        let id = if let Some(&Object::Allocated(real)) = find_object(&state.objects, call.receiver) {
-            real
-        } else {
-            call.receiver
+        let id = match find_object(&state.objects, call.receiver) {
+            Some(&Object::Allocated(real)) => real,
+            Some(Object::Virtual(_, contents)) => contents[0],
+            None => call.receiver,
         };
         match (
             self.recipes[id.index()],

@@ -265,15 +265,12 @@ impl Op {
     /// Whether its result may take the register of an input that dies here, or of what only its state needs.
     pub fn may_reuse_input(self) -> bool {
         use Op::*;
-        match self {
-            Untag | TagSmi | TagInt | TagUint | CheckedTagSmi | ClampInt | Binary(_) | Checked(_) | Divide(_)
-            | Select(_) => true,
-            FloatBinary(_) | FloatUnary(_) | Load(..) | LoadElement(_) | ElementsAddress | Inner(_) | LeadingZeros => {
-                true
-            }
-            TruncateNumber | Test(_) => true,
-            _ => false,
-        }
+        matches!(self, Untag | TagSmi | TagInt | TagUint | CheckedTagSmi | TruncateNumber | ClampInt | Test(_))
+            || matches!(
+                self,
+                Binary(_) | Checked(_) | Divide(_) | Select(_) | LeadingZeros | FloatBinary(_) | FloatUnary(_)
+            )
+            || matches!(self, Load(..) | LoadElement(_) | ElementsAddress | Inner(_))
     }
 
     pub fn needs_temporary(self) -> bool {

@@ -82,7 +82,7 @@ pub struct StackFrame {
     pub function: SharedFunction,
     /// The closure, or `undefined` if optimized code has not kept it.
     pub closure: Value,
-    /// Likewise.
+    /// Likewise, or its shape if optimized code has not allocated it.
     pub receiver: Value,
     /// Inside the running instruction. See [`Vm::source_place`].
     pub offset: u32,
@@ -90,6 +90,11 @@ pub struct StackFrame {
 }
 
 impl StackFrame {
+    /// The receiver, or for one that has not been allocated its prototype, which names the same class and methods.
+    pub fn receiver_or_prototype(&self) -> Value {
+        self.receiver.cast::<Shape>().map_or(self.receiver, Shape::prototype)
+    }
+
     const SLOTS: u32 = 4;
 
     /// A call that is not on the stack, but waits for a promise. It has no receiver.

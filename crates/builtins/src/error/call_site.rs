@@ -17,7 +17,13 @@ const METHODS: [(&str, Method); 21] = [
     ("getMethodName", |vm, frame| method_name(vm, frame).map_or(Value::NULL, Value::from)),
     ("getPosition", |vm, frame| Value::smi(place(vm, frame).map_or(0, |place| place.position as i32))),
     ("getScriptNameOrSourceURL", file_name),
-    ("getThis", |_, frame| if is_secret(frame) || frame.is_awaiting() { Value::UNDEFINED } else { frame.receiver }),
+    ("getThis", |_, frame| {
+        if is_secret(frame) || frame.is_awaiting() || frame.receiver.is::<Shape>() {
+            Value::UNDEFINED
+        } else {
+            frame.receiver
+        }
+    }),
     ("getTypeName", |vm, frame| type_name(vm, frame).map_or(Value::NULL, |name| vm.string(&name).value())),
     ("isConstructor", |_, frame| frame.is_construct.into()),
     ("isEval", |_, frame| is_eval(frame).into()),
@@ -75,7 +81,9 @@ fn is_secret(frame: StackFrame) -> bool {
 }
 
 fn is_top_level(frame: StackFrame) -> bool {
-    frame.is_awaiting() || frame.receiver.is_nullish() || frame.receiver.kind() == Kind::Global
+    frame.is_awaiting()
+        || frame.receiver_or_prototype().is_nullish()
+        || frame.receiver_or_prototype().kind() == Kind::Global
 }
 
 /// Which element a call of `Promise.all` or its like is waiting for.
@@ -122,7 +130,7 @@ fn function_name(vm: &Vm, frame: StackFrame) -> Option<String> {
 }
 
 fn type_name(vm: &mut Vm, frame: StackFrame) -> Option<String> {
-    let receiver = vm.to_object(Some(frame.receiver).filter(|_| !is_top_level(frame))?).ok()?;
+    let receiver = vm.to_object(Some(frame.receiver_or_prototype()).filter(|_| !is_top_level(frame))?).ok()?;
     let name = match receiver.kind() {
         Kind::Proxy => return Some("Proxy".to_owned()),
         Kind::Function | Kind::ClassConstructor => Some(Closure::unchecked(receiver.value()).shared().name()),
@@ -136,7 +144,7 @@ fn type_name(vm: &mut Vm, frame: StackFrame) -> Option<String> {
 
 /// The name of the receiver's property that holds the function.
 fn method_name(vm: &mut Vm, frame: StackFrame) -> Option<JsString> {
-    let receiver = frame.receiver.cast::<Object>()?;
+    let receiver = frame.receiver_or_prototype().cast::<Object>()?;
     let chain = std::iter::successors(Some(receiver), |object| object.direct_prototype());
     let mut names = chain.flat_map(|holder| holder.shape().properties()).filter_map(|found| found.name.as_string());
     names.find(|name| {

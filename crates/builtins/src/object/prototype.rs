@@ -29,7 +29,7 @@ fn define_setter(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-object.prototype.hasownproperty>
-#[builtin("Object.prototype.hasOwnProperty", length = 1)]
+#[builtin("Object.prototype.hasOwnProperty", length = 1, intrinsic = HasOwnProperty)]
 fn has_own_property(vm: &mut Vm, args: Args) -> Js<Value> {
     let (key, object) = (vm.to_property_key(args.at(0))?, vm.to_object(args.this())?);
     vm.has_own_property(object, key).map(Value::from)

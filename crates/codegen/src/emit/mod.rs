@@ -9,8 +9,8 @@ use cutaway_masm::Width::*;
 use cutaway_masm::regs::*;
 use cutaway_masm::*;
 
-use crate::{BYTES_PER_LOOP_COST, LOOP_COST};
 use crate::asm::*;
+use crate::{BYTES_PER_LOOP_COST, LOOP_COST};
 
 /// What differs between the tiers. The baseline compiler knows each operand; the interpreter is given the operand's
 /// position in its place, and decodes it. A method that gives an operand may use its `scratch` register to do so.
@@ -265,14 +265,11 @@ pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
             t.load_register(S0, left);
             t.asm().boolean(ACC, eq(S0, ACC));
         }
-        I::TestInstanceOf { object, site } => {
-            load_two_operands(t, object, site);
-            t.call_rust(Entry::InstanceOf);
-        }
+        I::TestInstanceOf { object, site } => with_two_operands(t, Stub::InstanceOf, object, site),
         I::TestIn { key } => {
             t.load_register(A1, key);
             t.asm().mov(A2, ACC);
-            t.call_rust(Entry::HasProperty);
+            t.call_stub(Stub::HasProperty);
         }
         I::TestUndetectable => {
             let is_nullish = t.asm().is_nullish(ACC);
@@ -360,7 +357,10 @@ pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
             t.load_constant(A2, flags);
             create(t, Entry::CreateRegExp, site);
         }
-        I::ForInEnumerate => t.call_rust_on_accumulator(Entry::ForInEnumerate),
+        I::ForInEnumerate => {
+            t.asm().mov(A1, ACC);
+            t.call_stub(Stub::ForInEnumerate);
+        }
         I::ForInNext { object, keys, index } => {
             [(A1, object), (A2, keys), (A3, index)]
                 .into_iter()
@@ -486,14 +486,10 @@ fn get_named_property(t: &mut impl Tier, object: bytecode::Reg, name: Const, sit
     );
 }
 
-fn load_two_operands(t: &mut impl Tier, left: bytecode::Reg, site: Site) {
+fn with_two_operands(t: &mut impl Tier, stub: Stub, left: bytecode::Reg, site: Site) {
     t.load_register(A1, left);
     t.asm().mov(A2, ACC);
     t.load_site(A3, site);
-}
-
-fn with_two_operands(t: &mut impl Tier, stub: Stub, left: bytecode::Reg, site: Site) {
-    load_two_operands(t, left, site);
     t.call_stub(stub);
 }
 
@@ -581,7 +577,7 @@ fn jump_loop(t: &mut impl Tier, header: Offset) {
     let shared = t.shared_function(S0);
     let budget = t.field_of(shared, SharedFunction::BUDGET);
     let cost = LOOP_COST + t.loop_size(header) / BYTES_PER_LOOP_COST;
- t.asm().count_down(budget, cost, slow);
+    t.asm().count_down(budget, cost, slow);
     t.asm().branch(Asm::needs_interrupt(SP), slow);
     t.jump(header);
 }

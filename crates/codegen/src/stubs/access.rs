@@ -28,8 +28,14 @@ pub(super) fn define(stubs: &mut Stubs) {
     });
     let load = stubs.define_inner("LoadHandler", |asm| run_load_handler(asm, miss));
     let store = stubs.define_inner("StoreHandler", |asm| run_store_handler(asm, miss));
-    let probe_loads = stubs.define_inner("LoadCache", |asm| probe_cache(asm, isolate::LOAD_CACHE, load, miss));
-    let probe_stores = stubs.define_inner("StoreCache", |asm| probe_cache(asm, isolate::STORE_CACHE, store, miss));
+    let probe_loads = stubs.define_inner("LoadCache", |asm| {
+        probe_cache(asm, isolate::LOAD_CACHE, KEY, miss);
+        asm.jump(load);
+    });
+    let probe_stores = stubs.define_inner("StoreCache", |asm| {
+        probe_cache(asm, isolate::STORE_CACHE, KEY, miss);
+        asm.jump(store);
+    });
 
     for stub in [Stub::LoadIc, Stub::LoadIcWithReceiver, Stub::LoadMegamorphic] {
         stubs.define(stub, |asm| {
@@ -116,17 +122,16 @@ fn search_site(asm: &mut Asm, found: Label, megamorphic: Label, miss: Label) {
     asm.jump(miss);
 }
 
-/// See `isolate::cache_offset`.
-fn probe_cache(asm: &mut Asm, cache: i32, found: Label, miss: Label) {
+/// Leaves the handler in `S0`. See `isolate::cache_offset`.
+pub(super) fn probe_cache(asm: &mut Asm, cache: i32, name: Reg, miss: Label) {
     let entry = |offset: i32| Mem::indexed(BASE, S1, 0, cache + offset);
-    asm.address(W32, S1, Mem::indexed(SHAPE, KEY, 2, 0));
+    asm.address(W32, S1, Mem::indexed(SHAPE, name, 2, 0));
     asm.op(Op::Mul, S1, S1, Table::HASH_MULTIPLIER as i32);
     asm.shr(S1, S1, 16);
     asm.and(S1, S1, (isolate::CACHE_ENTRIES as i32 - 1) * 16);
     asm.branch(ne(entry(0), SHAPE), miss);
-    asm.branch(ne(entry(4), KEY), miss);
+    asm.branch(ne(entry(4), name), miss);
     asm.mov(HANDLER, entry(8));
-    asm.jump(found);
 }
 
 fn dispatch_on_key(asm: &mut Asm, element: Label, named: Label, megamorphic: Label, miss: Label) {

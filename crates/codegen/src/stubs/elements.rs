@@ -8,7 +8,7 @@ use cutaway_masm::*;
 use super::access::{KEY, OBJECT, SHAPE, SITE, VALUE};
 use crate::asm::*;
 
-const STORE: Reg = S0;
+pub(super) const STORE: Reg = S0;
 const INDEX: Reg = S1;
 const SCRATCH: Reg = S2;
 
@@ -36,12 +36,12 @@ fn switch_on_kind(
     }
 }
 
-/// Loads a fast store. An array has it where any other object has the location in its shape.
-fn load_store(asm: &mut Asm) {
-    asm.mov(SCRATCH, field(SHAPE, Shape::ELEMENTS_LOCATION));
-    asm.mov(STORE, OBJECT);
-    asm.rarely(any_bits(SCRATCH, 1), |asm| {
-        asm.mov(STORE, field(OBJECT, Object::STORE));
+/// Loads a fast store, from where the object's shape says that it is.
+pub(super) fn load_store(asm: &mut Asm, object: Reg, shape: Reg) {
+    asm.mov(SCRATCH, field(shape, Shape::ELEMENTS_LOCATION));
+    asm.mov(STORE, object);
+    asm.rarely(any_bits(SCRATCH, 1), move |asm| {
+        asm.mov(STORE, field(object, Object::STORE));
         asm.sub(SCRATCH, SCRATCH, 1);
     });
     asm.add(STORE, STORE, SCRATCH);
@@ -97,7 +97,7 @@ pub(super) fn load(asm: &mut Asm, miss: Label) {
         match kind {
             Packed | PackedDouble => {
                 asm.branch(is_exotic, miss);
-                load_store(asm);
+                load_store(asm, OBJECT, SHAPE);
                 // What lies between an array's length and its capacity is holes.
                 asm.branch(above_eq(KEY, field(STORE, Sequence::COUNT)), absent);
                 let place = asm.element(SCRATCH, STORE, KEY, 1, kind);
@@ -186,7 +186,7 @@ pub(super) fn store(asm: &mut Asm, miss: Label) {
             if kind.is_holey() {
                 asm.branch(is_broken(Protector::NoPrototypeElements), miss);
             }
-            load_store(asm);
+            load_store(asm, OBJECT, SHAPE);
             asm.branch(above_eq(KEY, field(STORE, Sequence::COUNT)), miss);
             store_fast(asm, kind, [STORE, KEY, VALUE], miss, |asm| lengthen(asm, kind, miss));
             return asm.ret();

@@ -8,8 +8,8 @@ use cutaway_masm::*;
 use super::{Stubs, elements};
 use crate::asm::*;
 
-const THIS: Reg = A4;
-const FIRST: Reg = A5;
+pub(super) const THIS: Reg = A4;
+pub(super) const FIRST: Reg = A5;
 
 /// Index 0 is the receiver.
 fn argument(index: i32) -> Mem {
@@ -52,7 +52,7 @@ pub(super) fn define(stubs: &mut Stubs) {
 }
 
 /// Loads a receiver that is a heap object, its shape in `S0`, and the first of exactly `count` arguments.
-fn load_operands(asm: &mut Asm, count: i32, decline: Label) {
+pub(super) fn load_operands(asm: &mut Asm, count: i32, decline: Label) {
     asm.branch(ne(ARGC, count), decline);
     asm.mov(THIS, argument(0));
     asm.branch(is_smi(THIS), decline);

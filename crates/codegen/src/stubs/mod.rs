@@ -7,6 +7,7 @@ mod call;
 mod create;
 mod elements;
 mod intrinsics;
+mod reflection;
 
 use cutaway_layout::Stub;
 use cutaway_masm::Label;
@@ -49,4 +50,5 @@ pub(crate) fn define_all(stubs: &mut Stubs) {
     arithmetic::define(stubs);
     create::define(stubs);
     intrinsics::define(stubs);
+    reflection::define(stubs);
 }

@@ -49,7 +49,10 @@ impl Liveness {
             innermost_loop: vec![None; count],
             loop_depth: vec![0; count],
             uses: vec![Vec::new(); graph.nodes.len()],
- wide_constants: (0..graph.nodes.len() as u32).map(NodeId).filter(|&id| matches!(graph[id].op, Op::Address(_) | Op::Float(_))).collect(),
+            wide_constants: (0..graph.nodes.len() as u32)
+                .map(NodeId)
+                .filter(|&id| matches!(graph[id].op, Op::Address(_) | Op::Float(_)))
+                .collect(),
         };
         liveness.find_uses(graph);
         liveness.find_loops(graph);

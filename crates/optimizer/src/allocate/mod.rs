@@ -169,8 +169,13 @@ impl Allocator<'_> {
                 .filter(|register| blocked >> register & 1 == 0)
         };
         let free = candidates().find(|&register| self.registers[register].is_none());
-        let farthest =
-            || candidates().max_by_key(|&register| self.registers[register].map(|value| self.distance(value).saturating_mul(if self.graph[value].op.is_constant() { 4 } else { 1 })));
+        let farthest = || {
+            candidates().max_by_key(|&register| {
+                self.registers[register].map(|value| {
+                    self.distance(value).saturating_mul(if self.graph[value].op.is_constant() { 4 } else { 1 })
+                })
+            })
+        };
         let register = free.or_else(farthest).expect("no operation needs every register");
         self.evict(register);
         register
@@ -206,7 +211,9 @@ impl Allocator<'_> {
         let kept = |from: BlockId| {
             Some((
                 from,
-                self.exits[from.index()]?.map(|held| held.filter(|&value| graph[value].op.is_constant() || live_in.binary_search(&value).is_ok())),
+                self.exits[from.index()]?.map(|held| {
+                    held.filter(|&value| graph[value].op.is_constant() || live_in.binary_search(&value).is_ok())
+                }),
             ))
         };
         let candidates = graph[block].predecessors.iter().rev().filter_map(|&from| kept(from));
@@ -249,7 +256,10 @@ impl Allocator<'_> {
         let use_count = |value: NodeId| {
             self.liveness.uses[value.index()].iter().filter(|&&at| (span.start..span.end).contains(&at)).count()
         };
-        let invariants = self.liveness.live_in[header.index()].iter().chain(&self.liveness.wide_constants).filter(|&&value| !span.has_call && use_count(value) > 0);
+        let invariants = self.liveness.live_in[header.index()]
+            .iter()
+            .chain(&self.liveness.wide_constants)
+            .filter(|&&value| !span.has_call && use_count(value) > 0);
         let mut values: Vec<_> = invariants.map(|&value| (value, register_of(now, value))).chain(phis).collect();
         // A variable that is not in a register costs a store as well as a load.
         values.sort_by_cached_key(|&(value, _)| {
@@ -286,10 +296,9 @@ impl Allocator<'_> {
         let temporary = node.op.needs_temporary().then(|| self.take_register(Rep::Int, blocked, None));
         blocked |= temporary.map_or(0, |register| 1 << register);
 
-        let dies_here = |allocator: &Self, value: NodeId| {
-            match self.graph[value].op {
- Op::Address(_) | Op::Float(_) if !node.op.is_call() => allocator.distance_after(value) > KEEPS_CONSTANT_FOR,
- op => op.is_constant() || allocator.last_use[value.index()] <= allocator.position }
+        let dies_here = |allocator: &Self, value: NodeId| match self.graph[value].op {
+            Op::Address(_) | Op::Float(_) if !node.op.is_call() => allocator.distance_after(value) > KEEPS_CONSTANT_FOR,
+            op => op.is_constant() || allocator.last_use[value.index()] <= allocator.position,
         };
         let state_needs = node.state.map_or(&[][..], |state| &self.graph[state].needs);
         let output = if node.op.is_call() {
@@ -359,7 +368,7 @@ impl Allocator<'_> {
 
     fn distance_after(&self, value: NodeId) -> u32 {
         let inside = self.liveness.innermost_loop[self.block.index()].filter(|_| self.graph[value].op.is_constant());
- self.liveness.distance(value, self.position + 1, inside)
+        self.liveness.distance(value, self.position + 1, inside)
     }
 
     /// Makes the end of a block agree with the start of its one successor.

@@ -95,7 +95,7 @@ impl Builder<'_> {
         let (x, y) = (self.range(a), self.range(b));
         let (is_natural, is_exactly_signed) = (x.min >= 0, is_signed || (x.min >= 0 && y.min >= 0));
         let range = match wants_remainder {
-            _ if !is_exactly_signed && !(wants_remainder && y.min >= 0) => Range::INT32,
+            _ if !(is_exactly_signed || (wants_remainder && y.min >= 0)) => Range::INT32,
             true => Range::new(if is_natural || !is_signed { 0 } else { 1 - y.max }, y.max - 1),
             false => x.union(Range::only(0)),
         };

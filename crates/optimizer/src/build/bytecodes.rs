@@ -222,17 +222,11 @@ impl Builder<'_> {
                 self.call_with(Target::Rust(Entry::CreateRegExp), &texts, Some(site), NEVER, Type::OTHER_OBJECT)
             }
             I::ForInEnumerate => {
-                self.call_with(Target::Rust(Entry::ForInEnumerate), &[acc], None, EVERYTHING, Type::INTERNAL)
+                self.call_with(Target::Stub(Stub::ForInEnumerate), &[acc], None, EVERYTHING, Type::INTERNAL)
             }
             I::ForInNext { object, keys, index } => {
                 let values = [object, keys, index].map(|register| self.get(register));
-                self.call_with(
-                    Target::Stub(Stub::ForInNext),
-                    &values,
-                    None,
-                    EVERYTHING,
-                    Type::STRING | Type::UNDEFINED | Type::HOLE,
-                )
+                self.next_key(values)?
             }
 
             I::SuspendGenerator { generator, saved, state } => (self.suspend(generator, saved, state.0), DEAD).1,
@@ -326,6 +320,26 @@ impl Builder<'_> {
                 self.call(Target::Runtime, &registers, &pushed, EVERYTHING, Type::all())
             }
         }
+    }
+
+    /// While the object's shape lists these very keys, it still has them all.
+    fn next_key(&mut self, [object, keys, index]: [NodeId; 3]) -> Option<NodeId> {
+        let (object, position, count) =
+            (self.tagged(object), self.small_int(index)?, self.load_length(keys, Sequence::COUNT, NEVER));
+        let read = |builder: &mut Self| {
+            let shape = builder.add(Op::Load(Rep::Tagged, HeapObject::SHAPE), &[object], Type::INTERNAL);
+            let listed = builder.add(Op::Load(Rep::Tagged, Shape::ENUMERATED), &[shape], Type::all());
+            let as_listed = |builder: &mut Self| {
+                let address = builder.pure(Op::ElementsAddress, &[keys], Type::INTERNAL);
+                Some(builder.add(Op::LoadElement(ElementsKind::Packed), &[address, position], Type::INTERNED))
+            };
+            let result = Type::STRING | Type::UNDEFINED | Type::HOLE;
+            let checked = |builder: &mut Self| {
+                Some(builder.call_with(Target::Stub(Stub::ForInNext), &[object, keys, index], None, EVERYTHING, result))
+            };
+            builder.choose(builder.compare(listed, Cond::Eq, keys), as_listed, checked)
+        };
+        self.choose(self.compare(position, Cond::Below, count), read, |builder| Some(builder.constant(Value::HOLE)))
     }
 
     fn prototype_of(&mut self, object: NodeId) -> NodeId {

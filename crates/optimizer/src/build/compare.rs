@@ -192,7 +192,7 @@ impl Builder<'_> {
         let Some((known, prototype)) = known.zip(prototype).filter(|_| self.protector(Protector::NoPrototypeElements))
         else {
             return Some(self.call_with(
-                Target::Rust(Entry::InstanceOf),
+                Target::Stub(Stub::InstanceOf),
                 &[value, constructor],
                 Some(site),
                 memory::EVERYTHING,

@@ -295,7 +295,7 @@ impl Builder<'_> {
             .filter(|_| self.protector(Protector::NoPrototypeElements))
         else {
             return Some(self.call_with(
-                Target::Rust(Entry::HasProperty),
+                Target::Stub(Stub::HasProperty),
                 &[key, object],
                 None,
                 memory::EVERYTHING,

@@ -15,6 +15,7 @@ pub(super) fn effects(intrinsic: Intrinsic) -> (memory::Class, Type) {
     match intrinsic {
         Intrinsic::MapGet => (memory::NEVER, Type::VALUE),
         Intrinsic::MapHas | Intrinsic::SetHas => (memory::NEVER, Type::BOOLEAN),
+        Intrinsic::HasOwnProperty => (memory::EVERYTHING, Type::BOOLEAN),
         _ => (memory::EVERYTHING, Type::VALUE),
     }
 }

@@ -315,7 +315,12 @@ impl Builder<'_> {
         if location.is_out_of_line() {
             let object = self.tagged(object);
             self.effect(Op::EnsureProperties(location.offset()), &[object]);
-            self.note_store(Op::Load(Rep::Tagged, cutaway_layout::Object::STORE), [object, DEAD], None, memory::LAYOUTS);
+            self.note_store(
+                Op::Load(Rep::Tagged, cutaway_layout::Object::STORE),
+                [object, DEAD],
+                None,
+                memory::LAYOUTS,
+            );
         }
         let holder = self.holder_of(object, location);
         self.store(holder, location.offset(), word, if is_boxed { memory::LAYOUTS } else { class });

@@ -119,8 +119,12 @@ impl<'a> Emitter<'a> {
         let is_empty = |block: BlockId| {
             let plan = &self.allocation.blocks[block.index()];
             let stores_phis = plan.phis.iter().any(|phi| self.allocation.is_spilled_at_definition[phi.0.index()]);
-            let is_back_edge = self.graph[block].successors.first().is_some_and(|&next| next <= block && self.graph[next].is_loop_header);
- let only_jumps = !is_back_edge && matches!(&plan.steps[..], [Step::Node(last)] if self.graph[last.id].op == Op::Jump);
+            let is_back_edge = self.graph[block]
+                .successors
+                .first()
+                .is_some_and(|&next| next <= block && self.graph[next].is_loop_header);
+            let only_jumps =
+                !is_back_edge && matches!(&plan.steps[..], [Step::Node(last)] if self.graph[last.id].op == Op::Jump);
             only_jumps
                 && plan.edge_moves.is_empty()
                 && !stores_phis

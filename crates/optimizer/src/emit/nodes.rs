@@ -10,7 +10,14 @@ use crate::op::{Rep, Target};
 
 /// The hole is a signalling NaN, which no arithmetic gives. A constant one is meant.
 fn may_look_like_hole(op: Op) -> bool {
-    !matches!(op, Op::Float(_) | Op::FloatBinary(_) | Op::IntToFloat | Op::UintToFloat | Op::LoadElement(ElementsKind::PackedDouble))
+    !matches!(
+        op,
+        Op::Float(_)
+            | Op::FloatBinary(_)
+            | Op::IntToFloat
+            | Op::UintToFloat
+            | Op::LoadElement(ElementsKind::PackedDouble)
+    )
 }
 
 impl<'a> Emitter<'a> {

@@ -133,7 +133,7 @@ impl Vm {
                     loop_header,
                     trusts_feedback: !options.always_optimize,
                     is_thorough: vm.function_data(function).tiers.deoptimizations > 0,
- stresses_guards: options.deopt_every_n_times > 0,
+                    stresses_guards: options.deopt_every_n_times > 0,
                     prints_graph: options.print_opt_graph && is_users,
                 };
                 let limit = vm.stack_limit().0;

@@ -60,7 +60,7 @@ fn intrinsic_stub(intrinsic: Intrinsic) -> Stub {
     macro_rules! same_names {
         ($($name:ident)*) => { match intrinsic { $(Intrinsic::$name => Stub::$name,)* _ => Stub::NativeEntry } };
     }
-    same_names!(FunctionCall FunctionApply ArrayPush ArrayPop StringCharCodeAt StringCharAt MathFloor MapGet MapHas SetHas)
+    same_names!(FunctionCall FunctionApply ArrayPush ArrayPop StringCharCodeAt StringCharAt MathFloor MapGet MapHas SetHas HasOwnProperty)
 }
 
 impl Vm {

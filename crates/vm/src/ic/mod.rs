@@ -220,6 +220,10 @@ impl Vm {
         let is_first =
             matches!(site.weak(), feedback::UNINITIALIZED | feedback::CLEARED) && constructor.is::<Closure>();
         site.set(if is_first || site.weak() == constructor { constructor } else { feedback::MEGAMORPHIC }, Value::ZERO);
+        if constructor.is::<Closure>() {
+            let shape = self.current_shape(constructor);
+            self.cache_named(SiteRef::COLD, constructor, shape, names::SYMBOL_HAS_INSTANCE, Use::Load);
+        }
         self.instance_of(value, constructor)
     }
 }

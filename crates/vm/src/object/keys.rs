@@ -90,12 +90,18 @@ impl Vm {
 
     /// Whether no prototype of the object adds a key to `for-in`.
     fn inherits_no_keys(&mut self, object: Object) -> bool {
+        let validity = self.chain_validity(object.shape().prototype());
+        if validity.adds_no_keys() && self.is_intact(Protector::NoPrototypeElements) {
+            return true;
+        }
         let mut chain = std::iter::successors(object.direct_prototype(), |prototype| prototype.direct_prototype());
-        chain.all(|prototype| {
+        let adds_no_keys = chain.all(|prototype| {
             for_object(prototype).is_none()
                 && !self.may_have_elements(prototype)
                 && enumerable_names(prototype).next().is_none()
-        })
+        });
+        validity.set_adds_no_keys(adds_no_keys);
+        adds_no_keys
     }
 
     /// The keys that `for-in` visits. While the object's shape lists this very array, all of them are still there.
