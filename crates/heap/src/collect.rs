@@ -11,6 +11,10 @@ use crate::space::{Gap, is_filler, sweep, walk};
 use crate::trace::{Tracer, survivor};
 use crate::{Heap, MAX_NURSERY, MIN_OLD_GROWTH};
 
+/// A smaller nursery gives objects too little time to die for their survival to mean much.
+const MIN_FUTILE_NURSERY: usize = 8 << 20;
+const MAX_PROMOTION_STREAK: u32 = 16;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Collection {
     Minor,
@@ -45,6 +49,15 @@ impl Heap {
         self.close_nursery();
         if self.config.verify {
             self.verify();
+        }
+        if !is_full && self.promotions_ahead > 0 {
+            self.promote_in_place();
+            return Report {
+                used_before,
+                used_after: self.used_bytes(),
+                pause: started.elapsed(),
+                is_exhausted: false,
+            };
         }
         let pins = self.find_stack_objects(is_full, host.stack_end());
         let aged_blocks = self.young.iter().filter(|&&start| cage::block_flags(start) & block::AGED != 0).count();
@@ -106,6 +119,21 @@ impl Heap {
         }
         let is_exhausted = is_full && self.old_bytes() > self.config.limit;
         Report { used_before, used_after: self.used_bytes(), pause: started.elapsed(), is_exhausted }
+    }
+
+    /// Makes every young block old as it is, dead objects and all. Nothing moves, so no root is needed.
+    fn promote_in_place(&mut self) {
+        for start in std::mem::take(&mut self.young) {
+            self.old.bytes += (self.blocks.run_of(start).1 * BLOCK_SIZE) as usize;
+            if self.blocks.at(start).usage == Use::Young {
+                self.blocks.at(start).usage = Use::Old;
+            }
+            self.blocks.set_flags(start, 0);
+        }
+        take_dirty_blocks(self.blocks.count()).into_iter().for_each(|start| BlockBits::remembered(start).clear());
+        self.attachments.sweep(false, Some);
+        self.young_bytes = 0;
+        self.promotions_ahead -= 1;
     }
 
     /// The objects that a word on the stack may point at or into, as a full pointer or in either half.
@@ -228,6 +256,10 @@ impl Heap {
 
     /// A larger nursery gives objects longer to die; a smaller one stays in the cache.
     fn size_nursery(&mut self, survived: usize, aged_blocks: usize, promoted_aged: usize) {
+        // While nearly everything survives, copying it is waste. Each look that finds so again skips more of them.
+        let is_futile = self.nursery_size >= MIN_FUTILE_NURSERY && survived * 4 > self.nursery_size * 3;
+        self.promotion_streak = if is_futile { (self.promotion_streak * 2).clamp(2, MAX_PROMOTION_STREAK) } else { 0 };
+        self.promotions_ahead = self.promotion_streak;
         if survived * 100 > self.nursery_size {
             let factor = if survived * 8 > self.nursery_size { 4 } else { 2 };
             self.nursery_size = (self.nursery_size * factor).min(MAX_NURSERY).min(self.config.limit / 8);

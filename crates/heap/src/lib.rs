@@ -59,6 +59,9 @@ pub struct Heap {
     full_threshold: usize,
     /// Set while most survivors go on to survive again, so that copying them twice would be waste.
     promotes_at_once: bool,
+    /// How many of the coming minor collections only make the young blocks old, and how many did last time.
+    promotions_ahead: u32,
+    promotion_streak: u32,
     collections: u64,
     full_collections: u64,
 }
@@ -82,6 +85,8 @@ impl Heap {
             fixed: Space::new(Use::Fixed),
             full_threshold: MIN_OLD_GROWTH.min(limit),
             promotes_at_once: false,
+            promotions_ahead: 0,
+            promotion_streak: 0,
             collections: 0,
             full_collections: 0,
         })

@@ -163,7 +163,7 @@ ids! {
         Add, Sub, Mul, Div, Mod, Exp, BitwiseOr, BitwiseXor, BitwiseAnd, ShiftLeft, ShiftRight, ShiftRightLogical,
         Inc, Dec, Negate, BitwiseNot, ToNumber, ToNumeric,
         Equal, StrictEqual, LessThan, GreaterThan, LessThanOrEqual, GreaterThanOrEqual,
-        Concatenate, TypeOf, InstanceOf, HasProperty, ForInEnumerate, ForInNext, CreateClosure, CreateContext, SuspendGenerator, ResumeGenerator,
+        Concatenate, TypeOf, InstanceOf, HasProperty, ForInEnumerate, ForInNext, CreateClosure, CreateContext, CreateArguments, ConstructArray, SuspendGenerator, ResumeGenerator,
         FunctionCall, FunctionApply, ArrayPush, ArrayPop, StringCharCodeAt, StringCharAt, MathFloor, MapGet, MapHas, SetHas,
         HasOwnProperty,
     }

@@ -141,6 +141,12 @@ impl Vm {
     #[inline(never)]
     fn allocate_in_new_block(&mut self, size: u32) -> u32 {
         self.collect_if_due(size as usize);
+        // What cannot throw, such as flattening a rope, ends the script at its next check.
+        if size > cage::MAX_SMALL_OBJECT
+            && self.heap.used_bytes() + size as usize > self.heap.limit() + self.heap.limit() / 4
+        {
+            self.interrupter.report_exhaustion();
+        }
         self.heap.allocate_young(size).expect("the cage has a reserve above the heap limit")
     }
 

@@ -337,7 +337,7 @@ pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
         }
         I::CreateArguments { kind } => {
             t.load_count(A1, Count(kind as u32));
-            t.call_rust(Entry::CreateArguments);
+            t.call_stub(Stub::CreateArguments);
         }
         I::CreateArray { elements, site } => {
             t.locate_list(A1, A2, elements);

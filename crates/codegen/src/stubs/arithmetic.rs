@@ -231,7 +231,8 @@ fn concatenate(asm: &mut Asm) {
     }
     asm.mov(count, field(LEFT, JsString::COUNT));
     asm.add(count, count, field(RIGHT, JsString::COUNT));
-    asm.branch(below(count, JsString::MIN_INDIRECT_LENGTH as i32 * 2), slow);
+    let short = asm.defer(move |asm| copy_both(asm, count, slow));
+    asm.branch(below(count, JsString::MIN_INDIRECT_LENGTH as i32 * 2), short);
     asm.branch(above(count, JsString::MAX_LENGTH as i32 * 2), slow);
     asm.allocate(ACC, Rope::SIZE as i32);
     asm.mov(S1, shape_of(LEFT));
@@ -241,6 +242,34 @@ fn concatenate(asm: &mut Asm) {
     let fields = [(0, S1.into()), (JsString::COUNT, count.into()), (JsString::HASH_FIELD, Src::Imm(0))];
     for (offset, value) in fields.into_iter().chain([(Rope::LEFT, LEFT.into()), (Rope::RIGHT, RIGHT.into())]) {
         asm.store(W32, field(ACC, offset), value);
+    }
+    asm.ret();
+}
+
+/// Joins two short strings whose Latin-1 characters are their own tails. `count` is the Smi of their total length.
+fn copy_both(asm: &mut Asm, count: Reg, other: Label) {
+    let (index, source, target) = (S1, S2, S3);
+    asm.mov(index, shape_of(LEFT));
+    asm.or(index, index, shape_of(RIGHT));
+    asm.branch(any_bits(index, (JsString::WIDE_BIT | JsString::INDIRECT_BIT) as i32), other);
+    asm.shr(index, count, 1);
+    asm.add(index, index, JsString::SIZE as i32 + 3);
+    asm.and(index, index, !3);
+    asm.allocate(ACC, index);
+    asm.store(W32, shape_of(ACC), shape_word(Kind::Latin1));
+    asm.store(W32, field(ACC, JsString::COUNT), count);
+    asm.store(W32, field(ACC, JsString::HASH_FIELD), 0);
+    asm.address(W64, target, field(ACC, JsString::SIZE));
+    for part in [LEFT, RIGHT] {
+        asm.address(W64, source, field(part, JsString::SIZE));
+        asm.mov(count, field(part, JsString::COUNT));
+        asm.shr(count, count, 1);
+        asm.mov(index, count);
+        asm.count_down_loop(index, |asm| {
+            asm.load(W8, TEMP, Mem::indexed(source, index, 0, 0));
+            asm.store(W8, Mem::indexed(target, index, 0, 0), TEMP);
+        });
+        asm.add64(target, target, count);
     }
     asm.ret();
 }

@@ -74,11 +74,48 @@ fn call(asm: &mut Asm) {
 }
 
 fn call_keeping_new_target(asm: &mut Asm) {
-    let other = to_rust_with_arguments(asm, Entry::CallOther);
+    let (other, again) = (to_rust_with_arguments(asm, Entry::CallOther), asm.here());
+    let not_closure = asm.defer(move |asm| {
+        asm.branch(shape_is(S0, Cond::Ne, Kind::BoundFunction), other);
+        unbind(asm, other);
+        asm.jump(again);
+    });
     asm.branch(is_smi(CALLEE), other);
     asm.mov(S0, shape_of(CALLEE));
-    asm.branch(shape_is(S0, Cond::Ne, Kind::Function), other);
+    asm.branch(shape_is(S0, Cond::Ne, Kind::Function), not_closure);
     call_closure(asm);
+}
+
+/// Turns a call of a bound function into one of its target. Rust reports a lack of stack.
+fn unbind(asm: &mut Asm, no_room: Label) {
+    let (bound, count, return_address, source, index) = (S0, S1, S2, S3, S4);
+    asm.mov(bound, field(CALLEE, BoundFunction::ARGUMENTS));
+    asm.mov(count, field(bound, Sequence::COUNT));
+    asm.shr(count, count, 1);
+    asm.when(ne(count, 0), |asm| {
+        asm.add(A5, ARGC, count);
+        asm.shl(index, A5, 3);
+        asm.sub64(source, SP, index);
+        asm.branch(Asm::needs_interrupt(source), no_room);
+        asm.take_return_address(return_address);
+        asm.mov64(source, SP);
+        asm.reserve_arguments(A5);
+        asm.address(W64, A4, Mem::indexed(SP, count, 3, 8));
+        asm.count_down_loop(ARGC, |asm| {
+            asm.mov(TEMP, Mem::indexed(source, ARGC, 3, 8));
+            asm.store(W64, Mem::indexed(A4, ARGC, 3, 0), TEMP);
+        });
+        let element = asm.element(bound, bound, count, 0, ElementsKind::Packed);
+        asm.count_down_loop(count, |asm| {
+            asm.mov(TEMP, element);
+            asm.store(W64, Mem::indexed(SP, count, 3, 8), TEMP);
+        });
+        asm.mov(ARGC, A5);
+        asm.give_return_address(return_address);
+    });
+    asm.mov(TEMP, field(CALLEE, BoundFunction::RECEIVER));
+    asm.store(W64, Mem::at(SP, RETURN_ADDRESS_BYTES), TEMP);
+    asm.mov(CALLEE, field(CALLEE, BoundFunction::TARGET));
 }
 
 /// Enters a closure. Missing arguments are made by moving the others down, since the caller restores its own stack.

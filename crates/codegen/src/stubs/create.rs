@@ -13,6 +13,8 @@ pub(super) fn define(stubs: &mut Stubs) {
     stubs.define(Stub::CreateContext, create_context);
     stubs.define(Stub::SuspendGenerator, suspend_generator);
     stubs.define(Stub::ResumeGenerator, resume_generator);
+    stubs.define(Stub::CreateArguments, create_arguments);
+    stubs.define(Stub::ConstructArray, construct_array);
     stubs.define(Stub::ForInNext, for_in_next);
 }
 
@@ -63,6 +65,64 @@ fn create_context(asm: &mut Asm) {
         asm.select(below(slots, holes), S1, Value::HOLE.imm(), Value::UNDEFINED.imm());
         asm.store(W32, Mem::indexed(S0, slots, 2, Context::SIZE as i32 - 1), S1);
     });
+    asm.ret();
+}
+
+/// Allocates an object of `size` bytes in `ACC`, followed by its store of `count` tagged elements in `S1`. It keeps `count`.
+fn allocate_with_store(asm: &mut Asm, size: u32, count: Reg) {
+    asm.shl(S0, count, 2);
+    asm.add(S0, S0, (size + FixedArray::SIZE) as i32);
+    asm.allocate(ACC, S0);
+    asm.add(S1, ACC, size as i32);
+    asm.shl(S0, count, 1);
+    asm.store(W32, field(ACC, Object::STORE), 0);
+    asm.store(W32, field(ACC, Array::ELEMENTS), S1);
+    asm.store(W32, shape_of(S1), shape_word(Kind::FixedArray));
+    asm.store(W32, field(S1, Sequence::COUNT), S0);
+}
+
+/// Two objects in one allocation must fit a block.
+const MAX_JOINT_ELEMENTS: i32 = 2000;
+
+/// Takes the kind. The function and its arguments are the caller's.
+fn create_arguments(asm: &mut Asm) {
+    use cutaway_bytecode::ArgumentsKind;
+    let (count, realm, slow) = (A2, A3, asm.defer(|asm| asm.jump_rust(Entry::CreateArguments)));
+    let in_realm = |slot: RealmSlot| field(realm, Realm::offset_of(slot as u32));
+    asm.mov(count, slot(frame::ARGUMENT_COUNT));
+    asm.branch(eq(A1, ArgumentsKind::Rest as i32), slow);
+    asm.branch(above(count, MAX_JOINT_ELEMENTS), slow);
+    asm.mov(A4, slot(frame::FUNCTION));
+    asm.mov(realm, field(A4, Closure::SHARED));
+    asm.mov(realm, field(realm, SharedFunction::REALM));
+    asm.mov(A5, in_realm(RealmSlot::SloppyArgumentsShape));
+    asm.when(eq(A1, ArgumentsKind::Strict as i32), |asm| {
+        asm.mov(A4, in_realm(RealmSlot::RestrictedAccessor));
+        asm.mov(A5, in_realm(RealmSlot::StrictArgumentsShape));
+    });
+    asm.mov(realm, in_realm(RealmSlot::ArrayValues));
+    allocate_with_store(asm, Arguments::SIZE + 12, count);
+    let internal = [(0, A5.into()), (Arguments::CONTEXT, Src::Imm(0)), (Arguments::ALIASES, Src::Imm(0))];
+    let properties = (Arguments::SIZE..).step_by(4).zip([S0, A4, realm].map(Src::from));
+    internal.into_iter().chain(properties).for_each(|(offset, value)| asm.store(W32, field(ACC, offset), value));
+    let element = asm.element(S1, S1, count, 0, ElementsKind::Packed);
+    asm.count_down_loop(count, |asm| {
+        asm.mov(TEMP, Mem::indexed(FP, count, 3, frame::FIRST_ARGUMENT));
+        asm.store(W32, element, TEMP);
+    });
+    asm.ret();
+}
+
+/// `new Array(length)`. Takes the length, untagged, and the shape for holes.
+fn construct_array(asm: &mut Asm) {
+    let slow = asm.defer(|asm| asm.jump_rust(Entry::ConstructArray));
+    asm.sub(S0, A1, 1);
+    asm.branch(above_eq(S0, MAX_JOINT_ELEMENTS), slow);
+    allocate_with_store(asm, Array::SIZE, A1);
+    asm.store(W32, shape_of(ACC), A2);
+    asm.store(W32, field(ACC, Array::LENGTH_VALUE), S0);
+    let element = asm.element(S1, S1, A1, 0, ElementsKind::Packed);
+    asm.count_down_loop(A1, |asm| asm.store(W32, element, Value::HOLE.imm()));
     asm.ret();
 }
 

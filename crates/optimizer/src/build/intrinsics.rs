@@ -268,6 +268,7 @@ impl Builder<'_> {
         }
         let (length, zero) = (self.small_int(length)?, self.int_constant(0));
         self.check(self.compare(length, Cond::Ge, zero))?;
-        Some(self.call(Target::Rust(Entry::ConstructArray), &[length], &[], memory::NEVER, Type::OTHER_OBJECT))
+        let shape = self.constant(self.realm.array_shape(ElementsKind::HoleySmi));
+        Some(self.call(Target::Stub(Stub::ConstructArray), &[length, shape], &[], memory::NEVER, Type::OTHER_OBJECT))
     }
 }

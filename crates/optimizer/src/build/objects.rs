@@ -181,7 +181,7 @@ impl Builder<'_> {
     pub(super) fn create_arguments(&mut self, kind: ArgumentsKind) -> NodeId {
         if self.unit.caller.is_none() {
             let kind = self.int_constant(kind as i32);
-            return self.call(Target::Rust(Entry::CreateArguments), &[kind], &[], memory::NEVER, Type::OTHER_OBJECT);
+            return self.call(Target::Stub(Stub::CreateArguments), &[kind], &[], memory::NEVER, Type::OTHER_OBJECT);
         }
         let (arguments, realm) = (self.unit.arguments.clone(), self.realm);
         let (shape, callee) = match kind {

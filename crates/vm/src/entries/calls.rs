@@ -5,6 +5,7 @@ use cutaway_compiler::Role;
 use cutaway_layout::*;
 
 use crate::frames::Frame;
+use crate::shape::without_variant;
 use crate::{Args, Js, List, Vm};
 
 impl Vm {
@@ -59,10 +60,18 @@ impl Vm {
             let (realm, store) = (self.realm(), FixedArray::unchecked(arguments.elements()));
             let initial_shapes =
                 [RealmSlot::SloppyArgumentsShape, RealmSlot::StrictArgumentsShape].map(|slot| realm.shape_at(slot));
-            if initial_shapes.contains(&list.shape())
+            if initial_shapes.contains(&without_variant(list.shape()))
+                && list.shape().elements_kind().is_fast()
                 && arguments.slot(Arguments::SIZE) == Value::smi(store.count())
                 && !store.iter().any(Value::is_hole)
             {
+                // Nothing reads an aliased element but through its alias, so the store may as well be up to date.
+                if let (Some(context), Some(aliases)) = (arguments.context(), arguments.aliases()) {
+                    let slots = (0..store.length())
+                        .zip(aliases.iter())
+                        .filter_map(|(index, slot)| Some((index, slot.as_smi()?)));
+                    slots.for_each(|(index, slot)| store.set(index, context.get(slot as u32)));
+                }
                 return Ok(store);
             }
         }
