@@ -135,9 +135,12 @@ impl Builder<'_> {
         let undefined = self.constant(Value::UNDEFINED);
         let mut pushed: Vec<NodeId> = [receiver].into_iter().chain(arguments.iter().copied()).collect();
         let count = self.int_constant(arguments.len() as i32);
-        let Some(function) =
-            self.known_function(callee).filter(|function| function.closure_shape().kind() == Kind::Function)
-        else {
+        // A function does not know how many parameters it has until it is compiled.
+        let is_ready = |function: &SharedFunction| {
+            function.closure_shape().kind() == Kind::Function
+                && (function.has(FunctionFlags::NATIVE) || function.bytecode().is_some())
+        };
+        let Some(function) = self.known_function(callee).filter(is_ready) else {
             let callee = self.tagged(callee);
             return Some(self.call(
                 Target::Stub(Stub::Call),
