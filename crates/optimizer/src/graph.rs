@@ -1,7 +1,7 @@
 //! The graph: nodes in blocks, and the interpreter states that they can fall back to.
 
 use std::ops::{Index, IndexMut};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cutaway_layout::{Shape, SharedFunction};
 use smallvec::SmallVec;
@@ -143,12 +143,12 @@ impl Layout {
 /// What has become of a virtual object, on one path.
 #[derive(Clone, PartialEq)]
 pub enum Object {
-    Virtual(Layout, Rc<Vec<NodeId>>),
+    Virtual(Layout, Arc<Vec<NodeId>>),
     Allocated(NodeId),
 }
 
 /// By rising id.
-pub type Objects = Rc<Vec<(NodeId, Object)>>;
+pub type Objects = Arc<Vec<(NodeId, Object)>>;
 
 pub fn find_object(objects: &Objects, id: NodeId) -> Option<&Object> {
     objects.binary_search_by_key(&id, |entry| entry.0).ok().map(|index| &objects[index].1)

@@ -6,7 +6,7 @@
 //! 3. `allocate` gives values registers and stack slots.
 //! 4. `emit` writes machine code, and for each place where it may stop, how to rebuild the interpreter's frames.
 //!
-//! Only the first step reads the heap. No collection may run from its start until the code is installed.
+//! No collection may run during the first two steps, which are [`start`]. The others touch no heap.
 
 mod allocate;
 mod build;
@@ -55,9 +55,8 @@ pub struct Request {
     pub prints_graph: bool,
 }
 
-pub struct Optimized {
-    pub bytes: Vec<u8>,
-    pub deoptimizer: Deoptimizer,
+/// What the code will rely on.
+pub struct Terms {
     /// The heap objects whose words are in the code or its deoptimization data. They must not move.
     pub constants: Vec<Value>,
     pub dependencies: Vec<Dependency>,
@@ -67,11 +66,33 @@ pub struct Optimized {
     pub listing: String,
 }
 
-pub fn optimize(isolate: &mut dyn Isolate, request: Request) -> Optimized {
+/// A graph on its way to machine code. Any thread may finish it.
+pub struct Job {
+    graph: graph::Graph,
+    stresses_guards: bool,
+}
+
+pub struct Optimized {
+    pub bytes: Vec<u8>,
+    pub deoptimizer: Deoptimizer,
+}
+
+pub fn start(isolate: &mut dyn Isolate, request: Request) -> (Terms, Job) {
     let build::Built { mut graph, dependencies, inlined } = build::build(isolate, request);
     let constants = prune::prune(&mut graph);
     let listing = if request.prints_graph { graph.to_string() } else { String::new() };
-    let allocation = allocate::allocate(&graph);
-    let (bytes, points) = emit::emit(&graph, &allocation, request.stresses_guards);
-    Optimized { bytes, deoptimizer: Deoptimizer::new(graph, points), constants, dependencies, inlined, listing }
+    (Terms { constants, dependencies, inlined, listing }, Job { graph, stresses_guards: request.stresses_guards })
+}
+
+impl Job {
+    /// In nodes.
+    pub fn size(&self) -> usize {
+        self.graph.nodes.len()
+    }
+
+    pub fn finish(self) -> Optimized {
+        let allocation = allocate::allocate(&self.graph);
+        let (bytes, points) = emit::emit(&self.graph, &allocation, self.stresses_guards);
+        Optimized { bytes, deoptimizer: Deoptimizer::new(self.graph, points) }
+    }
 }

@@ -311,7 +311,7 @@ impl Builder<'_> {
             if shape.kind() == Kind::Array { Array::LENGTH_VALUE } else { is_arguments.then_some(Arguments::SIZE)? };
         let length = usize::try_from(self.constant_int(self.virtual_part(list, length_offset)?)?).ok()?;
         let contents = if length == 0 {
-            Rc::default()
+            Arc::default()
         } else {
             self.virtual_contents(self.virtual_part(list, Array::ELEMENTS)?)?.1
         };

@@ -44,7 +44,7 @@ impl Builder<'_> {
             }
         }
         if reached.len() < path.objects.len() {
-            Rc::make_mut(&mut path.objects).retain(|entry| reached.contains(&entry.0));
+            Arc::make_mut(&mut path.objects).retain(|entry| reached.contains(&entry.0));
         }
     }
 
@@ -84,7 +84,7 @@ impl Builder<'_> {
             }
         }
         let mut objects = paths[0].objects.clone();
-        if paths.iter().any(|path| !Rc::ptr_eq(&path.objects, &objects)) {
+        if paths.iter().any(|path| !Arc::ptr_eq(&path.objects, &objects)) {
             let merged = objects.iter().filter_map(|(id, first)| {
                 let versions: Vec<graph::Object> =
                     paths.iter().map(|path| find_object(&path.objects, *id).cloned()).collect::<Option<_>>()?;
@@ -96,12 +96,12 @@ impl Builder<'_> {
                         graph::Object::Virtual(layout, contents) => {
                             let contents =
                                 (0..contents.len()).map(|index| meet(self, &mut paths, column(index))).collect();
-                            graph::Object::Virtual(*layout, Rc::new(contents))
+                            graph::Object::Virtual(*layout, Arc::new(contents))
                         }
                     },
                 ))
             });
-            objects = Rc::new(merged.collect());
+            objects = Arc::new(merged.collect());
         }
         paths.iter_mut().for_each(|path| _ = self.on_path(path, |builder| builder.effect(Op::Jump, &[])));
         let result = values.pop();

@@ -22,6 +22,7 @@ mod objects;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use cutaway_bytecode::{self as bytecode, Analysis, Decoded, Instruction, Site};
 use cutaway_layout::feedback::SiteRef;
@@ -151,7 +152,7 @@ pub fn build(isolate: &mut dyn Isolate, request: Request) -> Built {
         result: DEAD,
         memory: Vec::new(),
         shapes: Vec::new(),
-        objects: Rc::default(),
+        objects: Arc::default(),
     };
     let mut builder = Builder {
         unit: Unit::new(isolate, function, DEAD),
@@ -420,7 +421,7 @@ impl Builder<'_> {
     }
 
     fn attach_state(&mut self, node: NodeId, frame: FrameId) -> NodeId {
-        let is_same = |last: &State| last.frame == frame && Rc::ptr_eq(&last.objects, &self.env.objects);
+        let is_same = |last: &State| last.frame == frame && Arc::ptr_eq(&last.objects, &self.env.objects);
         if !self.graph.states.last().is_some_and(is_same) {
             self.graph.states.push(State { frame, objects: self.env.objects.clone(), needs: Vec::new() });
         }

@@ -26,7 +26,7 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn virtual_contents(&self, node: NodeId) -> Option<(Layout, Rc<Vec<NodeId>>)> {
+    pub(super) fn virtual_contents(&self, node: NodeId) -> Option<(Layout, Arc<Vec<NodeId>>)> {
         match find_object(&self.env.objects, node)? {
             graph::Object::Virtual(layout, contents) => Some((*layout, contents.clone())),
             graph::Object::Allocated(_) => None,
@@ -40,14 +40,14 @@ impl Builder<'_> {
 
     fn object_entry(&mut self, node: NodeId) -> Option<&mut graph::Object> {
         let index = self.env.objects.binary_search_by_key(&node, |entry| entry.0).ok()?;
-        Some(&mut Rc::make_mut(&mut self.env.objects)[index].1)
+        Some(&mut Arc::make_mut(&mut self.env.objects)[index].1)
     }
 
     /// False if the object is not virtual.
     pub(super) fn set_virtual_part(&mut self, node: NodeId, offset: u32, value: NodeId) -> bool {
         let is_virtual = self.virtual_contents(node).is_some();
         if let Some(graph::Object::Virtual(layout, contents)) = is_virtual.then(|| self.object_entry(node)).flatten() {
-            Rc::make_mut(contents)[layout.index_at(offset)] = value;
+            Arc::make_mut(contents)[layout.index_at(offset)] = value;
         }
         is_virtual
     }
@@ -64,7 +64,7 @@ impl Builder<'_> {
             contents.len() > MAX_VIRTUAL_WORDS,
         );
         let node = self.create(Op::Virtual, &[], kind, self.env.block);
-        Rc::make_mut(&mut self.env.objects).push((node, graph::Object::Virtual(layout, Rc::new(contents))));
+        Arc::make_mut(&mut self.env.objects).push((node, graph::Object::Virtual(layout, Arc::new(contents))));
         if is_large { self.materialize(node) } else { node }
     }
 

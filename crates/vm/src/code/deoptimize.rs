@@ -96,6 +96,7 @@ impl Vm {
     /// Discards all code that relies on something which has stopped being true.
     pub(crate) fn invalidate(&mut self, dependency: Dependency) {
         self.code.broken_meanwhile.iter_mut().for_each(|broken| broken.push(dependency));
+        self.code.cancel_orders(dependency);
         if let Some(dependents) = self.code.dependents.remove(&dependency) {
             let reason = match dependency {
                 Dependency::Stable(_) => "an object left a map that was stable",

@@ -1,5 +1,6 @@
 //! The machine code that the isolate has made, and how long it lives.
 
+mod background;
 mod deoptimize;
 mod link;
 mod optimize;
@@ -57,6 +58,7 @@ pub(crate) struct Registry {
     bereaved: Vec<usize>,
     /// The stack words of the frames that a deoptimization has rebuilt, by address.
     frame_words: Vec<(usize, usize)>,
+    background: background::Background,
     perf_map: Option<File>,
 }
 
@@ -80,6 +82,7 @@ impl Registry {
     pub fn pins(&mut self, collection: Collection, pin: &mut dyn FnMut(Value)) {
         self.young_constants.iter().copied().for_each(&mut *pin);
         if collection == Collection::Full {
+            self.pin_orders(pin);
             let running = self.running();
             self.all.retain(|address, compiled| match &compiled.tier {
                 Tier::Optimized(optimized) if running.contains(address) => {

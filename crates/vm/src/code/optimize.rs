@@ -6,8 +6,9 @@ use std::time::Instant;
 use cutaway_bytecode::{Analysis, Decoded, Instruction, Offset, OperandKind};
 use cutaway_layout::feedback::{Lookup, SiteRef};
 use cutaway_layout::*;
-use cutaway_optimizer::{Isolate, Optimized, Request};
+use cutaway_optimizer::{Isolate, Job, Optimized, Request, Terms};
 
+use super::background::Order;
 use super::{OptimizedCode, Tier};
 use crate::Vm;
 use crate::ic::Use;
@@ -20,6 +21,9 @@ const STACK_PER_LOOP: usize = 4 << 10;
 /// while, in proportion to what compiling again would cost.
 const PROMPT_DEOPTIMIZATIONS: u32 = 2;
 const CODE_BYTES_PER_EXIT: usize = 100;
+
+/// A smaller graph is finished sooner than it is handed over.
+const MIN_BACKGROUND_NODES: usize = 150;
 
 /// Changes when the feedback of the instruction at `offset` does.
 pub(super) fn feedback_fingerprint(function: SharedFunction, offset: u32) -> u32 {
@@ -121,53 +125,74 @@ fn subject_of(dependency: Dependency) -> Option<Value> {
 }
 
 impl Vm {
-    /// Gives the address of new code for a function, or for one of its loops. `None` means to try again later.
-    pub(super) fn optimize(&mut self, closure: Closure, loop_header: Option<u32>) -> Option<usize> {
+    /// Starts to make code for a function, or for one of its loops. It is installed now if the work is small or
+    /// `is_urgent`, and otherwise by [`Vm::install_finished`]. It may come to nothing, and be asked for again later.
+    pub(super) fn optimize(&mut self, closure: Closure, loop_header: Option<u32>, is_urgent: bool) {
         let (function, started) = (closure.shared(), Instant::now());
+        if self.code.is_compiling(function) {
+            return;
+        }
         self.ensure_feedback(function);
         self.without_collection(|vm| {
-            vm.in_realm(function.realm(), |vm| {
-                let (options, is_users) = (&vm.options, !function.has(FunctionFlags::BUILTIN));
-                let request = Request {
-                    closure,
-                    loop_header,
-                    trusts_feedback: !options.always_optimize,
-                    is_thorough: vm.function_data(function).tiers.deoptimizations > 0,
-                    stresses_guards: options.deopt_every_n_times > 0,
-                    prints_graph: options.print_opt_graph && is_users,
-                };
-                let limit = vm.stack_limit().0;
-                let mut oracle = Oracle { vm, analyses: Default::default() };
-                let loops = oracle.analysis(function).loops.iter().filter(|found| found.has_inner_loop).count();
-                if cutaway_compiler::StackLimit(limit + STACK_NEEDED + loops.min(1000) * STACK_PER_LOOP / 4)
-                    .is_exceeded()
-                {
-                    return None;
-                }
-                oracle.vm.code.broken_meanwhile = Some(Vec::new());
-                let optimized = cutaway_optimizer::optimize(&mut oracle, request);
-                let broken = vm.code.broken_meanwhile.take().unwrap_or_default();
-                if broken.iter().any(|dependency| optimized.dependencies.contains(dependency)) {
-                    return None;
-                }
-                if is_users {
-                    vm.report_optimized(function, loop_header, &optimized, started);
-                }
-                vm.install_code(function, optimized)
-            })
-        })
+            let Some((terms, job)) = vm.in_realm(function.realm(), |vm| vm.build_graph(closure, loop_header)) else {
+                return;
+            };
+            vm.code.young_constants.extend(terms.constants.iter().filter(|constant| cage::is_young(constant.word())));
+            let options = &vm.options;
+            let stays_here =
+                is_urgent || options.predictable || options.jit_fuzzing || job.size() < MIN_BACKGROUND_NODES;
+            let order = Order { function, loop_header, terms, started };
+            if let Some((order, optimized)) =
+                if stays_here { Some((order, job.finish())) } else { vm.code.submit(order, job) }
+            {
+                vm.install_code(order, optimized);
+            }
+        });
     }
 
-    fn report_optimized(
-        &mut self,
-        function: SharedFunction,
-        loop_header: Option<u32>,
-        optimized: &Optimized,
-        started: Instant,
-    ) {
-        let options = &self.options;
+    fn build_graph(&mut self, closure: Closure, loop_header: Option<u32>) -> Option<(Terms, Job)> {
+        let (function, options) = (closure.shared(), &self.options);
+        let request = Request {
+            closure,
+            loop_header,
+            trusts_feedback: !options.always_optimize,
+            is_thorough: self.function_data(function).tiers.deoptimizations > 0,
+            stresses_guards: options.deopt_every_n_times > 0,
+            prints_graph: options.print_opt_graph && !function.has(FunctionFlags::BUILTIN),
+        };
+        let limit = self.stack_limit().0;
+        let mut oracle = Oracle { vm: self, analyses: Default::default() };
+        let analysis = oracle.analysis(function);
+        let outer_loops = analysis.loops.iter().filter(|found| found.has_inner_loop).count();
+        let nesting = |inner: &cutaway_bytecode::Loop| {
+            analysis.loops.iter().filter(|outer| (outer.header..outer.back_edge).contains(&inner.header)).count()
+        };
+        let depth = if outer_loops < 16 { outer_loops } else { analysis.loops.iter().map(nesting).max().unwrap_or(0) };
+        if cutaway_compiler::StackLimit(limit + STACK_NEEDED + depth * STACK_PER_LOOP).is_exceeded() {
+            return None;
+        }
+        oracle.vm.code.broken_meanwhile = Some(Vec::new());
+        let (mut terms, job) = cutaway_optimizer::start(&mut oracle, request);
+        let broken = self.code.broken_meanwhile.take().unwrap_or_default();
+        let subjects = terms.dependencies.iter().copied().filter_map(subject_of);
+        terms.constants.extend(subjects.chain(terms.inlined.iter().map(|pair| pair.0.value())));
+        terms.constants.sort_unstable_by_key(|constant| constant.word());
+        terms.constants.dedup();
+        (!broken.iter().any(|dependency| terms.dependencies.contains(dependency))).then_some((terms, job))
+    }
+
+    pub(super) fn install_finished(&mut self) {
+        self.without_collection(|vm| {
+            while let Some((order, optimized)) = vm.code.take_finished() {
+                vm.install_code(order, optimized);
+            }
+        });
+    }
+
+    fn report_optimized(&mut self, order: &Order, optimized: &Optimized) {
+        let (options, &Order { function, loop_header, ref terms, started }) = (&self.options, order);
         let is_traced = options.trace_opt || (options.trace_osr && loop_header.is_some());
-        if !(is_traced || options.print_opt_graph || options.print_opt_code) {
+        if function.has(FunctionFlags::BUILTIN) || !(is_traced || options.print_opt_graph || options.print_opt_code) {
             return;
         }
         let (elapsed, name) = (started.elapsed().as_secs_f64() * 1e3, self.name_and_place(function));
@@ -175,12 +200,12 @@ impl Vm {
         if is_traced {
             trace!("[completed optimizing {name}{entry}, {} bytes, took {elapsed:.3} ms]", optimized.bytes.len());
             let mut seen = rustc_hash::FxHashSet::default();
-            for &(callee, caller) in optimized.inlined.iter().filter(|pair| seen.insert(**pair)) {
+            for &(callee, caller) in terms.inlined.iter().filter(|pair| seen.insert(**pair)) {
                 trace!("[inlined {} into {}]", self.name_and_place(callee), self.name_and_place(caller));
             }
         }
         if self.options.print_opt_graph {
-            trace!("--- Graph of {name}{entry} ---\n{}", optimized.listing);
+            trace!("--- Graph of {name}{entry} ---\n{}", terms.listing);
         }
         if self.options.print_opt_code {
             let lines: String = cutaway_masm::disassemble(&optimized.bytes)
@@ -191,24 +216,22 @@ impl Vm {
         }
     }
 
-    fn install_code(&mut self, function: SharedFunction, optimized: Optimized) -> Option<usize> {
-        let Optimized { bytes, deoptimizer, mut constants, dependencies, inlined, .. } = optimized;
-        constants.extend(
-            dependencies.iter().copied().filter_map(subject_of).chain(inlined.iter().map(|pair| pair.0.value())),
-        );
-        constants.sort_unstable_by_key(|constant| constant.word());
-        constants.dedup();
+    /// No collection may run.
+    fn install_code(&mut self, order: Order, optimized: Optimized) {
+        self.report_optimized(&order, &optimized);
+        let Order { function, loop_header, terms: Terms { constants, dependencies, .. }, .. } = order;
+        let Optimized { bytes, deoptimizer } = optimized;
         self.retain(function, &constants);
-        self.code.young_constants.extend(constants.iter().filter(|constant| cage::is_young(constant.word())));
         let is_settled = self.function_data(function).tiers.deoptimizations >= PROMPT_DEOPTIMIZATIONS;
         let exits = if is_settled { 4 + bytes.len() / CODE_BYTES_PER_EXIT } else { 0 };
         let code =
             OptimizedCode { deoptimizer, constants, exits_left: (exits as u32).into(), is_discarded: false.into() };
-        let address = self.add_code(function, &bytes, Tier::Optimized(Rc::new(code)))?;
-        dependencies
-            .into_iter()
-            .for_each(|dependency| self.code.dependents.entry(dependency).or_default().push(address));
-        Some(address)
+        if let Some(address) = self.add_code(function, &bytes, Tier::Optimized(Rc::new(code))) {
+            dependencies
+                .into_iter()
+                .for_each(|dependency| self.code.dependents.entry(dependency).or_default().push(address));
+            self.adopt_optimized(function, loop_header, address);
+        }
     }
 
     /// The function keeps alive the shapes, strings and cells of its code, so that the code outlasts a time with no objects.

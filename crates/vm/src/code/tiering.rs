@@ -22,6 +22,7 @@ const LARGE_BYTECODE: u32 = 1500;
 const LOOP_BUDGET: u32 = 200;
 /// Before a loop goes back to optimized code that it has left.
 const RETURN_BUDGET: u32 = 1;
+const POLLING_BUDGET: u32 = 40;
 /// For a function with no step left to take.
 const IDLE_BUDGET: u32 = 1 << 24;
 /// A site whose feedback keeps changing is given up on after this many failures.
@@ -109,7 +110,8 @@ impl Vm {
             self.compile_baseline(function);
         }
         if std::mem::take(&mut self.tiers(function).optimizes_on_next_call) || self.options.always_optimize {
-            self.optimize_function(closure);
+            // A script that steers the tiers with natives expects the code at once.
+            self.optimize_function(closure, self.options.always_optimize || self.options.allow_natives);
         }
         self.select_entry(function);
         Ok(())
@@ -144,12 +146,27 @@ impl Vm {
         self.select_entry(function);
     }
 
-    fn optimize_function(&mut self, closure: Closure) {
+    fn optimize_function(&mut self, closure: Closure, is_urgent: bool) {
         let function = closure.shared();
         if self.may_optimize(function) && self.tiers(function).optimized.is_none() {
-            self.tiers(function).optimized = self.optimize(closure, None);
-            self.select_entry(function);
+            self.optimize(closure, None, is_urgent);
+            self.await_code(function);
         }
+    }
+
+    /// While its code is being made, a function comes back often to look for it.
+    fn await_code(&mut self, function: SharedFunction) {
+        if self.code.is_compiling(function) {
+            self.set_budget(function, POLLING_BUDGET);
+        }
+    }
+
+    pub(super) fn adopt_optimized(&mut self, function: SharedFunction, loop_header: Option<u32>, address: usize) {
+        match loop_header {
+            Some(header) => self.tiers(function).loops.push((header, address)),
+            None => self.tiers(function).optimized = Some(address),
+        }
+        self.select_entry(function);
     }
 
     pub fn optimize_on_next_call(&mut self, function: SharedFunction) {
@@ -216,6 +233,7 @@ impl Vm {
 
     /// Takes the next step, unless that is to optimize. Says whether it is.
     fn warm_up(&mut self, frame: Frame, function: SharedFunction) -> bool {
+        self.install_finished();
         let was_cold = function.feedback() == statics::COLD_FEEDBACK;
         self.ensure_feedback(function);
         frame.set_word(frame::FEEDBACK, function.feedback().word() as usize);
@@ -230,7 +248,7 @@ impl Vm {
     pub(crate) fn spend_budget(&mut self) {
         let (frame, closure) = Self::spending_frame();
         if self.warm_up(frame, closure.shared()) {
-            self.optimize_function(closure);
+            self.optimize_function(closure, false);
         }
     }
 
@@ -241,6 +259,11 @@ impl Vm {
         let function = closure.shared();
         let Some(bytecode) = function.bytecode().filter(|_| (function.budget() as i32) < 0) else { return Ok(false) };
         let (offset, array) = (self.running_offset(frame, bytecode).unwrap_or(0), bytecode.code());
+        self.install_finished();
+        if self.code.is_compiling(function) {
+            self.await_code(function);
+            return Ok(false);
+        }
         let back_edge = Decoded::all(array.bytes()).find(|decoded| decoded.end > offset);
         let Some((decoded, Instruction::JumpLoop { target, .. })) = back_edge.map(|found| (found, found.instruction))
         else {
@@ -255,18 +278,17 @@ impl Vm {
 
     fn optimized_loop(&mut self, closure: Closure, header: u32) -> Option<usize> {
         let function = closure.shared();
-        let known = self.tiers(function).loops.iter().find(|entry| entry.0 == header).map(|entry| entry.1);
-        if !std::mem::replace(&mut self.tiers(function).has_hot_loop, true) && known.is_none() {
+        let find = |vm: &mut Vm| vm.tiers(function).loops.iter().find(|entry| entry.0 == header).map(|entry| entry.1);
+        let (is_known, was_hot) =
+            (find(self).is_some(), std::mem::replace(&mut self.tiers(function).has_hot_loop, true));
+        if is_known || !was_hot {
             self.optimize_on_next_call(function);
-            self.set_budget(function, LOOP_BUDGET);
-            return None;
+            self.set_budget(function, if is_known { RETURN_BUDGET } else { LOOP_BUDGET });
+        } else {
+            self.optimize(closure, Some(header), self.options.allow_natives);
+            self.await_code(function);
         }
-        if known.is_some() {
-            self.optimize_on_next_call(function);
-            self.set_budget(function, RETURN_BUDGET);
-        }
-        let address = known.or_else(|| self.optimize(closure, Some(header)))?;
-        self.tiers(function).loops.extend(known.is_none().then_some((header, address)));
+        let address = find(self)?;
         if self.options.trace_osr && !function.has(FunctionFlags::BUILTIN) {
             trace!("[OSR - entering {} at the loop at bytecode offset {header}]", self.name_and_place(function));
         }
