@@ -48,34 +48,54 @@ impl fmt::Display for Literal {
 }
 
 /// Writes the sizes, the instructions with their bytes, the constant pool and the handler table.
-pub fn write_listing(out: &mut impl Write, bytecode: &Bytecode, function_name: impl Fn(u32) -> String) -> fmt::Result {
+///
+/// `source_line` gives the line at a position. With it, instructions come under their lines and with their meanings.
+pub fn write_listing(
+    out: &mut impl Write,
+    bytecode: &Bytecode,
+    function_name: impl Fn(u32) -> String,
+    mut source_line: Option<impl FnMut(u32) -> String>,
+) -> fmt::Result {
     writeln!(out, "Bytecode length: {}", bytecode.code.len())?;
     writeln!(out, "Parameter count {}", bytecode.parameter_count + 1)?;
     writeln!(out, "Register count {}", bytecode.register_count)?;
     writeln!(out, "Frame size {}", bytecode.register_count * 8)?;
-    let mut positions = bytecode.positions.iter().peekable();
+    let constant_text = |constant: &Constant| match constant {
+        Constant::Literal(literal) => literal.to_string(),
+        Constant::List(items) => format!("[{}]", items.iter().map(Literal::to_string).collect::<Vec<_>>().join(", ")),
+        Constant::Function(function) => format!("<SharedFunction {}>", function_name(*function)),
+        Constant::Jump(offset) => format!("<jump {}>", offset.0),
+    };
+    let (mut positions, mut last_line) = (bytecode.positions.iter().peekable(), String::new());
     for decoded in Decoded::all(&bytecode.code) {
         match positions.next_if(|entry| entry.0 == decoded.start) {
             Some((_, position, is_statement)) => {
+                if let Some(line) = source_line.as_mut().map(|at| at(position)).filter(|line| *line != last_line) {
+                    writeln!(out, "// {line}")?;
+                    last_line = line;
+                }
                 write!(out, "{position:>6} {}>", if is_statement { 'S' } else { 'E' })?
             }
             None => write!(out, "{:9}", "")?,
         }
         let bytes = &bytecode.code[decoded.start as usize..decoded.end as usize];
         let hex: Vec<String> = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-        writeln!(out, " @ {:>4} : {:<17} {decoded}", decoded.start, hex.join(" "))?;
+        let mut text = decoded.to_string();
+        if source_line.is_some() {
+            let documentation = decoded.instruction.opcode().documentation();
+            let sentence = documentation.split(". ").next().unwrap_or_default().trim_end_matches('.');
+            text = format!("{text:<32} ; {sentence}");
+            decoded.instruction.for_each_operand(|kind, index| {
+                if matches!(kind, OperandKind::Const) {
+                    _ = write!(text, ": {:.60}", constant_text(&bytecode.constants[index as usize]));
+                }
+            });
+        }
+        writeln!(out, " @ {:>4} : {:<17} {text}", decoded.start, hex.join(" "))?;
     }
     writeln!(out, "Constant pool (size = {})", bytecode.constants.len())?;
     for (index, constant) in bytecode.constants.iter().enumerate() {
-        let text = match constant {
-            Constant::Literal(literal) => literal.to_string(),
-            Constant::List(items) => {
-                format!("[{}]", items.iter().map(Literal::to_string).collect::<Vec<_>>().join(", "))
-            }
-            Constant::Function(function) => format!("<SharedFunction {}>", function_name(*function)),
-            Constant::Jump(offset) => format!("<jump {}>", offset.0),
-        };
-        writeln!(out, "{index:>12}: {text}")?;
+        writeln!(out, "{index:>12}: {}", constant_text(constant))?;
     }
     writeln!(out, "Handler Table (size = {})", bytecode.handlers.len())?;
     bytecode

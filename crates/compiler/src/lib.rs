@@ -13,7 +13,7 @@ pub use cutaway_syntax::scope::{Location, ScopeKind, VariableKind};
 use cutaway_syntax::{Arena, Goal};
 pub use cutaway_syntax::{
     Error, ErrorKind, EvalSite, FunctionKind, Grammar, Import, IndirectExport, LocalExport, ModuleRecord,
-    ModuleRequest, Options, Role, SavedScope, Source, Span, StackLimit,
+    ModuleRequest, Options, Program, Role, SavedScope, Source, Span, StackLimit, scopes_text, tree_text,
 };
 pub use output::{Code, DebugScope, Description, Function, FunctionInfo};
 

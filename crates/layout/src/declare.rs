@@ -1,5 +1,6 @@
 //! How a heap object's layout is declared.
 
+use crate::catalog::{DeclaredField, Encoding};
 use crate::{Kind, Shape, Value, cage};
 
 /// What follows an object's fixed fields. Its number of elements is the Smi after the shape.
@@ -35,6 +36,11 @@ pub trait HeapType: Copy + Into<Value> {
 
     fn has_shape(shape: Shape) -> bool;
 
+    /// Its parent's, then its own.
+    fn declared_fields() -> Vec<DeclaredField> {
+        Vec::new()
+    }
+
     /// `value` is of this type.
     fn unchecked(value: Value) -> Self;
 }
@@ -43,14 +49,17 @@ pub trait HeapType: Copy + Into<Value> {
 pub trait Field: Copy {
     const BYTES: u32 = 4;
     const IS_RAW: bool = false;
+    const ENCODING: Encoding;
 
     fn load(slot: u32) -> Self;
     fn store(self, slot: u32);
 }
 
 macro_rules! tagged_fields {
-    ($([$($generics:tt)*] $type:ty: $word:ident => $load:expr, $own:ident => $store:expr;)*) => {$(
+    ($([$($generics:tt)*] $type:ty, $encoding:ident: $word:ident => $load:expr, $own:ident => $store:expr;)*) => {$(
         impl<$($generics)*> Field for $type {
+            const ENCODING: Encoding = Encoding::$encoding;
+
             #[inline(always)]
             fn load(slot: u32) -> Self {
                 let $word = cage::load(slot);
@@ -67,11 +76,11 @@ macro_rules! tagged_fields {
 }
 
 tagged_fields! {
-    [] Value: word => word, own => own;
-    [] i32: word => word.imm() >> 1, own => Value::smi(own);
-    [] bool: word => word != Value::ZERO, own => Value::smi(own.into());
-    [T: HeapType] T: word => T::unchecked(word), own => own.into();
-    [T: HeapType] Option<T>: word => (!word.is_smi()).then(|| T::unchecked(word)), own => own.map_or(Value::ZERO, T::into);
+    [] Value, Value: word => word, own => own;
+    [] i32, Integer: word => word.imm() >> 1, own => Value::smi(own);
+    [] bool, Integer: word => word != Value::ZERO, own => Value::smi(own.into());
+    [T: HeapType] T, Reference: word => T::unchecked(word), own => own.into();
+    [T: HeapType] Option<T>, Reference: word => (!word.is_smi()).then(|| T::unchecked(word)), own => own.map_or(Value::ZERO, T::into);
 }
 
 /// Lets fields hold plain data of these types, which the collector skips.
@@ -81,6 +90,8 @@ macro_rules! raw_fields {
         impl $crate::Field for $type {
             const BYTES: u32 = size_of::<$type>() as u32;
             const IS_RAW: bool = true;
+            const ENCODING: $crate::catalog::Encoding =
+                $crate::catalog::Encoding::Raw(|slot| format!("{:?}", $crate::cage::read::<$type>(slot)));
 
             #[inline(always)]
             fn load(slot: u32) -> Self {
@@ -141,11 +152,27 @@ macro_rules! heap_objects {
                 shape.is_between($crate::Kind::$kind, ($($crate::Kind::$last,)? $crate::Kind::$kind,).0)
             }
 
+            fn declared_fields() -> Vec<$crate::catalog::DeclaredField> {
+                let own = $crate::pastey::paste!([$($crate::catalog::DeclaredField {
+                    name: stringify!($field),
+                    offset: Self::[<$field:upper>],
+                    bytes: <$type as $crate::Field>::BYTES,
+                    encoding: <$type as $crate::Field>::ENCODING,
+                }),*]);
+                <$parent as $crate::HeapType>::declared_fields().into_iter().chain(own).collect()
+            }
+
             #[inline(always)]
             fn unchecked(value: $crate::Value) -> Self {
                 $name::unchecked(value)
             }
         }
+
+        const _: () = {
+            #[$crate::linkme::distributed_slice($crate::catalog::DECLARED_TYPES)]
+            #[linkme(crate = $crate::linkme)]
+            static FIELDS: fn($crate::Shape) -> Vec<$crate::catalog::DeclaredField> = $crate::catalog::fields_of::<$name>;
+        };
 
         impl std::ops::Deref for $name {
             type Target = $parent;

@@ -5,6 +5,7 @@
 //! is why values never leave the engine's own crates.
 
 pub mod cage;
+pub mod catalog;
 pub mod feedback;
 pub mod frame;
 pub mod isolate;
@@ -26,6 +27,8 @@ pub use declare::{Field, HeapType, Tail};
 pub use function::*;
 pub use ids::*;
 pub use kind::*;
+#[doc(hidden)]
+pub use linkme;
 pub use object::*;
 #[doc(hidden)]
 pub use pastey;

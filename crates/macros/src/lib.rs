@@ -7,7 +7,7 @@ mod script;
 
 use proc_macro::TokenStream;
 use proc_macro2::{TokenStream as Tokens, TokenTree};
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Ident, LitInt, LitStr, Token};
 
@@ -25,7 +25,19 @@ use syn::{Error, Ident, LitInt, LitStr, Token};
 /// - `constructor`: it is a constructor with no `prototype`.
 #[proc_macro_attribute]
 pub fn builtin(arguments: TokenStream, function: TokenStream) -> TokenStream {
-    declare(function, |body| parse_builtin.parse(arguments).map(|it| quote!(Role::Builtin(#it, Body::Rust(#body)))))
+    declare(function, |body| {
+        let (builtin, symbol) = parse_heading_and_options.parse(arguments)?;
+        // Mangled as C++, the symbol cannot clash with a stub's, and gdb finds both by the plain name.
+        let (mangled, symbol) = (format!("_Z{}{symbol}v", symbol.len()), format_ident!("{symbol}"));
+        Ok(quote!({
+            #[unsafe(export_name = #mangled)]
+            #[allow(non_snake_case)]
+            fn #symbol(vm: &mut cutaway_vm::Vm, args: cutaway_vm::Args) -> cutaway_vm::Js<cutaway_layout::Value> {
+                #body(vm, args)
+            }
+            Role::Builtin(#builtin, Body::Rust(#symbol))
+        }))
+    })
 }
 
 /// Declares the built-in functions in a JavaScript file, whose path is relative to the Rust file.
@@ -79,6 +91,11 @@ fn function_name(function: &Tokens) -> syn::Result<TokenTree> {
 }
 
 fn parse_builtin(input: ParseStream) -> syn::Result<Tokens> {
+    parse_heading_and_options(input).map(|(builtin, _)| builtin)
+}
+
+/// An expression of the type `Builtin`, and the name by which a debugger knows the function.
+fn parse_heading_and_options(input: ParseStream) -> syn::Result<(Tokens, String)> {
     let literal: LitStr = input.parse()?;
     let text = literal.value();
     let heading = path::Heading::parse(&text).ok_or_else(|| Error::new(literal.span(), "malformed heading"))?;
@@ -101,7 +118,7 @@ fn parse_builtin(input: ParseStream) -> syn::Result<Tokens> {
             _ => return Err(Error::new(option.span(), "unknown option")),
         }
     }
-    Ok(quote! {
+    let builtin = quote! {
         Builtin {
             name: #name,
             length: #length,
@@ -110,5 +127,6 @@ fn parse_builtin(input: ParseStream) -> syn::Result<Tokens> {
             intrinsic: Intrinsic::#intrinsic,
             construction: Construction::#construction,
         }
-    })
+    };
+    Ok((builtin, heading.symbol()))
 }

@@ -43,6 +43,22 @@ impl<'a> Heading<'a> {
         }
     }
 
+    /// In V8's style: `Builtins_MathCosh`, `Builtins_MapPrototypeGetSize`.
+    pub fn symbol(&self) -> String {
+        let key = match self.key {
+            Some(Key::Text(text)) => ["", text],
+            Some(Key::Symbol(symbol)) => ["Symbol", symbol],
+            None => ["", ""],
+        };
+        let words = self.root.into_iter().chain(self.steps.iter().copied()).chain([self.prefix.trim()]).chain(key);
+        let letters = words.flat_map(|word| {
+            word.char_indices().map(|(index, letter)| if index == 0 { letter.to_ascii_uppercase() } else { letter })
+        });
+        let spell =
+            |c: char| if c.is_ascii_alphanumeric() || c == '_' { c.into() } else { format!("_{:x}", u32::from(c)) };
+        format!("Builtins_{}", letters.map(spell).collect::<String>())
+    }
+
     /// The slot that holds a function which is no property.
     pub fn own_slot(&self) -> Option<Ident> {
         self.root.filter(|_| self.key.is_none()).map(|slot| format_ident!("{slot}"))
@@ -78,6 +94,14 @@ fn upper_snake_case(camel_case: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn headings_give_symbols() {
+        let symbol = |text| Heading::parse(text).unwrap().symbol();
+        assert_eq!(symbol("Math.cosh"), "Builtins_MathCosh");
+        assert_eq!(symbol("get Map.prototype.size"), "Builtins_MapPrototypeGetSize");
+        assert_eq!(symbol("%RegExpPrototype%[@@split]"), "Builtins_RegExpPrototypeSymbolSplit");
+    }
 
     #[test]
     fn headings_give_function_names() {

@@ -143,6 +143,9 @@ const FLAGS: &[Flag] = &[
         "the limit on the heap and buffers"),
     valued!("timeout" = "SECONDS", timeout, parse_seconds, show_seconds, "end the program after this long"),
 
+    switch!("print-ast", engine.print_ast, "list each function's syntax tree"),
+    switch!("print-scopes", engine.print_scopes, "list each function's scopes and variables"),
+    switch!("annotate", engine.annotate, "list bytecode with its source lines and meanings"),
     switch!("print-bytecode", engine.print_bytecode, "list each function's bytecode"),
     valued!("print-bytecode-filter" = "NAME", engine.print_bytecode_filter,
         |name: &str| Some((name != "*").then(|| name.to_owned())),
@@ -150,6 +153,8 @@ const FLAGS: &[Flag] = &[
         "list only the functions of this name"),
     switch!("print-opt-graph", engine.print_opt_graph, "list the optimizer's graphs"),
     switch!("print-opt-code", engine.print_opt_code, "list optimized machine code"),
+    switch!("trace-ic", engine.trace_ic, "trace the inline caches of property accesses"),
+    switch!("trace-maps", engine.trace_maps, "trace the making and changing of shapes"),
     switch!("trace-opt", engine.trace_opt, "trace optimization"),
     switch!("trace-deopt", engine.trace_deopt, "trace deoptimization"),
     switch!("trace-osr", engine.trace_osr, "trace on-stack replacement"),
@@ -177,7 +182,8 @@ Runs the files in order in one global, then timers until none is left. With no f
   --jitless, --no-opt  use only the interpreter, or all but the optimizer
   --timeout=SECONDS    end the program after this long
   --max-heap-size=MB   limit the heap
-  --print-bytecode     list each function's bytecode
+  --print-bytecode     list each function's bytecode; also --annotate, --print-ast and --print-scopes
+  --trace-ic           say what property accesses learn; also --trace-maps
   --trace-opt          say what is optimized; also --trace-deopt, --trace-osr and --trace-gc
   --v8-options         list every flag
 ";

@@ -12,6 +12,7 @@ mod lexer;
 mod module;
 mod names;
 mod parser;
+mod print;
 pub mod scope;
 mod source;
 
@@ -21,6 +22,7 @@ pub use arena::Arena;
 pub use function::{FunctionHeader, FunctionKind, FunctionSummary, Grammar};
 pub use module::{Import, IndirectExport, LocalExport, ModuleRecord, ModuleRequest, Text};
 pub use names::{Name, Names};
+pub use print::{scopes_text, tree_text};
 pub use scope::SavedScope;
 pub use source::{Error, ErrorKind, Source, Span, StackLimit};
 
@@ -70,6 +72,8 @@ pub struct Options<'o> {
     pub allows_natives: bool,
     /// Have the compiler describe each function's scopes, for a debugger. The bytecode is the same either way.
     pub describe_scopes: bool,
+    /// Is shown each successful [`parse`].
+    pub observer: Option<fn(&Program, StackLimit)>,
 }
 
 impl Options<'_> {
@@ -81,6 +85,7 @@ impl Options<'_> {
             is_eager: false,
             allows_natives: false,
             describe_scopes: false,
+            observer: None,
         }
     }
 }
@@ -98,7 +103,9 @@ pub struct Program<'a> {
 }
 
 pub fn parse<'a>(arena: &'a Arena, source: Source, goal: &Goal, options: &Options) -> Result<Program<'a>, Error> {
-    parser::Parser::new(arena, source, goal, options).program(goal).map_err(|error| *error)
+    let program = parser::Parser::new(arena, source, goal, options).program(goal).map_err(|error| *error)?;
+    options.observer.inspect(|observe| observe(&program, options.stack_limit));
+    Ok(program)
 }
 
 /// What an expression is being used as.

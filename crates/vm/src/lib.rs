@@ -8,6 +8,7 @@
 pub mod bigint;
 pub mod buffer;
 pub mod exotic;
+pub mod inside;
 pub mod math;
 pub mod number;
 pub mod regexp;

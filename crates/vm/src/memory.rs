@@ -42,6 +42,14 @@ impl Default for Roots {
     }
 }
 
+impl Roots {
+    /// Visits what handles and waiting jobs hold, with a word for which.
+    pub(crate) fn for_each_held(&self, visit: &mut dyn FnMut(Value, &'static str)) {
+        self.handles.iter().for_each(|(_, &value)| visit(value, "handle"));
+        self.jobs.iter().flatten().for_each(|&value| visit(value, "job"));
+    }
+}
+
 struct Owner<'vm> {
     roots: &'vm mut Roots,
     strings: &'vm mut string::Interner,

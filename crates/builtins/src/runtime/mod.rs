@@ -5,4 +5,5 @@ mod definitions;
 mod errors;
 mod natives;
 mod properties;
+mod tiers;
 pub(crate) mod variables;

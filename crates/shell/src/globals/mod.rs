@@ -4,6 +4,7 @@ mod class;
 mod console;
 mod d8;
 mod encoding;
+pub mod inside;
 mod realms;
 mod test262;
 pub mod timers;
@@ -25,6 +26,7 @@ pub fn install(vm: &mut Vm) -> Js<()> {
     realms::install(vm, global)?;
     workers::install(vm, global);
     console::install(vm, global);
+    inside::install(vm, global);
     timers::install(vm, global);
     encoding::install(vm, global)?;
     define_functions(vm, global, &[("structuredClone", 1, structured_clone)]);

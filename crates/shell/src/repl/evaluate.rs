@@ -62,7 +62,8 @@ pub fn print_result(vm: &mut Vm, input: &str) -> Js<()> {
     }
     remember(vm, result)?;
     let settings = Settings { has_colours: Stream::Output.has_colours(), ..Settings::default() };
-    Stream::Output.write_line(inspect(vm, result, settings)?);
+    let table = crate::globals::inside::table_of(vm, result)?;
+    Stream::Output.write_line(table.map_or_else(|| inspect(vm, result, settings), Ok)?);
     events::checkpoint(vm)
 }
 

@@ -2,9 +2,11 @@
 
 mod console;
 mod globals;
+mod inside;
 mod modules;
 mod repl;
 mod running;
+mod tour;
 
 use std::fs;
 use std::io::Write;

@@ -4,6 +4,7 @@ mod background;
 mod deoptimize;
 mod link;
 mod optimize;
+mod queries;
 mod tiering;
 mod unwind;
 

@@ -103,7 +103,10 @@ impl Vm {
         }
         // A loop can make a function hot in its first call, and what comes before the loop needs feedback too.
         let data = self.function_data(function);
-        if data.site_count > statics::MAX_COLD_SITES || (data.has_loop && !function.has(FunctionFlags::TOP_LEVEL)) {
+        if data.site_count > statics::MAX_COLD_SITES
+            || self.options.trace_ic
+            || (data.has_loop && !function.has(FunctionFlags::TOP_LEVEL))
+        {
             self.ensure_feedback(function);
         }
         if self.options.always_baseline {

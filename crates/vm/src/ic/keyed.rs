@@ -31,10 +31,12 @@ impl Vm {
         if shape.kind() >= Kind::Object {
             shape.add_flags(ShapeFlags::OBSERVED);
         }
+        let before = self.options.trace_ic.then(|| crate::inside::CacheSnapshot::of(site, shape));
         if site.next().weak() != feedback::UNINITIALIZED || !self.remember(site, shape, Value::ZERO, MAX_ELEMENT_SHAPES)
         {
             give_up(site);
         }
+        before.inspect(|&before| self.trace_cache(site, before, shape, None));
     }
 
     /// Notes a key that is not a number, and says whether the access is worth a handler.
@@ -43,6 +45,7 @@ impl Vm {
             site.next().add_flags(keyed::SLOW);
             return None;
         };
+        let before = self.options.trace_ic.then(|| crate::inside::CacheSnapshot::of(site, shape));
         let is_first = site.next().weak().is_smi()
             && site.next().flags() & keyed::ELEMENT == 0
             && site.weak() == feedback::UNINITIALIZED;
@@ -51,6 +54,7 @@ impl Vm {
         } else if site.next().weak() != name.value() {
             give_up(site);
         }
+        before.inspect(|&before| self.trace_cache(site, before, shape, None));
         site.next().add_flags(keyed::NAMED);
         let is_table = shape.has(ShapeFlags::DICTIONARY) && is_megamorphic(site);
         (!is_table && shape.kind() != Kind::Oddball).then_some(name)

@@ -78,11 +78,13 @@ impl Vm {
         }
         // What a primitive inherits depends on the realm, which the shared cache does not know.
         let may_share = purpose != Use::Define && (shape.kind() >= Kind::Object || self.realm_count == 1);
+        let before = self.options.trace_ic.then(|| crate::inside::CacheSnapshot::of(site, shape));
         if !self.remember(site, shape, handler, feedback::MAX_POLYMORPHISM) && may_share {
             let cache = if purpose == Use::Load { isolate::LOAD_CACHE } else { isolate::STORE_CACHE };
             let entry = cache + isolate::cache_offset(shape.word(), name.word()) as i32;
             isolate::set(entry, [shape.word(), name.word(), handler.word()]);
         }
+        before.inspect(|&before| self.trace_cache(site, before, shape, Some((name, purpose))));
     }
 
     fn handler_for(&mut self, shape: Shape, lookup: Lookup, purpose: Use) -> Value {

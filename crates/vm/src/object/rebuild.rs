@@ -61,9 +61,11 @@ impl Vm {
 
     pub fn to_dictionary(&mut self, object: Object) {
         if Mode::of(object) != Mode::Dictionary {
-            self.rebuild(object, Mode::Dictionary, object.shape().prototype(), |_, details, content| {
-                (details, content)
-            });
+            let old = object.shape();
+            self.rebuild(object, Mode::Dictionary, old.prototype(), |_, details, content| (details, content));
+            if self.options.trace_maps {
+                self.trace_move(old, object.shape());
+            }
         }
     }
 

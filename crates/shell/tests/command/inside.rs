@@ -1,0 +1,130 @@
+//! Listings, traces, tiers and gdb, apart from what the tour shows.
+
+use super::tour::{REPOSITORY, is_installed};
+use super::*;
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}
+
+fn natives(code: &str) -> Run {
+    run(&["--allow-natives-syntax", "-e", code])
+}
+
+#[test]
+fn natives_take_a_function_through_the_tiers() {
+    let code = "const f = (o) => o.x, status = () => write(%GetOptimizationStatus(f), '');
+        status(); f({ x: 1 }); status(); %CompileBaseline(f); status();
+        f({ x: 1 }); %OptimizeFunctionOnNextCall(f); f({ x: 1 }); status();
+        %DeoptimizeFunction(f); status();
+        %NeverOptimizeFunction(f); %OptimizeFunctionOnNextCall(f); f({ x: 1 }); status();";
+    natives(code).prints("131073 65 16385 41 16385 16385 ");
+}
+
+#[test]
+fn a_loop_is_replaced_and_left_on_request() {
+    let code = "function f() {
+            let sum = 0;
+            for (let i = 0; i < 6; i++) { if (i === 1) %OptimizeOsr(); if (i === 4) %DeoptimizeNow(); sum += i }
+            return sum;
+        }
+        %PrepareFunctionForOptimization(f); print(f())";
+    let run = run(&["--allow-natives-syntax", "--trace-osr", "--trace-deopt", "-e", code]);
+    assert_has(&run.stdout, &["[OSR - entering f", "reason: asked for", "\n15\n"]);
+}
+
+#[test]
+fn cleared_feedback_is_learnt_again() {
+    let code = "const f = (o) => o.x, o = { x: 1 }; f(o); f(o); %ClearFunctionFeedback(f); f(o)";
+    let run = run(&["--allow-natives-syntax", "--trace-ic", "-e", code]);
+    assert_eq!(run.stdout.matches("load .x: empty -> monomorphic").count(), 2, "{run:?}");
+}
+
+#[test]
+fn misused_natives_throw() {
+    for call in ["%CompileBaseline()", "%OptimizeFunctionOnNextCall(Math.max)", "%GetOptimizationStatus(1)"] {
+        natives(call).fails(1, "unnamed:1: TypeError: This native takes a function that a script defines");
+    }
+}
+
+#[test]
+fn the_repl_draws_tables() {
+    let run = pipe(&[], "Cutaway.layout(1237)\nvar u = { money: 1237 }\nCutaway.layout(u)\nCutaway.find(u)\n");
+    let parts = ["word 2474, bytes aa 09 00 00\n", "     8  aa 09 00 00  money", "name  path\n", "  u     u\n"];
+    assert_has(&run.stdout, &parts);
+}
+
+#[test]
+fn scopes_say_where_variables_live() {
+    let run = run(&["--print-scopes", "-e", "function f(a, b) { let c; { c = 1 } return () => a } f()"]);
+    let parts = [
+        "[parsing function: f]",
+        "Var f: global",
+        "Parameter a: context[0]",
+        "Parameter b: register",
+        "Let c: register, reassigned",
+    ];
+    assert_has(&run.stdout, &parts);
+}
+
+#[test]
+fn listings_and_traces_leave_out_the_library() {
+    let run = run(&["--print-ast", "--print-scopes", "--annotate", "--trace-ic", "-e", "[1].map(String)"]);
+    assert_eq!(run.stdout.lines().filter(|line| line.starts_with('[')).count(), 3, "{}", run.stdout);
+}
+
+#[test]
+fn a_trace_of_shapes_says_what_changed() {
+    let run = run(&["--trace-maps", "-e", "const o = { a: 1, b: 2 };\no.a = 0.5;\ndelete o.a;\n[1][0] = 'x'"]);
+    let parts = [
+        "{a}: a widens from Smi to Double",
+        "{a, b} -> {<dictionary>}: its properties move to a dictionary",
+        "with PackedSmi elements -> Array {length} with Packed elements",
+    ];
+    assert_has(&run.stdout, &parts);
+}
+
+fn gdb(commands: &[&str], code: &str) -> String {
+    let script = format!("{REPOSITORY}/tools/gdbinit.py");
+    let mut arguments = vec!["-nx", "-batch", "-x", &script];
+    arguments.extend(commands.iter().flat_map(|command| ["-ex", command]));
+    arguments.extend(["--args", env!("CARGO_BIN_EXE_cutaway"), "--allow-natives-syntax", "-e", code]);
+    let run = Folder::with(&[]).run_program("gdb", &arguments, "");
+    run.stdout + &run.stderr
+}
+
+#[test]
+fn gdb_stops_at_stubs_handlers_and_builtins() {
+    if is_installed("gdb") {
+        let commands = [
+            "tbreak Builtins_InterpreterEntryTrampoline",
+            "tbreak Builtins_AddSmiHandler",
+            "tbreak Builtins_MathCosh",
+            "run",
+            "continue",
+            "jst",
+            "continue",
+            "backtrace",
+            "job 2474",
+            "job 17",
+            "job 3",
+        ];
+        let text = gdb(&commands, "function f(a) { return Math.cosh(a + 1) }\nf(1)");
+        let stops = ["in Builtins_InterpreterEntryTrampoline", "in Builtins_AddSmiHandler", "Builtins_MathCosh()"];
+        assert_has(&text, &stops);
+        let values = ["1237: smi", "null: oddball", "0x3 is not a value"];
+        assert_has(&text, &values);
+        assert_has(&text, &["    at f\n    at <top level> (unnamed:2)", "in Builtins_JsEntry", "cutaway::run::"]);
+    }
+}
+
+#[test]
+fn a_script_can_stop_gdb_in_optimized_code() {
+    if is_installed("gdb") {
+        let code = "function f() { %SystemBreak() }\n%OptimizeFunctionOnNextCall(f);\nf(); print('went on')";
+        assert_has(&gdb(&["run", "jst", "continue"], code), &["SIGTRAP", "    at f (unnamed:1)\n", "went on"]);
+    }
+}

@@ -1,0 +1,17 @@
+//! Showing what is in the running engine: objects byte by byte, who holds a value, caches and shapes.
+//!
+//! Looking changes nothing: no string is flattened, no object migrated and no JavaScript run.
+
+mod debugger;
+mod layout;
+mod listings;
+mod search;
+mod slots;
+mod text;
+mod traces;
+
+pub use debugger::trap;
+pub use layout::{Layout, LayoutField};
+pub use search::Holder;
+pub use text::columns;
+pub(crate) use traces::CacheSnapshot;
