@@ -68,7 +68,10 @@ fn an_engine_outlives_an_interrupt_and_a_full_heap() {
     let interrupter = engine.interrupter();
     engine.define("stop", move || thread::scope(|scope| _ = scope.spawn(|| interrupter.terminate()))).unwrap();
     assert!(matches!(engine.eval::<()>("stop(); for (;;) try {} catch {}"), Err(Error::Interrupted)));
-    assert!(matches!(engine.eval::<()>("{ let list; for (;;) Object.keys(list = { list }) }"), Err(Error::OutOfMemory)));
+    assert!(matches!(
+        engine.eval::<()>("{ let list; for (;;) Object.keys(list = { list }) }"),
+        Err(Error::OutOfMemory)
+    ));
     assert_eq!(engine.eval::<i32>("1 + 1").unwrap(), 2);
 }
 
