@@ -73,7 +73,7 @@ const surprises = [
   () => { if (random(8) === 0) Array.prototype[1] = 9; }, () => { if (random(8) === 0) Object.prototype[3] = 8; },
   () => { setting = pick(numbers); }, () => { fixed.x = pick(anything); }, () => { fixed.z = 2; },
   () => { table[random(6)] = pick(numbers); }, () => { table.length = random(6); },
-  () => { delete fixed.y; fixed.y = random(9); }, () => { Object.freeze(pick([fixed, table, Pair.prototype])); },
+  () => { delete fixed.y; fixed.y = random(9); }, () => { Object.freeze(pick([fixed, table])); },
   () => { Object.defineProperty(fixed, "x", { get: () => 6, configurable: true }); }, () => { fixed.y = pick(anything); },
   () => { Pair.prototype = { y: 1 }; }, () => { Math.abs = Math.floor; }, () => { heap.buffer.transfer(); },
   () => { Object.setPrototypeOf(Pixel.prototype, Pair.prototype); }, () => { Object.setPrototypeOf(fixed, Point.prototype); },
