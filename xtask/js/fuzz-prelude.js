@@ -97,7 +97,7 @@ function drive(seed, test) {
   const kinds = [values, values, values, objects, objects, arrays, arrays, views, [strings]];
   const chosen = kinds.map(pick);
   for (let phase = 0; phase < 6; phase++) {
-    for (let round = 0; round < (seed % 16 ? 20 : 150); round++) {
+    for (let round = 0; round < (seed % 16 ? 20 : 300); round++) {
       const a = pick(chosen[0]), b = pick(chosen[1]), c = pick(chosen[2]);
       const o = chosen[3](a, b), p = random(4) ? chosen[4](b, c) : o;
       const u = chosen[5](a), v = random(4) ? chosen[6](b) : u, t = chosen[7]();

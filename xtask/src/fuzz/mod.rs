@@ -25,7 +25,7 @@ const MODES: [(&[&str], u64); 6] = [
     (&["--jit-fuzzing", "--deopt-every-n-times=1009"], 17),
     (&["--jit-fuzzing", "--gc-stress", "--allow-natives-syntax"], 7),
 ];
-const PEER_PERIOD: u64 = 23;
+const PEER_PERIOD: u64 = 11;
 
 #[derive(clap::Args)]
 pub struct Options {
