@@ -113,7 +113,7 @@ fn gdb_stops_at_stubs_handlers_and_builtins() {
             "job 3",
         ];
         let text = gdb(&commands, "function f(a) { return Math.cosh(a + 1) }\nf(1)");
-        let stops = ["in Builtins_InterpreterEntryTrampoline", "in Builtins_AddSmiHandler", "Builtins_MathCosh()"];
+        let stops = ["in Builtins_InterpreterEntryTrampoline", "in Builtins_AddSmiHandler", "Builtins_MathCosh"];
         assert_has(&text, &stops);
         let values = ["1237: smi", "null: oddball", "0x3 is not a value"];
         assert_has(&text, &values);

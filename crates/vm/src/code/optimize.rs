@@ -139,8 +139,9 @@ impl Vm {
             };
             vm.code.young_constants.extend(terms.constants.iter().filter(|constant| cage::is_young(constant.word())));
             let options = &vm.options;
-            let is_repeatable = options.predictable || options.jit_fuzzing || options.print_opt_graph || options.print_opt_code;
- let stays_here = is_urgent || is_repeatable || job.size() < MIN_BACKGROUND_NODES;
+            let is_repeatable =
+                options.predictable || options.jit_fuzzing || options.print_opt_graph || options.print_opt_code;
+            let stays_here = is_urgent || is_repeatable || job.size() < MIN_BACKGROUND_NODES;
             let order = Order { function, loop_header, terms, started };
             if let Some((order, optimized)) =
                 if stays_here { Some((order, job.finish())) } else { vm.code.submit(order, job) }
