@@ -30,7 +30,7 @@ const CONTAINERS: [&str; 13] = [
     "::SmallVec<",
 ];
 /// The code that may hold values in containers: prefixes of function paths.
-const ALLOWED: [&str; 8] = [
+const ALLOWED: [&str; 15] = [
     // The collector itself, the roots that it visits, and the job queue, which is one of them.
     "cutaway_heap::",
     "cutaway_vm::memory::",
@@ -45,6 +45,14 @@ const ALLOWED: [&str; 8] = [
     "cutaway_vm::code::Registry",
     // It runs with collection banned.
     "cutaway_optimizer::",
+    // So do the isolate's parts in compiling and in deoptimizing.
+    "cutaway_vm::code::optimize::",
+    "cutaway_vm::code::deoptimize::",
+    "cutaway_vm::Vm>::build_graph",
+    "cutaway_vm::Vm>::install_code",
+    "cutaway_vm::Vm>::optimize::",
+    "cutaway_vm::Vm>::report_optimized",
+    "cutaway_vm::Vm>::retain",
 ];
 
 #[derive(clap::Args)]

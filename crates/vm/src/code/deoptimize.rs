@@ -122,7 +122,10 @@ impl Vm {
             return;
         }
         if self.options.trace_deopt && !function.has(FunctionFlags::BUILTIN) {
-            trace!("[discarding the code of {}, reason: {reason}]", self.name_and_place(function));
+            trace!(
+                "[discarding the code of {}, reason: {reason}]",
+                self.without_collection(|vm| vm.name_and_place(function))
+            );
         }
         self.forget_optimized(function, address);
     }
@@ -171,7 +174,7 @@ impl Vm {
         self.code.frame_words.drain(..).for_each(|(pointer, word)| Frame { pointer, callee: 0 }.set_word(0, word));
     }
 
-    /// Gives the accumulator.
+    /// Gives the accumulator. No collection may run, since the saved registers are no roots.
     pub(crate) fn deoptimize(&mut self) -> Value {
         let frame = Frame::all().nth(1).expect("optimized code has called");
         let (optimized, point) = self

@@ -110,7 +110,7 @@ entries! {
     CompileLazy(closure: Closure) => vm.prepare_call(closure);
     BudgetSpent() => vm.spend_budget();
     LoopBudgetSpent() => vm.spend_loop_budget();
-    Deoptimize() => vm.deoptimize();
+    Deoptimize() => vm.without_collection(Vm::deoptimize);
     WriteFrames() => vm.write_frames();
 
     CallNative(closure: Closure) => {
