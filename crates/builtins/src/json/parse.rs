@@ -76,9 +76,12 @@ impl<U: Unit> Parser<'_, U> {
 
     #[inline(always)]
     fn take_token(&mut self, wanted: u8) -> bool {
-        let is_there = self.peek_token() == wanted;
-        self.at += usize::from(is_there);
-        is_there
+        // Rust 1.95's release builds lose the step if it is written as adding the comparison's result.
+        if self.peek_token() != wanted {
+            return false;
+        }
+        self.at += 1;
+        true
     }
 
     #[cold]
