@@ -225,7 +225,7 @@ impl WeakPairs {
 }
 
 impl DoubleArray {
-    /// Each half of the NaN that marks a hole. Stored NaNs are made canonical, so that no number has it.
+    /// Each half of the NaN that marks a hole. A number that has it is stored as another NaN.
     pub const HOLE_HALF: u32 = 0xfff7_ffff;
     pub const HOLE_BITS: u64 = (Self::HOLE_HALF as u64) << 32 | Self::HOLE_HALF as u64;
 
@@ -246,7 +246,8 @@ impl DoubleArray {
     #[inline(always)]
     pub fn set(self, index: u32, number: Option<f64>) {
         debug_assert!(index < self.length());
-        let bits = number.map_or(Self::HOLE_BITS, |n| if n.is_nan() { f64::NAN } else { n }.to_bits());
+        let looks_like_hole = |number: f64| (number.to_bits() >> 32) as u32 == Self::HOLE_HALF;
+        let bits = number.map_or(Self::HOLE_BITS, |n| if looks_like_hole(n) { f64::NAN } else { n }.to_bits());
         cage::write(self.offset() + Self::offset_of(index), bits);
         cage::keep_alive(self.value());
     }
