@@ -55,21 +55,29 @@ impl Engine {
         command
     }
 
-    /// The other engines that are installed in `target/peers` or on the `PATH`.
-    pub fn peers() -> Vec<Engine> {
-        let peers = [
-            ("V8", "node", "node", Some(in_repository("xtask/js/node-shell.cjs").into())),
-            ("JSC", "jsc", "jsc", None),
-            ("QuickJS", "quickjs", "qjs", Some("--script".into())),
-        ];
+    /// Adds a flag of the engine's own, which must come before any script.
+    pub fn add_flag(&mut self, flag: &str) {
+        self.flags.insert(0, flag.into());
+    }
+
+    pub fn v8() -> Result<Engine> {
+        let shell = in_repository("xtask/js/node-shell.cjs");
+        Engine::find("V8", "node", "node", Some(shell.into())).context("Node is not in target/peers or on the PATH")
+    }
+
+    /// The engines other than V8 that are installed.
+    pub fn other_peers() -> impl Iterator<Item = Engine> {
+        let quickjs = Engine::find("QuickJS", "quickjs", "qjs", Some("--script".into()));
+        Engine::find("JSC", "jsc", "jsc", None).into_iter().chain(quickjs)
+    }
+
+    /// Looks in `target/peers` and then on the `PATH`.
+    fn find(name: &'static str, package: &str, binary: &str, flag: Option<OsString>) -> Option<Engine> {
         let search_path = env::var_os("PATH").unwrap_or_default();
-        let find = |(name, package, binary, flag): (_, &str, &str, Option<OsString>)| {
-            let own = in_repository("target/peers").join(package).join("bin");
-            let folders = [own].into_iter().chain(env::split_paths(&search_path));
-            let program = folders.map(|folder| folder.join(binary)).find(|path| path.is_file())?;
-            println!("{name} is {}", program.display());
-            Some(Engine { name, program, flags: flag.into_iter().collect() })
-        };
-        peers.into_iter().filter_map(find).collect()
+        let own = in_repository("target/peers").join(package).join("bin");
+        let folders = [own].into_iter().chain(env::split_paths(&search_path));
+        let program = folders.map(|folder| folder.join(binary)).find(|path| path.is_file())?;
+        eprintln!("{name} is {}", program.display());
+        Some(Engine { name, program, flags: flag.into_iter().collect() })
     }
 }

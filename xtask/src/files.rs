@@ -30,13 +30,17 @@ pub fn read(path: &Path) -> Result<String> {
     fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// The `.js` files under `folder`, in order and relative to it, whose paths hold any of the `filters`, if there are
-/// some.
+/// Whether `name` holds any of the `filters`, if there are some.
+pub fn is_chosen(name: &str, filters: &[String]) -> bool {
+    filters.is_empty() || filters.iter().any(|filter| name.contains(filter))
+}
+
+/// The `.js` files under `folder` that the `filters` choose, in order and relative to it.
 pub fn scripts(folder: &Path, filters: &[String]) -> Result<Vec<String>> {
     let mut names = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name() {
         let name = entry?.path().strip_prefix(folder)?.to_string_lossy().into_owned();
-        if name.ends_with(".js") && (filters.is_empty() || filters.iter().any(|filter| name.contains(filter))) {
+        if name.ends_with(".js") && is_chosen(&name, filters) {
             names.push(name);
         }
     }

@@ -5,7 +5,6 @@ mod cases;
 mod engine;
 mod files;
 mod fuzz;
-mod octane;
 mod process;
 mod tally;
 mod test262;
@@ -19,7 +18,7 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
-    /// Score Octane, beside each other engine that is installed
+    /// Measure speed beside V8
     Bench(bench::Options),
     /// Run Ecma's conformance suite and compare with the expected failures
     Test262(test262::Options),

@@ -1,11 +1,14 @@
 //! Running other programs.
 
+use crate::files;
 use anyhow::{Context, Result, bail, ensure};
 use process_control::{ChildExt, Control, ExitStatus};
 use std::{
     process::{Command, Stdio},
     time::Duration,
 };
+use tempfile::NamedTempFile;
+use wait4::{ResourceUsage, Wait4};
 
 /// Runs a tool that must succeed, and shows its output.
 pub fn run_tool(command: &mut Command) -> Result<()> {
@@ -31,6 +34,15 @@ pub fn capture(command: &mut Command, limit: Duration) -> Result<Output> {
     };
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     Ok(Output { status: output.status, stdout: text(&output.stdout), stderr: text(&output.stderr) })
+}
+
+/// Runs `command` to its end, with no time limit, and tells what it used.
+pub fn capture_usage(command: &mut Command) -> Result<(Output, ResourceUsage)> {
+    let (stdout, stderr) = (NamedTempFile::new()?, NamedTempFile::new()?);
+    let child = command.stdin(Stdio::null()).stdout(stdout.reopen()?).stderr(stderr.reopen()?).spawn();
+    let end = child.with_context(|| format!("cannot start {}", command.get_program().display()))?.wait4()?;
+    let (stdout, stderr) = (files::read(stdout.path())?, files::read(stderr.path())?);
+    Ok((Output { status: end.status.into(), stdout, stderr }, end.rusage))
 }
 
 impl Output {

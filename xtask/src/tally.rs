@@ -4,12 +4,12 @@ use anyhow::{Result, ensure};
 use std::time::Instant;
 
 /// Prints a line for each name, and fails if any `check` did.
-pub fn check_each<S: AsRef<str>>(names: &[S], check: impl Fn(&str) -> Result<()>) -> Result<()> {
+pub fn check_each<S: AsRef<str>>(names: &[S], check: impl Fn(&S) -> Result<()>) -> Result<()> {
     ensure!(!names.is_empty(), "nothing matches");
     let mut failures = 0;
-    for name in names.iter().map(AsRef::as_ref) {
-        let start = Instant::now();
-        match check(name) {
+    for item in names {
+        let (name, start) = (item.as_ref(), Instant::now());
+        match check(item) {
             Ok(()) => println!("ok    {name} ({} ms)", start.elapsed().as_millis()),
             Err(error) => {
                 println!("FAIL  {name}: {error:#}");

@@ -1,8 +1,11 @@
 //! `cargo xtask workloads`: npm libraries doing their real jobs, each checked against V8's output.
 
-use crate::{engine::EngineOptions, files, process, tally};
-use anyhow::{Result, ensure};
-use std::{path::PathBuf, time::Duration};
+use crate::{
+    engine::{Engine, EngineOptions},
+    files, process, tally,
+};
+use anyhow::{Context, Result};
+use std::{path::PathBuf, process::Command, time::Duration};
 
 const HARNESS: &str = "harness.js";
 const TIME_LIMIT: Duration = Duration::from_secs(600);
@@ -19,17 +22,51 @@ pub struct Options {
 }
 
 pub fn run(options: Options) -> Result<()> {
-    let suite = files::outside_suite(options.suite, "workloads")?;
-    let modules = files::install_packages("workloads", &files::read(&suite.join("package.json"))?)?;
-    let mut names = files::scripts(&suite, &options.filters)?;
-    names.retain(|name| name != HARNESS && !name.contains('/'));
+    let workloads = find(options.suite, &options.filters)?;
     let engine = options.engine.prepare()?;
-    tally::check_each(&names, |name| {
-        let mut command = engine.command();
-        command.args([suite.join(HARNESS), suite.join(name)]).arg("--").arg(&modules);
-        let output = process::capture(&mut command, TIME_LIMIT)?.success()?;
-        // The harness prints the time only when the checksum is right.
-        ensure!(output.lines().any(|line| line.starts_with("ms ")), "ended before its output was checked");
-        Ok(())
+    tally::check_each(&workloads, |workload| {
+        Report::parse(&process::capture(&mut workload.command(&engine), TIME_LIMIT)?.success()?).map(drop)
     })
+}
+
+/// The workloads of the outside suite, with their libraries installed.
+pub fn find(suite: Option<PathBuf>, filters: &[String]) -> Result<Vec<Workload>> {
+    let folder = files::outside_suite(suite, "workloads")?;
+    let modules = files::install_packages("workloads", &files::read(&folder.join("package.json"))?)?;
+    let names = files::scripts(&folder, filters)?.into_iter().filter(|name| name != HARNESS && !name.contains('/'));
+    Ok(names.map(|name| Workload { folder: folder.clone(), name, modules: modules.clone() }).collect())
+}
+
+/// A script that drives a library, under the harness in its `folder`.
+pub struct Workload {
+    pub folder: PathBuf,
+    pub name: String,
+    pub modules: PathBuf,
+}
+
+impl Workload {
+    pub fn command(&self, engine: &Engine) -> Command {
+        let mut command = engine.command();
+        command.args([self.folder.join(HARNESS), self.folder.join(&self.name)]).arg("--").arg(&self.modules);
+        command
+    }
+}
+
+impl AsRef<str> for Workload {
+    fn as_ref(&self) -> &str {
+        &self.name
+    }
+}
+
+/// What a harness prints. One that knows the right checksum leaves out the time when it finds another.
+pub struct Report {
+    pub checksum: String,
+    pub milliseconds: f64,
+}
+
+impl Report {
+    pub fn parse(output: &str) -> Result<Report> {
+        let field = |name| output.lines().find_map(|line| line.strip_prefix(name)).context("ended before its result");
+        Ok(Report { checksum: field("checksum ")?.into(), milliseconds: field("ms ")?.parse()? })
+    }
 }

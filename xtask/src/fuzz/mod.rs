@@ -8,7 +8,7 @@ use crate::{
     files::in_repository,
     process::capture,
 };
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use std::{fs, time::Duration};
 use tempfile::NamedTempFile;
 
@@ -44,8 +44,7 @@ pub struct Options {
 
 pub fn run(options: Options) -> Result<()> {
     let engine = options.engine.prepare()?;
-    let find_node = || Engine::peers().into_iter().find(|peer| peer.name == "V8").context("Node is not installed");
-    let node = options.node.then(find_node).transpose()?;
+    let node = options.node.then(Engine::v8).transpose()?;
     let (mut skipped, mut differences) = (0, 0);
     for seed in (options.seed..).take(options.count.try_into()?) {
         let program = generate::program(seed);

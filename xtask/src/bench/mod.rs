@@ -1,0 +1,80 @@
+//! `cargo xtask bench`: speed, as ratios to that of other engines.
+
+mod kernels;
+mod libraries;
+mod octane;
+mod table;
+
+use crate::engine::{Engine, EngineOptions};
+use anyhow::{Result, bail};
+use std::time::Duration;
+
+const TIME_LIMIT: Duration = Duration::from_secs(600);
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Suite {
+    /// Octane 2
+    Octane,
+    /// The outside suite of npm libraries: time and peak memory
+    Workloads,
+    /// benches/kernels: one for each language feature and builtin family
+    Kernels,
+    /// benches/libraries: time and peak memory
+    Libraries,
+    /// The kernels in a second realm, a module, a class and a closure, beside a plain script
+    Contexts,
+    /// Octane with --jitless
+    Jitless,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Run only the programs or kernels whose names hold one of these
+    #[arg(value_name = "NAME")]
+    filters: Vec<String>,
+    #[arg(long, value_enum, default_value = "octane")]
+    suite: Suite,
+    /// Only check the results, as briefly as the suite allows
+    #[arg(long)]
+    check: bool,
+    /// Time each kernel by its fastest moment, for a busy machine
+    #[arg(long)]
+    fastest: bool,
+    /// Add JavaScriptCore and QuickJS, if they are installed
+    #[arg(long, conflicts_with = "no_peers")]
+    all_peers: bool,
+    /// Leave out V8
+    #[arg(long, conflicts_with = "check")]
+    no_peers: bool,
+    #[command(flatten)]
+    engine: EngineOptions,
+}
+
+pub fn run(options: Options) -> Result<()> {
+    let Options { filters, suite, check, fastest, all_peers, no_peers, engine } = options;
+    let mut engines = vec![engine.prepare()?];
+    if !no_peers {
+        engines.push(Engine::v8()?);
+    }
+    match suite {
+        Suite::Jitless if all_peers => bail!("only V8 has --jitless"),
+        Suite::Jitless => engines.iter_mut().for_each(|engine| engine.add_flag("--jitless")),
+        _ if all_peers => engines.extend(Engine::other_peers()),
+        _ => {}
+    }
+    let kernel_mode = if check { Some("--check") } else { fastest.then_some("--fastest") };
+    match suite {
+        Suite::Octane | Suite::Jitless if check => octane::check(&engines[0], &filters),
+        Suite::Octane | Suite::Jitless => octane::compare(&engines, &filters),
+        Suite::Kernels | Suite::Contexts => {
+            let runners = match suite {
+                Suite::Kernels => kernels::on_each(&engines),
+                _ => kernels::in_each_context(&engines[0]),
+            };
+            let selection = kernels::Selection { filters: &filters, mode: kernel_mode };
+            if check { selection.check(&runners) } else { selection.compare(&runners) }
+        }
+        Suite::Workloads => libraries::run(&engines, &crate::workloads::find(None, &filters)?, check),
+        Suite::Libraries => libraries::run(&engines, &libraries::find(&filters)?, check),
+    }
+}
