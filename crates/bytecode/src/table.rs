@@ -383,6 +383,13 @@ bytecodes! {
 }
 
 impl Opcode {
+    /// Whether `cutaway explain` counts its runs: it may read or change an object's properties or elements.
+    pub fn is_counted(self) -> bool {
+        use Opcode::*;
+        matches!(self, GetNamedProperty | GetKeyedProperty | SetNamedProperty | SetKeyedProperty | CreateObject)
+            || matches!(self, DefineNamedOwnProperty | DefineKeyedOwnProperty | CallProperty1 | CallRuntime)
+    }
+
     pub fn operand_kinds(self) -> Vec<OperandKind> {
         let mut kinds = Vec::new();
         self.with_operands(|kind| {
@@ -457,6 +464,23 @@ fn read_operand(bytes: &[u8], scale: Scale, kind: OperandKind) -> i32 {
 }
 
 impl Instruction {
+    /// The site of a call, if it counts the calls made.
+    pub fn call_site(self) -> Option<Site> {
+        use Instruction::*;
+        match self {
+            CallProperty { site, .. }
+            | CallProperty0 { site, .. }
+            | CallProperty1 { site, .. }
+            | CallProperty2 { site, .. }
+            | CallUndefinedReceiver { site, .. }
+            | CallUndefinedReceiver0 { site, .. }
+            | CallUndefinedReceiver1 { site, .. }
+            | CallUndefinedReceiver2 { site, .. }
+            | Construct { site, .. } => Some(site),
+            _ => None,
+        }
+    }
+
     /// Gives `visit` every register that this uses, and whether it writes it.
     pub fn for_each_register(&self, mut visit: impl FnMut(Reg, bool)) {
         if *self == Instruction::ConvertReceiver {

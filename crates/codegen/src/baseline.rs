@@ -19,6 +19,8 @@ pub struct BaselineInput {
     /// It has its own feedback vector.
     pub shared: SharedFunction,
     pub bytecode: BytecodeArray,
+    /// For `cutaway explain`: the address of a 64-bit count of runs for each bytecode offset.
+    pub counters: Option<usize>,
 }
 
 pub struct BaselineCode {
@@ -45,7 +47,7 @@ impl Compiler {
     }
 
     fn prologue(&mut self) {
-        let (BaselineInput { shared, bytecode }, asm) = (self.input, &mut self.asm);
+        let (BaselineInput { shared, bytecode, .. }, asm) = (self.input, &mut self.asm);
         let size = bytecode.frame_size() as i32;
         asm.enter_frame();
         asm.mov(A4, field(CALLEE, Closure::CONTEXT));
@@ -159,6 +161,9 @@ pub fn compile_baseline(input: BaselineInput) -> BaselineCode {
         compiler.asm.bind(label);
         places.push((label, decoded.start));
         compiler.current = decoded;
+        if let Some(counters) = input.counters.filter(|_| decoded.instruction.opcode().is_counted()) {
+            compiler.asm.count(counters + decoded.start as usize * 8);
+        }
         emit(&mut compiler, decoded.instruction);
     }
     compiler.asm.trap();

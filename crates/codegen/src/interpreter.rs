@@ -214,6 +214,17 @@ fn entry_trampoline(asm: &mut Asm) {
     dispatch_at(asm, 0);
 }
 
+/// Takes a handler's place in the dispatch table, and shows Rust each instruction. Rust gives the handler's offset.
+fn observe(asm: &mut Asm) {
+    asm.has_frame = true;
+    asm.add64(S0, PC, 1);
+    asm.store(W64, slot(frame::PC), S0);
+    asm.call_rust_saving(Entry::ObserveBytecode, &[ACC.into()]);
+    asm.shr(S0, TEMP, 1);
+    asm.add64(S0, S0, global(isolate::ANCHOR));
+    asm.jump_to(S0);
+}
+
 /// Assembles the stubs and the handlers.
 pub fn assemble_builtins() -> Builtins {
     let mut all = Stubs { asm: Asm::for_linking(), symbols: Vec::new() };
@@ -224,6 +235,7 @@ pub fn assemble_builtins() -> Builtins {
         asm.mov64(PC, slot(frame::PC));
         dispatch_at(asm, 0);
     });
+    all.define(Stub::ObserveBytecode, observe);
     let handlers = Scale::ALL.map(|scale| {
         let suffix = if scale == Scale::Single { String::new() } else { format!("{scale:?}") };
         let handler = |&opcode: &Opcode| {

@@ -83,6 +83,8 @@ heap_objects! {
         module: Value,
         /// For `eval` and `new Function`, the script that called it.
         origin: Option<Script>,
+        /// Its number in the isolate's recording, from one, or zero.
+        record: i32,
     }
 
     /// A global object and its intrinsics, which are the tail. It never moves.

@@ -141,7 +141,7 @@ ids! {
 
     /// A Rust function that generated code calls with its arguments in registers.
     enum Entry: u8 {
-        Allocate, Interrupt, Unwind, CompileLazy, BudgetSpent, LoopBudgetSpent, Deoptimize, WriteFrames,
+        Allocate, Interrupt, Unwind, CompileLazy, BudgetSpent, LoopBudgetSpent, Deoptimize, WriteFrames, ObserveBytecode,
         CallNative, CallRuntime, CallOther, ConstructOther, CreateReceiver, ThrowDerivedResult, RecordCall, ListArguments,
         LoadMiss, LoadSlow, StoreMiss, StoreSlow, DefineMiss, KeyedLoadMiss, KeyedStoreMiss, KeyedDefineMiss,
         LoadGlobalMiss, StoreGlobalMiss, StoreCell, GrowProperties, GrowElements, TransitionElements, Migrate,
@@ -156,7 +156,7 @@ ids! {
     /// A piece of machine code that is linked into the program.
     enum Stub: u8 {
         JsEntry, JsEntryThrow, InterpreterEntryTrampoline, InterpreterResume, CompileLazy, NativeEntry, CallRust,
-        CallRustWithArguments, CallRustSaving, Unwind, Deoptimize, LazyDeoptimize, RememberSlot, Allocate,
+        CallRustWithArguments, CallRustSaving, Unwind, Deoptimize, LazyDeoptimize, RememberSlot, Allocate, ObserveBytecode,
         Call, CallClosure, CallRecording, CallWithList, Construct, ConstructRecording, ConstructReturn,
         LoadIc, LoadIcWithReceiver, LoadMegamorphic, StoreIc, DefineIc, KeyedLoadIc, KeyedStoreIc, KeyedDefineIc,
         StoreGlobalIc, StoreCell,

@@ -12,4 +12,4 @@ mod x64;
 pub use buffer::{Assembled, Label};
 pub use memory::Code;
 pub use operand::*;
-pub use x64::{Masm, disassemble, regs};
+pub use x64::{Literal, Masm, disassemble, disassemble_naming, regs};

@@ -95,6 +95,15 @@ pub(crate) enum Place {
     Frame(i32),
 }
 
+impl Place {
+    pub fn bits(self, machine: &dyn Machine) -> u64 {
+        match self {
+            Place::Register(index) => machine.register(index.into()),
+            Place::Frame(offset) => machine.frame_slot(offset),
+        }
+    }
+}
+
 /// A place where the code may stop.
 pub struct Point {
     /// Of the return address, in the code.
@@ -152,6 +161,10 @@ impl Deoptimizer {
         points.sort_unstable_by_key(|point| point.offset);
         let recipes = (0..graph.nodes.len() as u32).map(|id| recipe(&graph, NodeId(id))).collect();
         Deoptimizer { recipes, graph: Graph { frames: graph.frames, states: graph.states, ..Graph::default() }, points }
+    }
+
+    pub fn points(&self) -> &[Point] {
+        &self.points
     }
 
     pub fn point_at(&self, return_offset: u32) -> Option<&Point> {
@@ -225,10 +238,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn bits(&self, id: NodeId) -> u64 {
         let index = self.state.needs.iter().position(|&need| need == id).expect("pruning listed the value");
-        match self.point.places[index] {
-            Place::Register(index) => self.machine.register(index.into()),
-            Place::Frame(offset) => self.machine.frame_slot(offset),
-        }
+        self.point.places[index].bits(self.machine)
     }
 
     fn number(&mut self, id: NodeId) -> f64 {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use cutaway_layout::{Shape, SharedFunction};
 use smallvec::SmallVec;
 
+use crate::notes::Origin;
 use crate::op::{Op, Rep};
 use crate::types::Info;
 
@@ -173,6 +174,8 @@ pub struct Graph {
     /// For on-stack replacement, the size of the frame that the code takes over.
     pub inherited_frame: Option<u32>,
     pub uses_new_target: bool,
+    /// By node, if notes are taken.
+    pub origins: Option<Vec<Option<Origin>>>,
 }
 
 impl Graph {

@@ -13,6 +13,7 @@ mod build;
 mod deopt;
 mod emit;
 mod graph;
+mod notes;
 mod op;
 mod print;
 mod prune;
@@ -24,6 +25,8 @@ use cutaway_bytecode::Analysis;
 use cutaway_layout::feedback::Lookup;
 use cutaway_layout::{Closure, Dependency, Name, PrototypedClosure, Shape, SharedFunction, Validity, Value};
 pub use deopt::{Activation, Deoptimizer, Machine, Point, Reason, RebuiltFrame};
+pub use notes::{Expected, Guard, Notes, Origin, Subject};
+pub use print::Names;
 
 /// What the optimizer asks of the isolate.
 pub trait Isolate {
@@ -39,6 +42,8 @@ pub trait Isolate {
     fn initial_shape(&mut self, new_target: Value) -> Option<Shape>;
     fn function_prototype(&mut self, function: PrototypedClosure) -> Value;
     fn chain_validity(&mut self, prototype: Value) -> Validity;
+    /// The address of a 64-bit counter, if a tool wants the runs of this instruction counted.
+    fn counter(&mut self, function: SharedFunction, offset: u32) -> Option<usize>;
 }
 
 #[derive(Clone, Copy)]
@@ -52,7 +57,8 @@ pub struct Request {
     pub is_thorough: bool,
     /// Count down before each guard, for `--deopt-every-n-times`.
     pub stresses_guards: bool,
-    pub prints_graph: bool,
+    /// Keep each node's origin, for [`Notes`] and listings.
+    pub takes_notes: bool,
 }
 
 /// What the code will rely on.
@@ -62,8 +68,6 @@ pub struct Terms {
     pub dependencies: Vec<Dependency>,
     /// Each inlined function, with the one that called it.
     pub inlined: Vec<(SharedFunction, SharedFunction)>,
-    /// The graph as text, if it was asked for.
-    pub listing: String,
 }
 
 /// A graph on its way to machine code. Any thread may finish it.
@@ -75,13 +79,13 @@ pub struct Job {
 pub struct Optimized {
     pub bytes: Vec<u8>,
     pub deoptimizer: Deoptimizer,
+    pub notes: Notes,
 }
 
 pub fn start(isolate: &mut dyn Isolate, request: Request) -> (Terms, Job) {
     let build::Built { mut graph, dependencies, inlined } = build::build(isolate, request);
     let constants = prune::prune(&mut graph);
-    let listing = if request.prints_graph { graph.to_string() } else { String::new() };
-    (Terms { constants, dependencies, inlined, listing }, Job { graph, stresses_guards: request.stresses_guards })
+    (Terms { constants, dependencies, inlined }, Job { graph, stresses_guards: request.stresses_guards })
 }
 
 impl Job {
@@ -90,9 +94,13 @@ impl Job {
         self.graph.nodes.len()
     }
 
+    pub fn listing(&self, names: &mut dyn Names) -> String {
+        self.graph.listing(names)
+    }
+
     pub fn finish(self) -> Optimized {
         let allocation = allocate::allocate(&self.graph);
-        let (bytes, points) = emit::emit(&self.graph, &allocation, self.stresses_guards);
-        Optimized { bytes, deoptimizer: Deoptimizer::new(self.graph, points) }
+        let (bytes, points, notes) = emit::emit(&self.graph, &allocation, self.stresses_guards);
+        Optimized { bytes, deoptimizer: Deoptimizer::new(self.graph, points), notes }
     }
 }

@@ -147,6 +147,8 @@ pub enum Op {
     EnsureProperties(u32),
     /// Moves a value off its shape if that is deprecated.
     Migrate,
+    /// Adds one to the counter at this address.
+    Count(usize),
     /// An entry that keeps every register. Its state repeats the instruction.
     CallSaving(Entry),
     Call {

@@ -159,6 +159,7 @@ const FLAGS: &[Flag] = &[
     switch!("trace-deopt", engine.trace_deopt, "trace deoptimization"),
     switch!("trace-osr", engine.trace_osr, "trace on-stack replacement"),
     switch!("trace-gc", engine.trace_gc, "print a line for each collection"),
+    switch!("trace-ignition", engine.trace_ignition, "trace each bytecode that the interpreter runs"),
     switch!("runtime-call-stats", engine.runtime_call_stats, "count the calls from machine code into Rust"),
     switch!("perf-basic-prof", engine.perf_map, "name generated code in a map file for perf"),
 

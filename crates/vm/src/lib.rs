@@ -79,6 +79,7 @@ pub struct Vm {
     collection_bans: u32,
     realm_count: u32,
     call_counts: entries::CallCounts,
+    recorder: Option<Box<inside::record::Recorder>>,
     extensions: FxHashMap<TypeId, Box<dyn Any>>,
     /// Last, since dropping the others may read it.
     pub heap: Heap,
@@ -109,6 +110,7 @@ impl Vm {
             collection_bans: 0,
             realm_count: 0,
             call_counts: entries::CallCounts::default(),
+            recorder: inside::record::Recorder::wanted_by(&options),
             extensions: FxHashMap::default(),
             options,
             heap,

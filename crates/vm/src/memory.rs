@@ -6,6 +6,7 @@ use cutaway_heap::{Collection, Heap, Host, Tracer};
 use cutaway_layout::*;
 use slab::Slab;
 
+use crate::inside::record::Recorder;
 use crate::options::trace;
 use crate::{Js, Vm, code, string};
 
@@ -54,6 +55,7 @@ struct Owner<'vm> {
     roots: &'vm mut Roots,
     strings: &'vm mut string::Interner,
     code: &'vm mut code::Registry,
+    recorder: Option<&'vm mut Recorder>,
     stack_end: usize,
 }
 
@@ -83,6 +85,7 @@ impl Host for Owner<'_> {
             let is_live = |value: Value| tracer.survivor(value).is_some();
             self.strings.sweep(is_live);
             self.code.sweep(is_live);
+            self.recorder.iter_mut().for_each(|recorder| recorder.sweep(is_live));
         }
     }
 }
@@ -90,7 +93,9 @@ impl Host for Owner<'_> {
 impl Vm {
     pub fn collect_garbage(&mut self, collection: Collection) {
         let Vm { roots, strings, code, stack_end, .. } = self;
-        let report = self.heap.collect(collection, &mut Owner { roots, strings, code, stack_end: *stack_end });
+        let recorder = self.recorder.as_deref_mut();
+        let report =
+            self.heap.collect(collection, &mut Owner { roots, strings, code, recorder, stack_end: *stack_end });
         self.code.forget_promoted();
         self.number_texts.clear();
         if collection == Collection::Full {

@@ -40,6 +40,7 @@ pub struct Options {
     pub trace_deopt: bool,
     pub trace_osr: bool,
     pub trace_gc: bool,
+    pub trace_ignition: bool,
     pub runtime_call_stats: bool,
     /// Describe generated code in the map file that `perf` reads.
     pub perf_map: bool,
@@ -75,9 +76,17 @@ impl Default for Options {
             trace_deopt: false,
             trace_osr: false,
             trace_gc: false,
+            trace_ignition: false,
             runtime_call_stats: false,
             perf_map: false,
         }
+    }
+}
+
+impl Options {
+    /// Whether something wants to know where each part of optimized code comes from.
+    pub(crate) fn describes_code(&self) -> bool {
+        self.print_opt_graph || self.print_opt_code || self.trace_deopt
     }
 }
 

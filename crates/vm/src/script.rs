@@ -34,6 +34,15 @@ fn source_of(units: Units) -> Source {
     }
 }
 
+/// Where each line but the first starts.
+pub(crate) fn line_starts(units: Units) -> impl Iterator<Item = u32> {
+    let ends_line = move |&index: &usize| match units.at(index) {
+        0x0d => index + 1 == units.len() || units.at(index + 1) != 0x0a,
+        unit => matches!(unit, 0x0a | 0x2028 | 0x2029),
+    };
+    (0..units.len()).filter(ends_line).map(|end| end as u32 + 1)
+}
+
 fn validate_regexp(pattern: &[u16], flags: &[u16]) -> Result<(), String> {
     let parsed = cutaway_regexp::Flags::parse(flags.iter().copied()).ok_or("Invalid regular expression flags")?;
     cutaway_regexp::validate(pattern, parsed)
@@ -247,14 +256,9 @@ impl Vm {
 
     fn find_line_starts(&mut self, script: Script) -> FixedArray {
         let text = self.flatten(script.source());
-        let units = text.units();
-        let ends_line = |&index: &usize| match units.at(index) {
-            0x0d => index + 1 == units.len() || units.at(index + 1) != 0x0a,
-            unit => matches!(unit, 0x0a | 0x2028 | 0x2029),
-        };
-        let ends: Vec<usize> = (0..units.len()).filter(ends_line).take(FixedArray::MAX_LENGTH as usize - 1).collect();
-        let starts = self.fixed_array(ends.len() as u32 + 1, Value::ZERO);
-        (1..).zip(ends).for_each(|(line, end)| starts.set(line, Value::smi(end as i32 + 1)));
+        let later: Vec<u32> = line_starts(text.units()).take(FixedArray::MAX_LENGTH as usize - 1).collect();
+        let starts = self.fixed_array(later.len() as u32 + 1, Value::ZERO);
+        (1..).zip(later).for_each(|(line, start)| starts.set(line, Value::smi(start as i32)));
         script.set_line_starts(Some(starts));
         starts
     }

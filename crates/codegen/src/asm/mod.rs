@@ -218,6 +218,12 @@ impl Asm {
         self.bind(done);
     }
 
+    /// Adds one to the 64-bit counter at an address. It uses `TEMP`.
+    pub fn count(&mut self, counter: usize) {
+        self.mov_word(TEMP, counter as u64);
+        self.modify(Op::Add, W64, Mem::at(TEMP, 0), 1);
+    }
+
     pub fn call_stub(&mut self, stub: Stub) {
         match self.stubs.get(stub as usize) {
             Some(&label) => self.call(label),

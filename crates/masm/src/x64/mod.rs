@@ -1,14 +1,15 @@
 //! The x86-64 back end. It needs SSE4.1, and uses AVX and BMI2 in code made at run time where the CPU has them.
 
 mod control;
+mod disassemble;
 mod encode;
 mod float;
 mod integer;
 pub mod regs;
 mod vector;
 
+pub use disassemble::{Literal, disassemble, disassemble_naming};
 use encode::LabelUse;
-use iced_x86::{Decoder, DecoderOptions, Formatter, IntelFormatter};
 
 use crate::buffer::Buffer;
 use crate::{Assembled, Label, Op, Reg, Src};
@@ -87,21 +88,4 @@ impl Masm {
         self.flush_out_of_line();
         self.buffer.finish()
     }
-}
-
-/// Each instruction's offset and text.
-pub fn disassemble(bytes: &[u8]) -> Vec<(u32, String)> {
-    let mut formatter = IntelFormatter::new();
-    let options = formatter.options_mut();
-    options.set_hex_prefix("0x");
-    options.set_hex_suffix("");
-    options.set_uppercase_hex(false);
-    options.set_branch_leading_zeros(false);
-    options.set_space_after_operand_separator(true);
-    let text_of = |instruction: iced_x86::Instruction| {
-        let mut text = String::new();
-        formatter.format(&instruction, &mut text);
-        (instruction.ip() as u32, text)
-    };
-    Decoder::new(64, bytes, DecoderOptions::NONE).into_iter().map(text_of).collect()
 }

@@ -24,26 +24,11 @@ pub(super) struct Call<'a> {
     pub is_rare: bool,
 }
 
-fn call_site(instruction: Instruction) -> Option<Site> {
-    use Instruction::*;
-    match instruction {
-        CallProperty { site, .. }
-        | CallProperty0 { site, .. }
-        | CallProperty1 { site, .. }
-        | CallProperty2 { site, .. } => Some(site),
-        CallUndefinedReceiver { site, .. }
-        | CallUndefinedReceiver0 { site, .. }
-        | CallUndefinedReceiver1 { site, .. } => Some(site),
-        CallUndefinedReceiver2 { site, .. } | Construct { site, .. } => Some(site),
-        _ => None,
-    }
-}
-
 impl Builder<'_> {
     fn is_rare(&mut self, site: Site) -> bool {
         let Unit { function, ref analysis, ref mut most_calls, .. } = self.unit;
         let count = |site: Site| SiteRef::new(function.feedback(), site.0).strong().word();
-        let counts = || analysis.instructions.iter().filter_map(|decoded| call_site(decoded.instruction)).map(count);
+        let counts = || analysis.instructions.iter().filter_map(|decoded| decoded.instruction.call_site()).map(count);
         count(site) < *most_calls.get_or_insert_with(|| counts().max().unwrap_or(0)) / RARE_RATIO
     }
 

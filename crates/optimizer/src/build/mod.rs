@@ -33,7 +33,7 @@ use smallvec::SmallVec;
 use crate::graph::{self, *};
 use crate::op::{Condition, Op, Rep, Target};
 use crate::types::{Info, Range, Type};
-use crate::{Isolate, Reason, Request};
+use crate::{Isolate, Origin, Reason, Request};
 
 pub struct Built {
     pub graph: Graph,
@@ -139,6 +139,7 @@ impl Unit {
 pub fn build(isolate: &mut dyn Isolate, request: Request) -> Built {
     let (function, mut graph) = (request.closure.shared(), Graph::default());
     graph.add_block(&[]);
+    graph.origins = request.takes_notes.then(|| vec![None]);
     graph.nodes.push(Node {
         op: Op::Dead,
         inputs: SmallVec::new(),
@@ -250,6 +251,11 @@ impl Builder<'_> {
 
     fn build_instruction(&mut self, index: usize) {
         self.move_to(index);
+        if self.request.takes_notes
+            && let Some(counter) = self.isolate.counter(self.unit.function, self.unit.current().start)
+        {
+            self.effect(Op::Count(counter), &[]);
+        }
         let outcome = self.visit(self.unit.current().instruction);
         debug_assert!(outcome.is_some() || !self.is_alive);
     }
@@ -347,7 +353,19 @@ impl Builder<'_> {
     fn create(&mut self, op: Op, inputs: &[NodeId], info: impl Into<Info>, block: BlockId) -> NodeId {
         debug_assert!(!inputs.iter().any(|&input| matches!(self.graph[input].op, Op::Dead | Op::Virtual)), "{op:?}");
         self.graph.nodes.push(Node { op, inputs: inputs.into(), info: info.into(), block, state: None });
+        if self.request.takes_notes {
+            self.note_origin();
+        }
         NodeId(self.graph.nodes.len() as u32 - 1)
+    }
+
+    fn note_origin(&mut self) {
+        let own = Origin { function: self.unit.function, offset: self.unit.current().start };
+        let callers = self.graph.frame_chain(self.unit.caller);
+        let origin = std::iter::once(own)
+            .chain(callers.map(|frame| Origin { function: frame.function, offset: frame.offset }))
+            .find(|origin| !origin.function.has(FunctionFlags::BUILTIN));
+        self.graph.origins.get_or_insert_default().push(origin);
     }
 
     fn add(&mut self, op: Op, inputs: &[NodeId], info: impl Into<Info>) -> NodeId {

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod nodes;
+mod notes;
 
 use cutaway_codegen::asm::*;
 use cutaway_layout::{Entry, Stub, frame, isolate};
@@ -12,6 +13,7 @@ use cutaway_masm::{FReg, Label, Reg, Src};
 use crate::allocate::{Allocation, Assigned, Location, Step};
 use crate::deopt::{Place, Point, Reason};
 use crate::graph::*;
+use crate::notes::Notes;
 use crate::op::Op;
 
 /// Where a value is, with its slot known.
@@ -30,14 +32,15 @@ struct Emitter<'a> {
     labels: Vec<Label>,
     /// Each with the label of its return address.
     points: Vec<(Label, Point)>,
-    /// The way out that the last guard took, which the next shares if nothing has moved.
+    /// The way out that the last guard took, which the next shares if nothing has moved and no notes tell them apart.
     last_exit: Option<(StateId, Reason, &'a [Location], Label)>,
     stresses_guards: bool,
     /// Slots above this offset hold tagged values that other code wrote.
     last_inherited: i32,
+    notes: Option<notes::Draft>,
 }
 
-pub fn emit(graph: &Graph, allocation: &Allocation, stresses_guards: bool) -> (Vec<u8>, Vec<Point>) {
+pub fn emit(graph: &Graph, allocation: &Allocation, stresses_guards: bool) -> (Vec<u8>, Vec<Point>, Notes) {
     let mut asm = Asm::for_run_time();
     let labels = graph.blocks.iter().map(|_| asm.label()).collect();
     let last_inherited = graph.inherited_frame.map_or(frame::OPTIMIZED_NEW_TARGET, |size| -(size as i32)) - 8;
@@ -50,6 +53,7 @@ pub fn emit(graph: &Graph, allocation: &Allocation, stresses_guards: bool) -> (V
         last_exit: None,
         stresses_guards,
         last_inherited,
+        notes: graph.origins.as_ref().map(|_| notes::Draft::default()),
     };
     emitter.prologue();
     let (edges, main): (Vec<BlockId>, Vec<BlockId>) = allocation
@@ -61,10 +65,12 @@ pub fn emit(graph: &Graph, allocation: &Allocation, stresses_guards: bool) -> (V
     for (index, &block) in layout.iter().enumerate() {
         emitter.block(block, layout.get(index + 1).copied());
     }
+    emitter.note_origin(None);
     let code = emitter.asm.finish();
     let points =
         emitter.points.into_iter().map(|(label, point)| Point { offset: code.offset_of(label), ..point }).collect();
-    (code.bytes, points)
+    let notes = emitter.notes.map(|draft| draft.finish(&code)).unwrap_or_default();
+    (code.bytes, points, notes)
 }
 
 fn register(index: u8) -> Spot {
@@ -80,6 +86,15 @@ impl Spot {
             Spot::Frame(offset) => slot(offset).into(),
             Spot::Bits(bits) => Src::Imm(bits as i32),
             Spot::Float(_) => unreachable!("a double is no integer operand"),
+        }
+    }
+
+    fn place(self) -> Option<Place> {
+        match self {
+            Spot::Reg(reg) => Some(Place::Register(reg.number() as u8)),
+            Spot::Float(reg) => Some(Place::Register((COUNT + reg.number()) as u8)),
+            Spot::Frame(offset) => Some(Place::Frame(offset)),
+            Spot::Bits(_) => None,
         }
     }
 
@@ -163,6 +178,7 @@ impl<'a> Emitter<'a> {
                 }
                 Step::Node(node) => node,
             };
+            self.note_origin(Some(node.id));
             match self.graph[node.id].op {
                 Op::Jump => {
                     let is_phi = |to: Location| matches!(to, Location::Slot(value) if self.graph[successors[0]].phis.contains(&value));
@@ -278,12 +294,7 @@ impl<'a> Emitter<'a> {
 
     /// Describes the place whose return address will be at the label that this gives.
     fn add_point(&mut self, node: &Assigned, reason: Reason) -> Label {
-        let place = |&location: &Location| match self.spot(location) {
-            Spot::Reg(reg) => Place::Register(reg.number() as u8),
-            Spot::Float(reg) => Place::Register((COUNT + reg.number()) as u8),
-            Spot::Frame(offset) => Place::Frame(offset),
-            Spot::Bits(_) => unreachable!("a state needs no constant"),
-        };
+        let place = |&location: &Location| self.spot(location).place().expect("a state needs no constant");
         let (places, label) = (node.state.iter().map(place).collect(), self.asm.label());
         let state = self.graph[node.id].state.expect("a node that can stop has a state");
         self.points.push((label, Point { offset: 0, reason, state, places }));
@@ -303,7 +314,8 @@ impl<'a> Emitter<'a> {
             asm.call_stub(Stub::Deoptimize);
             asm.bind(returned);
         });
-        self.last_exit = state.map(|state| (state, reason, &node.state[..], label));
+        self.note_guard(node, reason, returned);
+        self.last_exit = state.filter(|_| self.notes.is_none()).map(|state| (state, reason, &node.state[..], label));
         label
     }
 

@@ -210,6 +210,7 @@ impl<'a> Emitter<'a> {
                 self.asm.call_stub(Stub::Deoptimize);
                 self.asm.bind(returned);
             }
+            Op::Count(counter) => self.asm.count(counter),
             Op::Unreachable => self.asm.trap(),
             _ => unreachable!("{op:?} has no code of its own"),
         }

@@ -87,6 +87,53 @@ fn a_trace_of_shapes_says_what_changed() {
     assert_has(&run.stdout, &parts);
 }
 
+const GUARDED: &str = "let scale = 2;
+function getX(o) { return o.x * scale + String(o).length }
+const a = { x: 1, y: 2 },
+  b = { y: 2, x: 1 };
+const optimize = () => { getX(a); %OptimizeFunctionOnNextCall(getX); getX(a) };
+%PrepareFunctionForOptimization(getX);
+optimize(); getX(b);
+optimize(); scale = 3;";
+
+#[test]
+fn a_trace_of_deoptimization_says_what_came_and_from_where() {
+    let parts = [
+        "reason: wrong map): deoptimizing getX unnamed:2, at line 2",
+        "expected {x, y} (made at unnamed:3), but got {y, x} (made at unnamed:4)]",
+        "reason: the global variable scale changed at unnamed:8]",
+    ];
+    assert_has(&run(&["--allow-natives-syntax", "--trace-deopt", "-e", GUARDED]).stdout, &parts);
+}
+
+#[test]
+fn optimized_code_is_listed_by_names_and_not_addresses() {
+    let list = |prelude| {
+        run(&["--allow-natives-syntax", "--print-opt-graph", "--print-opt-code", "-e", prelude, "-e", GUARDED])
+    };
+    let text = list("").stdout;
+    let parts = [
+        "// 2: function getX(o) {",
+        "Check(has shape {x, y})",
+        "; guard: wrong map, unless {x, y}",
+        "Builtins_Deoptimize]",
+        "; deoptimize: wrong map",
+    ];
+    assert_has(&text, &parts);
+    list("globalThis.shifted = { all: 'the', later: 'objects' }").prints(&text);
+}
+
+#[test]
+fn the_interpreter_shows_each_bytecode_with_its_inputs() {
+    let text = run(&["--trace-ignition", "-e", "function f(a) { return a.x + 1000 } print([{ x: 1 }].map(f))"]).stdout;
+    let lines: Vec<String> = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    let steps = "[f] @ 0 : GetNamedProperty a0, [0], [0] a0 = {x}
+[f] @ 4 : AddSmi.Wide [1000], [1] accumulator = 1
+[f] @ 10 : Return accumulator = 1001";
+    assert_has(&lines.join("\n"), &[steps, "\n1001\n"]);
+    assert!(!text.contains("[map]"), "{text}");
+}
+
 fn gdb(commands: &[&str], code: &str) -> String {
     let script = format!("{REPOSITORY}/tools/gdbinit.py");
     let mut arguments = vec!["-nx", "-batch", "-x", &script];

@@ -10,7 +10,7 @@ use cutaway_optimizer::{Job, Optimized, Terms};
 use super::Registry;
 
 /// What some code is being made for.
-pub(super) struct Order {
+pub(crate) struct Order {
     pub function: SharedFunction,
     pub loop_header: Option<u32>,
     pub terms: Terms,

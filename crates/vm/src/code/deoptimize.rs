@@ -7,10 +7,9 @@ use cutaway_optimizer::{Machine, Reason, RebuiltFrame};
 
 use super::link::stub_address;
 use super::unwind::{bytecode_address, resume_at};
-use super::{Compiled, Tier};
+use super::{Compiled, OptimizedCode, Tier};
 use crate::Vm;
 use crate::frames::Frame;
-use crate::options::trace;
 
 struct Stopped<'a> {
     vm: &'a mut Vm,
@@ -98,16 +97,8 @@ impl Vm {
         self.code.broken_meanwhile.iter_mut().for_each(|broken| broken.push(dependency));
         self.code.cancel_orders(dependency);
         if let Some(dependents) = self.code.dependents.remove(&dependency) {
-            let reason = match dependency {
-                Dependency::Stable(_) => "an object left a map that was stable",
-                Dependency::Field(_) => "a field changed its constness or representation",
-                Dependency::Chain(_) => "a prototype changed",
-                Dependency::Cell(_) => "a global variable changed",
-                Dependency::FunctionPrototype(_) => "a function's prototype was replaced",
-                Dependency::SingleClosure(_) => "a second closure was made",
-                Dependency::Protector(_) => "a protector was broken",
-            };
-            dependents.iter().for_each(|&address| self.discard(address, reason));
+            let reason = self.record(|recorder, vm| recorder.broken(vm, dependency)).unwrap_or_default();
+            dependents.iter().for_each(|&address| self.discard(address, &reason));
             self.divert_returns(&dependents);
         }
     }
@@ -121,12 +112,7 @@ impl Vm {
         if optimized.is_discarded.replace(true) {
             return;
         }
-        if self.options.trace_deopt && !function.has(FunctionFlags::BUILTIN) {
-            trace!(
-                "[discarding the code of {}, reason: {reason}]",
-                self.without_collection(|vm| vm.name_and_place(function))
-            );
-        }
+        self.record(|recorder, vm| recorder.discarded(vm, function, reason));
         self.forget_optimized(function, address);
     }
 
@@ -185,18 +171,10 @@ impl Vm {
         let (reason, place) =
             (point.reason, optimized.deoptimizer.activations(point).next().expect("a state has a frame"));
         let address = frame.resume_address() - point.offset as usize;
-        let rebuilt = self.rebuild_frames(frame);
-        if self.options.trace_deopt && !place.function.has(FunctionFlags::BUILTIN) {
-            let (kind, name) =
-                (if reason == Reason::Call { "lazy" } else { "eager" }, self.name_and_place(place.function));
-            let line =
-                self.source_place(place.function, place.offset).map_or(0, |place| self.line_and_column(place).0 + 1);
-            trace!(
-                "[bailout (kind: deopt-{kind}, reason: {}): deoptimizing {name}, at line {line}, bytecode offset {}]",
-                reason.text(),
-                place.offset
-            );
+        if self.recorder.is_some() {
+            self.record_bailout(frame, address, &optimized, point.offset);
         }
+        let rebuilt = self.rebuild_frames(frame);
         match reason {
             Reason::Call => {}
             Reason::Stress => isolate::set(isolate::DEOPT_COUNTDOWN, self.options.deopt_every_n_times),
@@ -216,6 +194,14 @@ impl Vm {
         } else {
             rebuilt[0].accumulator
         }
+    }
+
+    fn record_bailout(&mut self, frame: Frame, address: usize, code: &OptimizedCode, offset: u32) -> Option<()> {
+        let point = code.deoptimizer.point_at(offset)?;
+        let subject = self.recorder.as_ref()?.subject_at(address, point);
+        let found = subject.map(|subject| subject.read(&mut Stopped { vm: self, frame }));
+        let call = code.deoptimizer.activations(point).next()?;
+        self.record(|recorder, vm| recorder.bailout(vm, address, point, call, found))?
     }
 
     /// Optimized code has no handlers: the frame goes on in the interpreter, and the code stays for later calls.

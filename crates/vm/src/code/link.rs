@@ -20,6 +20,11 @@ pub(crate) fn stub_address(stub: Stub) -> usize {
     anchor() + STUBS[stub as usize] as usize
 }
 
+/// From the anchor, for an opcode with no prefix.
+pub(crate) fn handler_offset(opcode: u8) -> u32 {
+    HANDLERS[0][usize::from(opcode)]
+}
+
 pub(super) fn set_entry(shared: SharedFunction, address: usize) {
     shared.set_entry(address.wrapping_sub(anchor()) as i64);
 }
@@ -35,6 +40,7 @@ impl Vm {
                 isolate::set(isolate::DISPATCH_TABLE + (scale * 256 + opcode) * 8, anchor() + offset as usize);
             }
         }
+        self.observe_bytecodes(stub_address(Stub::ObserveBytecode));
     }
 
     pub(crate) fn set_entry_stub(&mut self, shared: SharedFunction, stub: Stub) {

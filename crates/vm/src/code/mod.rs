@@ -13,13 +13,16 @@ use std::fs::File;
 use std::io::Write;
 use std::rc::Rc;
 
+pub(crate) use background::Order;
 use cutaway_heap::Collection;
 use cutaway_layout::*;
 use cutaway_masm::Code;
 use cutaway_optimizer::{Deoptimizer, Point};
+pub(crate) use link::handler_offset;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 pub(crate) use tiering::Tiers;
+pub(crate) use unwind::bytecode_address;
 
 use crate::Vm;
 use crate::frames::Frame;
@@ -141,10 +144,7 @@ impl Vm {
 
     /// `name file:line`, for traces.
     pub(crate) fn name_and_place(&mut self, function: SharedFunction) -> String {
-        let name = Some(self.debug_name(function)).filter(|name| !name.is_empty());
-        let name = name.unwrap_or_else(|| {
-            if function.has(FunctionFlags::TOP_LEVEL) { "<top level>" } else { "<anonymous>" }.into()
-        });
+        let name = self.display_name(function);
         match self.source_place(function, 0) {
             Some(place) => format!("{name} {}:{}", place.script.name(), self.line_and_column(place).0 + 1),
             None => name,

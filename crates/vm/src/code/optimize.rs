@@ -35,8 +35,7 @@ pub(super) fn feedback_fingerprint(function: SharedFunction, offset: u32) -> u32
             | Instruction::SetKeyedProperty { .. }
             | Instruction::DefineKeyedOwnProperty { .. }
     );
-    let counts_calls =
-        instruction.opcode().name().starts_with('C') && !instruction.opcode().name().starts_with("Create");
+    let counts_calls = instruction.call_site().is_some();
     instruction.for_each_operand(|kind, index| {
         if kind == OperandKind::Site {
             let site = SiteRef::new(function.feedback(), index as u32);
@@ -112,6 +111,10 @@ impl Isolate for Oracle<'_> {
     fn chain_validity(&mut self, prototype: Value) -> Validity {
         self.vm.chain_validity(prototype)
     }
+
+    fn counter(&mut self, _: SharedFunction, _: u32) -> Option<usize> {
+        None
+    }
 }
 
 fn subject_of(dependency: Dependency) -> Option<Value> {
@@ -143,6 +146,7 @@ impl Vm {
                 options.predictable || options.jit_fuzzing || options.print_opt_graph || options.print_opt_code;
             let stays_here = is_urgent || is_repeatable || job.size() < MIN_BACKGROUND_NODES;
             let order = Order { function, loop_header, terms, started };
+            vm.print_graph(&order, &job);
             if let Some((order, optimized)) =
                 if stays_here { Some((order, job.finish())) } else { vm.code.submit(order, job) }
             {
@@ -159,7 +163,7 @@ impl Vm {
             trusts_feedback: !options.always_optimize,
             is_thorough: self.function_data(function).tiers.deoptimizations > 0,
             stresses_guards: options.deopt_every_n_times > 0,
-            prints_graph: options.print_opt_graph && !function.has(FunctionFlags::BUILTIN),
+            takes_notes: options.describes_code(),
         };
         let limit = self.stack_limit().0;
         let mut oracle = Oracle { vm: self, analyses: Default::default() };
@@ -190,38 +194,41 @@ impl Vm {
         });
     }
 
-    fn report_optimized(&mut self, order: &Order, optimized: &Optimized) {
-        let (options, &Order { function, loop_header, ref terms, started }) = (&self.options, order);
-        let is_traced = options.trace_opt || (options.trace_osr && loop_header.is_some());
-        if function.has(FunctionFlags::BUILTIN) || !(is_traced || options.print_opt_graph || options.print_opt_code) {
-            return;
+    fn print_graph(&mut self, order: &Order, job: &Job) {
+        if self.options.print_opt_graph && !order.function.has(FunctionFlags::BUILTIN) {
+            let listing = self.record(|recorder, vm| recorder.graph_listing(vm, order.function, &order.terms, job));
+            trace!("--- Graph of {} ---\n{}", self.code_title(order), listing.unwrap_or_default());
         }
-        let (elapsed, name) = (started.elapsed().as_secs_f64() * 1e3, self.name_and_place(function));
-        let entry = loop_header.map(|offset| format!(" for OSR at bytecode offset {offset}")).unwrap_or_default();
-        if is_traced {
-            trace!("[completed optimizing {name}{entry}, {} bytes, took {elapsed:.3} ms]", optimized.bytes.len());
+    }
+
+    fn code_title(&mut self, order: &Order) -> String {
+        let entry = order.loop_header.map(|offset| format!(" for OSR at bytecode offset {offset}"));
+        self.name_and_place(order.function) + &entry.unwrap_or_default()
+    }
+
+    fn report_optimized(&mut self, order: &Order, optimized: &Optimized) {
+        let is_traced = self.options.trace_opt || (self.options.trace_osr && order.loop_header.is_some());
+        if is_traced && !order.function.has(FunctionFlags::BUILTIN) {
+            let (elapsed, title) = (order.started.elapsed().as_secs_f64() * 1e3, self.code_title(order));
+            trace!("[completed optimizing {title}, {} bytes, took {elapsed:.3} ms]", optimized.bytes.len());
             let mut seen = rustc_hash::FxHashSet::default();
-            for &(callee, caller) in terms.inlined.iter().filter(|pair| seen.insert(**pair)) {
+            for &(callee, caller) in order.terms.inlined.iter().filter(|pair| seen.insert(**pair)) {
                 trace!("[inlined {} into {}]", self.name_and_place(callee), self.name_and_place(caller));
             }
-        }
-        if self.options.print_opt_graph {
-            trace!("--- Graph of {name}{entry} ---\n{}", terms.listing);
-        }
-        if self.options.print_opt_code {
-            let lines: String = cutaway_masm::disassemble(&optimized.bytes)
-                .iter()
-                .map(|(offset, text)| format!("{offset:>6x}  {text}\n"))
-                .collect();
-            trace!("--- Optimized code of {name}{entry} ---\n{lines}");
         }
     }
 
     /// No collection may run.
     fn install_code(&mut self, order: Order, optimized: Optimized) {
         self.report_optimized(&order, &optimized);
+        let record = self.record(|recorder, vm| recorder.optimized_code(vm, &order, &optimized)).flatten();
+        if let Some(listing) =
+            record.filter(|_| self.options.print_opt_code).and_then(|id| self.recorder.as_ref()?.listing(id))
+        {
+            trace!("--- Optimized code of {} ---\n{listing}", self.code_title(&order));
+        }
         let Order { function, loop_header, terms: Terms { constants, dependencies, .. }, .. } = order;
-        let Optimized { bytes, deoptimizer } = optimized;
+        let Optimized { bytes, deoptimizer, .. } = optimized;
         self.retain(function, &constants);
         let is_settled = self.function_data(function).tiers.deoptimizations >= PROMPT_DEOPTIMIZATIONS;
         let exits = if is_settled { 4 + bytes.len() / CODE_BYTES_PER_EXIT } else { 0 };
@@ -231,6 +238,7 @@ impl Vm {
             dependencies
                 .into_iter()
                 .for_each(|dependency| self.code.dependents.entry(dependency).or_default().push(address));
+            self.record(|recorder, _| recorder.installed(record, address));
             self.adopt_optimized(function, loop_header, address);
         }
     }

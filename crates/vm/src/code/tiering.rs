@@ -144,7 +144,7 @@ impl Vm {
         let is_wanted = self.options.baseline && !self.options.jitless && self.tiers(function).baseline.is_none();
         let Some(bytecode) = function.bytecode().filter(|_| is_wanted) else { return };
         self.ensure_feedback(function);
-        let compiled = compile_baseline(BaselineInput { shared: function, bytecode });
+        let compiled = compile_baseline(BaselineInput { shared: function, bytecode, counters: None });
         self.tiers(function).baseline = self.add_code(function, &compiled.bytes, Tier::Baseline(compiled.places));
         self.select_entry(function);
     }

@@ -11,7 +11,7 @@ use crate::frames::Frame;
 use crate::{StackFrame, Vm};
 
 /// The address of a function's first instruction.
-pub(super) fn bytecode_address(bytecode: BytecodeArray) -> usize {
+pub(crate) fn bytecode_address(bytecode: BytecodeArray) -> usize {
     cage::pointer::<u8>(bytecode.code().offset() + ByteArray::SIZE).addr()
 }
 

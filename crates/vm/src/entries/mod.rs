@@ -112,6 +112,7 @@ entries! {
     LoopBudgetSpent() => vm.spend_loop_budget();
     Deoptimize() => vm.without_collection(Vm::deoptimize);
     WriteFrames() => vm.write_frames();
+    ObserveBytecode(accumulator: Value) => vm.observe_bytecode(accumulator);
 
     CallNative(closure: Closure) => {
         vm.count_call(|_| closure.shared().name().to_string());

@@ -4,6 +4,7 @@ use cutaway_layout::feedback::{self, SiteRef, keyed};
 use cutaway_layout::*;
 
 use super::{Use, is_megamorphic};
+use crate::inside::record::CacheSnapshot;
 use crate::object::Origin;
 use crate::{Js, Key, Vm};
 
@@ -31,12 +32,12 @@ impl Vm {
         if shape.kind() >= Kind::Object {
             shape.add_flags(ShapeFlags::OBSERVED);
         }
-        let before = self.options.trace_ic.then(|| crate::inside::CacheSnapshot::of(site, shape));
+        let before = self.options.trace_ic.then(|| CacheSnapshot::of(site, shape));
         if site.next().weak() != feedback::UNINITIALIZED || !self.remember(site, shape, Value::ZERO, MAX_ELEMENT_SHAPES)
         {
             give_up(site);
         }
-        before.inspect(|&before| self.trace_cache(site, before, shape, None));
+        before.and_then(|before| self.record(|recorder, vm| recorder.trace_cache(vm, site, before, shape, None)));
     }
 
     /// Notes a key that is not a number, and says whether the access is worth a handler.
@@ -45,7 +46,7 @@ impl Vm {
             site.next().add_flags(keyed::SLOW);
             return None;
         };
-        let before = self.options.trace_ic.then(|| crate::inside::CacheSnapshot::of(site, shape));
+        let before = self.options.trace_ic.then(|| CacheSnapshot::of(site, shape));
         let is_first = site.next().weak().is_smi()
             && site.next().flags() & keyed::ELEMENT == 0
             && site.weak() == feedback::UNINITIALIZED;
@@ -54,7 +55,7 @@ impl Vm {
         } else if site.next().weak() != name.value() {
             give_up(site);
         }
-        before.inspect(|&before| self.trace_cache(site, before, shape, None));
+        before.and_then(|before| self.record(|recorder, vm| recorder.trace_cache(vm, site, before, shape, None)));
         site.next().add_flags(keyed::NAMED);
         let is_table = shape.has(ShapeFlags::DICTIONARY) && is_megamorphic(site);
         (!is_table && shape.kind() != Kind::Oddball).then_some(name)

@@ -8,6 +8,7 @@ pub(crate) use access::Use;
 use cutaway_layout::feedback::{self, Access, Action, Handler, Lookup, SiteRef};
 use cutaway_layout::*;
 
+use crate::inside::record::CacheSnapshot;
 use crate::object::Origin;
 use crate::{Js, Key, Vm};
 
@@ -78,13 +79,15 @@ impl Vm {
         }
         // What a primitive inherits depends on the realm, which the shared cache does not know.
         let may_share = purpose != Use::Define && (shape.kind() >= Kind::Object || self.realm_count == 1);
-        let before = self.options.trace_ic.then(|| crate::inside::CacheSnapshot::of(site, shape));
+        let before = self.options.trace_ic.then(|| CacheSnapshot::of(site, shape));
         if !self.remember(site, shape, handler, feedback::MAX_POLYMORPHISM) && may_share {
             let cache = if purpose == Use::Load { isolate::LOAD_CACHE } else { isolate::STORE_CACHE };
             let entry = cache + isolate::cache_offset(shape.word(), name.word()) as i32;
             isolate::set(entry, [shape.word(), name.word(), handler.word()]);
         }
-        before.inspect(|&before| self.trace_cache(site, before, shape, Some((name, purpose))));
+        before.and_then(|before| {
+            self.record(|recorder, vm| recorder.trace_cache(vm, site, before, shape, Some((name, purpose))))
+        });
     }
 
     fn handler_for(&mut self, shape: Shape, lookup: Lookup, purpose: Use) -> Value {

@@ -56,7 +56,7 @@ unsafe extern "C" fn cutaway_stack(frame_pointer: usize) {
     let print = |vm: &mut Vm| {
         // Only a frame that has made a call has saved its place.
         let top = Frame { pointer: frame_pointer, callee: 0 };
-        top.closure().inspect(|closure| trace!("    at {}", function_name(vm, closure.shared())));
+        top.closure().inspect(|closure| trace!("    at {}", vm.display_name(closure.shared())));
         for frame in std::iter::successors(top.caller(), |frame| frame.caller()) {
             for call in vm.activations_in(frame) {
                 trace!("    at {}", describe_call(vm, call));
@@ -67,17 +67,9 @@ unsafe extern "C" fn cutaway_stack(frame_pointer: usize) {
     unsafe { with_stopped_isolate(print) }
 }
 
-fn function_name(vm: &Vm, function: SharedFunction) -> String {
-    match vm.debug_name(function) {
-        _ if function.has(FunctionFlags::TOP_LEVEL) => "<top level>".into(),
-        name if name.is_empty() => "<anonymous>".into(),
-        name => name,
-    }
-}
-
 /// Counts the lines itself, since [`Vm::line_and_column`] may allocate.
 fn describe_call(vm: &Vm, call: StackFrame) -> String {
-    let name = function_name(vm, call.function);
+    let name = vm.display_name(call.function);
     let Some(place) = vm.source_place(call.function, call.offset) else { return name };
     let line_ends = |text: Flat| text.units().iter().take(place.position as usize).filter(|&unit| unit == 0x0a).count();
     format!("{name} ({}:{})", place.script.name(), place.script.source().as_flat().map_or(0, line_ends) + 1)

@@ -6,9 +6,6 @@ use cutaway_layout::*;
 use crate::options::trace;
 use crate::{SourcePlace, Vm};
 
-/// A longer line is shown in overlapping pieces that start this far apart.
-const PIECE_STEP: u32 = 100;
-
 fn print_parse<const TREE: bool, const SCOPES: bool>(program: &Program, stack_limit: StackLimit) {
     if TREE {
         trace!("--- AST ---\n{}", compiler::tree_text(program, stack_limit));
@@ -55,12 +52,7 @@ impl Vm {
 
     /// The line's number and its text.
     fn source_line(&mut self, place: SourcePlace) -> String {
-        let ((line, column), text) = (self.line_and_column(place), self.flatten(place.script.source()));
-        // Neighbouring positions in a long line share one piece of it.
-        let start = (place.position - column % PIECE_STEP) as usize;
-        let rest = text.units().slice(start.min(text.units().len())..text.units().len());
-        let is_inside = |unit: &u16| !matches!(unit, 0x0a | 0x0d | 0x2028 | 0x2029);
-        let length = rest.iter().take(2 * PIECE_STEP as usize).take_while(is_inside).count();
-        format!("{}: {}", line + 1, rest.slice(0..length).to_string().trim())
+        let (line_and_column, text) = (self.line_and_column(place), self.flatten(place.script.source()));
+        super::text::source_line(text.units(), place.position, line_and_column)
     }
 }

@@ -3,15 +3,15 @@
 //! Looking changes nothing: no string is flattened, no object migrated and no JavaScript run.
 
 mod debugger;
+mod interpreter;
 mod layout;
 mod listings;
+pub mod record;
 mod search;
 mod slots;
 mod text;
-mod traces;
 
 pub use debugger::trap;
 pub use layout::{Layout, LayoutField};
 pub use search::Holder;
 pub use text::columns;
-pub(crate) use traces::CacheSnapshot;

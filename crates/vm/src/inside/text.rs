@@ -2,10 +2,33 @@
 
 use cutaway_layout::*;
 
-use crate::{number, table};
+use crate::{Vm, number, table};
 
 const MAX_CHARACTERS: u32 = 32;
 const MAX_NAMES: usize = 8;
+/// A longer line is shown in overlapping pieces that start this far apart.
+const PIECE_STEP: u32 = 100;
+
+/// The number and the text of the line around `position`, whose line and column count from zero.
+pub(super) fn source_line(text: Units, position: u32, (line, column): (u32, u32)) -> String {
+    // Neighbouring positions in a long line share one piece of it.
+    let start = (position - column % PIECE_STEP) as usize;
+    let rest = text.slice(start.min(text.len())..text.len());
+    let is_inside = |unit: &u16| !matches!(unit, 0x0a | 0x0d | 0x2028 | 0x2029);
+    let length = rest.iter().take(2 * PIECE_STEP as usize).take_while(is_inside).count();
+    format!("{}: {}", line + 1, rest.slice(0..length).to_string().trim())
+}
+
+impl Vm {
+    /// A function's name, or what it is if it has none.
+    pub(crate) fn display_name(&self, function: SharedFunction) -> String {
+        match self.debug_name(function) {
+            _ if function.has(FunctionFlags::TOP_LEVEL) => "<top level>".into(),
+            name if name.is_empty() => "<anonymous>".into(),
+            name => name,
+        }
+    }
+}
 
 /// Lines up rows of cells, with two spaces between columns.
 pub fn columns<const N: usize>(rows: &[[String; N]]) -> String {
@@ -69,8 +92,8 @@ pub(super) fn brief(value: Value) -> String {
     }
 }
 
-/// The name of the function in the `constructor` property of a shape's prototype.
-fn class_name(shape: Shape) -> Option<JsString> {
+/// The function in the `constructor` property of a shape's prototype.
+pub(super) fn class_of(shape: Shape) -> Option<SharedFunction> {
     let prototype = shape.prototype().cast::<Object>()?;
     let own = prototype.shape();
     let constructor = if own.has(ShapeFlags::DICTIONARY) {
@@ -79,7 +102,7 @@ fn class_name(shape: Shape) -> Option<JsString> {
         let details = own.descriptor(own.find(names::CONSTRUCTOR)?).details;
         details.storage().has_field().then(|| prototype.field(own.location_of(details.field_index())))?
     };
-    Some(constructor.cast::<Closure>()?.shared().name()).filter(|name| name.length() > 0)
+    Some(constructor.cast::<Closure>()?.shared())
 }
 
 /// A shape by its class and properties, as in `Point {x, y}`.
@@ -87,7 +110,9 @@ pub(super) fn shape_text(shape: Shape) -> String {
     if shape.kind() < Kind::Object {
         return format!("{:?}", shape.kind());
     }
-    let class = class_name(shape).filter(|name| name.value() != names::OBJECT_CLASS.value());
+    let class = class_of(shape)
+        .map(SharedFunction::name)
+        .filter(|name| name.length() > 0 && name.value() != names::OBJECT_CLASS.value());
     let mut text = class.map(|name| format!("{name} ")).unwrap_or_default();
     let mut shown: Vec<String> = shape.properties().take(MAX_NAMES).map(|property| property.name.to_string()).collect();
     match usize::from(shape.property_count()) {

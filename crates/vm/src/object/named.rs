@@ -232,9 +232,7 @@ impl Vm {
         self.migrate(object);
         if !object.shape().has(ShapeFlags::PROTOTYPE) {
             let shape = self.variant(object.shape(), elements_kind, flags);
-            if self.options.trace_maps {
-                self.trace_move(object.shape(), shape);
-            }
+            self.record(|recorder, vm| recorder.trace_move(vm, object.shape(), shape));
             return self.change_shape(object, shape);
         }
         let (shape, variant_flags) = (self.own_shape(object), crate::shape::VARIANT_FLAGS);

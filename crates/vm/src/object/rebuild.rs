@@ -63,9 +63,7 @@ impl Vm {
         if Mode::of(object) != Mode::Dictionary {
             let old = object.shape();
             self.rebuild(object, Mode::Dictionary, old.prototype(), |_, details, content| (details, content));
-            if self.options.trace_maps {
-                self.trace_move(old, object.shape());
-            }
+            self.record(|recorder, vm| recorder.trace_move(vm, old, object.shape()));
         }
     }
 

@@ -74,9 +74,7 @@ impl Vm {
     /// or unbox it, those shapes are deprecated instead.
     pub(crate) fn widen_field(&mut self, shape: Shape, index: u32, wider: Descriptor) -> Shape {
         let owner = shape.owner_of(index);
-        if self.options.trace_maps {
-            self.trace_widening(owner, index, wider);
-        }
+        self.record(|recorder, vm| recorder.trace_widening(vm, owner, index, wider));
         let is_boxed = |descriptor: Descriptor| descriptor.details.representation() == Representation::Double;
         let Some(parent) = owner.parent().filter(|_| is_boxed(shape.descriptor(index)) != is_boxed(wider)) else {
             for_each_descendant(owner, |shape| _ = shape.descriptors().inspect(|all| all.set_entry(index, wider)));

@@ -303,9 +303,7 @@ impl Vm {
     fn add_child(&mut self, base: Shape, added: Descriptor) -> Shape {
         let child = self.new_child(base, added.name.value());
         self.append_descriptor(child, added);
-        if self.options.trace_maps {
-            self.trace_new_shape(base, child);
-        }
+        self.record(|recorder, vm| recorder.new_shape(vm, base, child));
         child
     }
 

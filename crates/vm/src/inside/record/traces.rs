@@ -3,8 +3,9 @@
 use cutaway_layout::feedback::{self, Action, Handler, SiteRef};
 use cutaway_layout::*;
 
-use super::text::{brief, shape_text};
+use super::{Position, Recorder};
 use crate::ic::Use;
+use crate::inside::text::{brief, shape_text};
 use crate::options::trace;
 use crate::shape::without_variant;
 use crate::{StackFrame, Vm};
@@ -70,18 +71,18 @@ fn handler_text(handler: Value, purpose: Use) -> String {
     if bits & Action::OWN_DICTIONARY != 0 { format!("dictionary look-up, else {action}") } else { action }
 }
 
-impl Vm {
-    fn trace_at(&mut self, topic: &str, call: Option<StackFrame>, message: std::fmt::Arguments) {
-        if let Some(place) = call.and_then(|call| self.source_place(call.function, call.offset)) {
-            let (line, column) = self.without_collection(|vm| vm.line_and_column(place));
-            trace!("[{topic}] {}:{}:{} {message}", place.script.name(), line + 1, column + 1);
+impl Recorder {
+    fn trace_at(&mut self, vm: &Vm, topic: &str, call: Option<StackFrame>, message: std::fmt::Arguments) {
+        if let Some(place) = call.and_then(|call| self.place(vm, call.function, call.offset)) {
+            let Position { script, line, column, .. } = self.recording.position(place);
+            trace!("[{topic}] {}:{line}:{column} {message}", self.recording[script].name);
         }
     }
 
     /// After a miss on `shape`. An access with no name and purpose is to an element.
-    #[cold]
     pub(crate) fn trace_cache(
         &mut self,
+        vm: &Vm,
         site: SiteRef,
         before: CacheSnapshot,
         shape: Shape,
@@ -100,12 +101,11 @@ impl Vm {
         let handler = after.1.zip(named).map(|(word, (_, purpose))| handler_text(Value::from_word(word), purpose));
         let handler = handler.map(|text| format!(": {text}")).unwrap_or_default();
         let message = format_args!("{access}: {} -> {}, for {}{handler}", before.0, after.0, shape_text(shape));
-        self.trace_at("ic", self.innermost_activation(), message);
+        self.trace_at(vm, "ic", vm.innermost_activation(), message);
     }
 
     /// `shape` has just been made, by adding a property to its parent.
-    #[cold]
-    pub(crate) fn trace_new_shape(&mut self, parent: Shape, shape: Shape) {
+    pub(crate) fn trace_new_shape(&mut self, vm: &Vm, parent: Shape, shape: Shape) {
         let Descriptor { name, details, .. } = shape.descriptor(parent.property_count().into());
         let location = shape.location_of(details.field_index());
         let what = match details.storage() {
@@ -119,30 +119,28 @@ impl Vm {
             shape_text(shape),
             place.unwrap_or_default()
         );
-        self.trace_at("maps", self.user_activation(), format_args!("{}", change.trim_end()));
+        self.trace_at(vm, "maps", vm.user_activation(), format_args!("{}", change.trim_end()));
     }
 
     /// A field of `owner` is about to hold what `wider` describes.
-    #[cold]
-    pub(crate) fn trace_widening(&mut self, owner: Shape, index: u32, wider: Descriptor) {
+    pub(crate) fn trace_widening(&mut self, vm: &Vm, owner: Shape, index: u32, wider: Descriptor) {
         let (old, new) = (owner.descriptor(index).details.representation(), wider.details.representation());
-        if old != new {
+        if old != new && vm.options.trace_maps {
             let message = format_args!("{}: {} widens from {old:?} to {new:?}", shape_text(owner), wider.name);
-            self.trace_at("maps", self.user_activation(), message);
+            self.trace_at(vm, "maps", vm.user_activation(), message);
         }
     }
 
     /// An object has moved to a shape that adds no property.
-    #[cold]
-    pub(crate) fn trace_move(&mut self, old: Shape, new: Shape) {
-        if old != new {
+    pub(crate) fn trace_move(&mut self, vm: &Vm, old: Shape, new: Shape) {
+        if old != new && vm.options.trace_maps {
             let reason = match without_variant(old) == without_variant(new) {
                 true if old.elements_kind() != new.elements_kind() => "its elements change kind",
                 true => "its integrity level changes",
                 false => "its properties move to a dictionary",
             };
             let message = format_args!("{} -> {}: {reason}", shape_text(old), shape_text(new));
-            self.trace_at("maps", self.user_activation(), message);
+            self.trace_at(vm, "maps", vm.user_activation(), message);
         }
     }
 }

@@ -1,0 +1,46 @@
+//! Watching the interpreter, by putting one stub in the dispatch table in place of handlers.
+
+use cutaway_bytecode::{Decoded, Opcode};
+use cutaway_layout::*;
+
+use super::text::brief;
+use crate::Vm;
+use crate::code::{bytecode_address, handler_offset};
+use crate::frames::Frame;
+use crate::options::trace;
+
+impl Vm {
+    /// An instruction with a prefix is seen at its prefix.
+    pub(crate) fn observe_bytecodes(&mut self, stub: usize) {
+        for &opcode in Opcode::ALL.iter().filter(|_| self.options.trace_ignition) {
+            isolate::set(isolate::DISPATCH_TABLE + opcode as i32 * 8, stub);
+        }
+    }
+
+    /// Gives the offset of the handler that is to run. `accumulator` is a value only if the instruction reads it.
+    pub(crate) fn observe_bytecode(&mut self, accumulator: Value) -> Value {
+        let frame = Frame::all().nth(1).expect("the interpreter has called");
+        let function = frame.closure().expect("the frame is a function's").shared();
+        let bytecode = function.bytecode().expect("the function is being interpreted");
+        let (code, offset) = (bytecode.code(), frame.word(frame::PC) - 1 - bytecode_address(bytecode));
+        if self.options.trace_ignition && !function.has(FunctionFlags::BUILTIN) {
+            let decoded = Decoded::at(code.bytes(), offset as u32);
+            let mut inputs = Vec::new();
+            decoded.instruction.for_each_register(|register, is_written| {
+                if !is_written {
+                    inputs.push(format!("{register} = {}", brief(frame.value(register.frame_offset()))));
+                }
+            });
+            let reads_accumulator = decoded.instruction.opcode().accumulator().is_read();
+            inputs.extend(reads_accumulator.then(|| format!("accumulator = {}", brief(accumulator))));
+            let line = format!(
+                "[{}] @ {offset:>4} : {:<36} {}",
+                self.display_name(function),
+                decoded.to_string(),
+                inputs.join(", ")
+            );
+            trace!("{}", line.trim_end());
+        }
+        Value::smi(handler_offset(code.bytes()[offset]) as i32)
+    }
+}
