@@ -123,6 +123,9 @@ runtime_entries! {
     GetAsyncIterator,
     /// `(array, index)`: makes a built-in array iterator of values whose next index is `index`.
     CreateArrayIterator,
+    /// `(array, iterable)`: adds the values to a new array and gives its length, if iterating would run no JavaScript.
+    /// Otherwise it gives `undefined`.
+    AppendPlainList,
     /// `(object, length)`: the specification's ArraySpeciesCreate.
     ArraySpeciesCreate,
     /// `(target, index, value)`: defines `value`, or its elements if it is an array, from `index` on. Gives the next index.

@@ -277,7 +277,7 @@ bytecodes! {
     /// Computes `object instanceof accumulator`.
     TestInstanceOf { object: Reg, site: Site } InOut Throws;
     /// Computes `key in accumulator`. The key may be a private name.
-    TestIn { key: Reg } InOut Throws;
+    TestIn { key: Reg, site: Site } InOut Throws;
     /// Computes `accumulator == null`.
     TestUndetectable InOut Next;
     /// Computes `accumulator === null`.
@@ -286,8 +286,8 @@ bytecodes! {
     TestUndefined InOut Next;
     /// Computes `typeof accumulator === name`.
     TestTypeOf { name: TypeName } InOut Next;
-    /// Tests whether the accumulator is an array whose iterator would be the built-in one, unchanged.
-    TestArrayIterable InOut Next;
+    /// Tests whether the accumulator is an array with fast elements, and iterating over it is just reading them.
+    TestArrayIterable { site: Site } InOut Next;
 
     /// Calls with a receiver, which is the first of `arguments`.
     CallProperty { callee: Reg, arguments: RegList, site: Site } Out Throws;
@@ -330,7 +330,7 @@ bytecodes! {
     /// Lists the keys that `for-in` visits in the accumulator, which is an object.
     ForInEnumerate InOut Throws;
     /// Loads the key at a Smi `index` of `keys`: `undefined` if `object` has lost it, the hole if there are no more.
-    ForInNext { object: Reg, keys: Reg, index: Reg } Out Throws;
+    ForInNext { object: Reg, keys: Reg, index: Reg, site: Site } Out Throws;
 
     /// Saves `saved`, the context and `state`, which is not negative, in a generator.
     SuspendGenerator { generator: Reg, saved: RegList, state: Count } Untouched Next;

@@ -32,8 +32,8 @@ impl Reservation {
 
     /// Commits the cage up to at least `end`, with its share of the bitmaps.
     pub fn commit(&mut self, end: usize) -> io::Result<()> {
-        // An object's size is found by reading its second word, even if it is a filler of one word that ends the heap.
-        let end = end + size_of::<u32>();
+        // Reads may pass the last object: of a one-word filler's second word, and of a vector of characters.
+        let end = end + 16;
         if end <= self.committed {
             return Ok(());
         }

@@ -8,6 +8,8 @@
 //! | global | the cell | |
 //! | call, `new` | the closure, its shared function, or a state | the number of calls |
 //! | `instanceof` | the constructor, or a state | |
+//! | `in` | the shape, or a state | |
+//! | test, `for-in` | | [`answers`] flags |
 //! | operator | | [`operands`] flags |
 //! | array literal | the last array made | its first shape |
 //! | object literal | the shape | |
@@ -39,6 +41,12 @@ pub mod operands {
     pub const ANY: i32 = 512;
     /// The result, not an operand, was a number that is no 32-bit integer.
     pub const WIDE_RESULT: i32 = 1024;
+}
+
+/// What a test has said. For `for-in`, the question is whether the object's shape lists the keys.
+pub mod answers {
+    pub const YES: i32 = 2;
+    pub const NO: i32 = 4;
 }
 
 /// What a keyed access has done. Each is a Smi's word, to be combined by `|`.

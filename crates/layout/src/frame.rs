@@ -27,6 +27,8 @@ pub const OPTIMIZED_NEW_TARGET: i32 = -32;
 pub const NATIVE_NEW_TARGET: i32 = -24;
 /// In construct frames: the new object, or the hole.
 pub const NEW_OBJECT: i32 = -16;
+/// In resume frames.
+pub const GENERATOR: i32 = -16;
 /// In entry frames: the exit frame that was the innermost before.
 pub const OUTER_EXIT: i32 = -16;
 /// The bytes of an entry frame above the arguments, with the registers that C callers expect back.
@@ -39,6 +41,8 @@ pub enum Marker {
     Entry = 2,
     Construct = 4,
     Stub = 6,
+    /// A stub has resumed a generator.
+    Resume = 8,
 }
 
 /// The distance from the frame pointer to the stack pointer in an interpreter or baseline frame.

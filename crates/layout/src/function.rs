@@ -30,7 +30,7 @@ heap_objects! {
     pub struct PrototypedClosure: Closure = Function ..= ClassConstructor {
         /// The hole until it is first needed.
         prototype: Value,
-        /// The shape of the objects that `new` makes.
+        /// The shape of the objects that `new` makes, or of a generator function's generators.
         initial_shape: Option<Shape>,
     }
 

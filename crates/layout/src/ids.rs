@@ -59,8 +59,15 @@ ids! {
         StringCharCodeAt, StringCharAt, StringFromCharCode,
         MathAbs, MathCeil, MathFloor, MathRound, MathTrunc, MathSqrt, MathFround, MathMin, MathMax, MathImul, MathClz32,
         MathPow, MathAtan2, MathSin, MathCos, MathTan, MathAsin, MathAcos, MathAtan, MathExp, MathLog, MathRandom,
-        MapGet, MapHas, SetHas,
-        TypedArrayLength,
+        MapGet, MapHas, MapSet, SetHas, SetAdd,
+        TypedArrayLength, ObjectHasOwn, ObjectIs, FunctionBind, ArrayIndexOf, ArrayIncludes, ArrayAt, MapSize, SetSize,
+        StringSlice, StringSubstring, StringCodePointAt, StringConstructor, NumberConstructor, BooleanConstructor,
+        ObjectConstructor, ObjectValueOf, ObjectGetPrototypeOf, DataViewByteLength, IsFinite, ParseInt, IsNaN, NumberIsNaN, NumberIsInteger,
+        GetInt8, GetUint8, GetInt16, GetUint16, GetInt32, GetUint32, GetFloat32, GetFloat64,
+        SetInt8, SetUint8, SetInt16, SetUint16, SetInt32, SetUint32, SetFloat32, SetFloat64,
+        ReturnReceiver, ArrayKeys, ArrayValues, ArrayEntries, TypedArrayKeys, TypedArrayValues, TypedArrayEntries,
+        MapKeys, MapValues, MapEntries, SetValues, SetEntries, StringIterate,
+        ArrayIteratorNext, MapIteratorNext, SetIteratorNext, StringIteratorNext, GeneratorNext,
     }
 
     /// A slot of a realm.
@@ -72,6 +79,8 @@ ids! {
         ObjectShape,
         /// The first shapes of object literals, by their number of in-object fields.
         LiteralShapes,
+        /// Zero until a plain function, or a plain constructor, is first bound.
+        BoundFunctionShape, BoundConstructorShape,
         IteratorResultShape, SloppyArgumentsShape, StrictArgumentsShape,
         FunctionShape, MethodShape, ClassShape, NativeConstructorShape, BareConstructorShape, GeneratorFunctionShape,
         AsyncFunctionShape, AsyncGeneratorFunctionShape,
@@ -112,7 +121,7 @@ ids! {
         ArrayConstructor, ArrayIteratorPrototype, IteratorConstructor, IteratorHelperPrototype,
         IteratorWrapperPrototype, ReadIterator, ZipIterators, MapPrototype, SetPrototype, MapIteratorPrototype,
         SetIteratorPrototype, WeakMapPrototype, WeakSetPrototype, WeakRefPrototype, FinalizationRegistryPrototype,
-        MapSet, SetAdd,
+        MapSet, SetAdd, ArrayIteratorShape, MapIteratorShape, SetIteratorShape,
 
         // Buffers and views.
         ArrayBufferConstructor, ArrayBufferPrototype, SharedArrayBufferConstructor, SharedArrayBufferPrototype,
@@ -146,7 +155,7 @@ ids! {
         LoadMiss, LoadSlow, StoreMiss, StoreSlow, DefineMiss, KeyedLoadMiss, KeyedStoreMiss, KeyedDefineMiss,
         LoadGlobalMiss, StoreGlobalMiss, StoreCell, GrowProperties, GrowElements, TransitionElements, Migrate,
         Arithmetic, Compare, StrictEquals, Concatenate, ToString, ToName, ConvertReceiver, InstanceOf, HasProperty, Flatten,
-        CharacterString, CreateClosure, CreateArguments, CreateArray, CreateArrayLiteral, CreateObject,
+        Substring, NoteThrow, CharacterString, CodePointString, NextLiveEntry, CreateClosure, CreateArguments, CreateArray, CreateArrayLiteral, CreateObject,
         CreateRegExp, ConstructArray, ForInEnumerate, ForInFilter, Throw, ReThrow, ThrowUninitialized,
         // These neither allocate nor throw, and get no isolate.
         StringsEqual, Random, FloatMod, FloatPow, FloatAtan2, FloatSin, FloatCos, FloatTan, FloatAsin, FloatAcos,
@@ -165,6 +174,7 @@ ids! {
         Equal, StrictEqual, LessThan, GreaterThan, LessThanOrEqual, GreaterThanOrEqual,
         Concatenate, TypeOf, InstanceOf, HasProperty, ForInEnumerate, ForInNext, CreateClosure, CreateContext, CreateArguments, ConstructArray, SuspendGenerator, ResumeGenerator,
         FunctionCall, FunctionApply, ArrayPush, ArrayPop, StringCharCodeAt, StringCharAt, MathFloor, MapGet, MapHas, SetHas,
-        HasOwnProperty,
+        HasOwnProperty, ObjectHasOwn, ArrayIndexOf, ArrayIncludes, StringSlice, StringSubstring, Substring, ToString,
+        StringsEqualSaving, GeneratorNext, MapSet, SetAdd, CreateObject, CreateArray,
     }
 }

@@ -45,13 +45,22 @@ heap_objects! {
     /// A typed array or a `DataView`.
     pub struct View: Object = TypedArray ..= DataView {
         buffer: ArrayBuffer,
-        /// The length in elements, for generated code: zero if it is not a Smi or the buffer is resizable.
+        /// The length in elements, or bytes, for generated code: zero if it is not a Smi or the buffer is resizable.
         fast_length: u32,
         /// The address of the first element.
         data: u64,
         byte_offset: u64,
         /// In elements, or `TRACKS_LENGTH`.
         fixed_length: u64,
+    }
+
+    /// An iterator over an array-like object, a collection or a string.
+    pub struct ListIterator: Object = ArrayIterator ..= StringIterator {
+        /// The object, the collection's table or the string. Zero once the iterator is exhausted.
+        source: Value,
+        /// A number.
+        position: Value,
+        yields: i32,
     }
 
     /// A call of a generator function or an async function that can be resumed.
@@ -108,6 +117,21 @@ impl Array {
     }
 }
 
+/// What an iterator yields for each element or entry.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Yields {
+    Keys,
+    Values,
+    Entries,
+}
+
+impl Yields {
+    #[inline]
+    pub fn from_field(field: i32) -> Yields {
+        [Yields::Keys, Yields::Values, Yields::Entries][field as usize]
+    }
+}
+
 impl ArrayBuffer {
     pub const DETACHED: u32 = 1;
     pub const RESIZABLE: u32 = 2;
@@ -121,4 +145,15 @@ impl View {
 impl Generator {
     pub const RUNNING: i32 = -1;
     pub const FINISHED: i32 = -2;
+    /// What a finished generator holds, so that it keeps nothing alive.
+    pub const WHEN_FINISHED: [(u32, Value); 4] = [
+        (Self::STATE, Value::smi(Self::FINISHED)),
+        (Self::REGISTERS, FixedArray::EMPTY.value()),
+        (Self::CONTEXT, Value::ZERO),
+        (Self::INPUT, Value::ZERO),
+    ];
+
+    pub fn close(self) {
+        Self::WHEN_FINISHED.into_iter().for_each(|(offset, value)| self.set_slot(offset, value));
+    }
 }

@@ -84,6 +84,8 @@ heap_objects! {
         prototype_info: Option<PrototypeInfo>,
         /// What `for-in` last listed.
         enumerated: Option<FixedArray>,
+        /// For each of those keys, the [`Location`] of a field that is read as it is, or zero.
+        enumerated_places: Option<FixedArray>,
     }
 
     /// Three slots for each property: its name, its [`Details`], and the shape of every value it has held or zero.
@@ -117,6 +119,10 @@ impl Location {
     #[inline(always)]
     pub fn is_out_of_line(self) -> bool {
         self.0 & 1 != 0
+    }
+
+    pub fn smi(self) -> Value {
+        Value::smi(self.0 as i32)
     }
 
     /// From the start of the object, or of its property array.
@@ -163,6 +169,7 @@ impl Details {
     /// The bits of the Smi's word that hold the storage, and the bit that says writable.
     pub const STORAGE_WORD_MASK: i32 = 7 << 4;
     pub const WRITABLE_WORD_BIT: i32 = 2;
+    pub const REPRESENTATION_WORD_SHIFT: i32 = 7;
 
     #[inline]
     pub const fn new(attributes: Attributes, storage: Storage) -> Details {
@@ -291,6 +298,16 @@ impl Shape {
     #[inline(always)]
     pub fn has(self, any_of: ShapeFlags) -> bool {
         self.flags().intersects(any_of)
+    }
+
+    /// Whether generated code reaches the elements of its objects. `Latin1` stands for all strings.
+    pub fn has_plain_elements(self) -> bool {
+        use ElementsKind::*;
+        match self.elements_kind() {
+            Float16 | BigInt64 | BigUint64 | Dictionary => false,
+            None => self == Shape::of(Kind::Latin1),
+            kind => kind.is_typed() || !self.has(ShapeFlags::EXOTIC_ELEMENTS),
+        }
     }
 
     #[inline]

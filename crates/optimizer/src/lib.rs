@@ -44,6 +44,10 @@ pub trait Isolate {
     fn chain_validity(&mut self, prototype: Value) -> Validity;
     /// The address of a 64-bit counter, if a tool wants the runs of this instruction counted.
     fn counter(&mut self, function: SharedFunction, offset: u32) -> Option<usize>;
+    /// The shape and the name of a bound closure of this function.
+    fn bound_form(&mut self, function: SharedFunction) -> Option<(Shape, cutaway_layout::JsString)>;
+    /// A slot of the frame whose loop is to be replaced.
+    fn running_value(&self, offset: i32) -> Value;
 }
 
 #[derive(Clone, Copy)]

@@ -111,6 +111,7 @@ pub enum Op {
     LeadingZeros,
     /// Compares the first two inputs, and gives the third or the fourth.
     Select(Cond),
+    SelectTagged(Cond),
     FloatBinary(FloatOp),
     FloatUnary(FloatUnary),
     /// A C function of doubles.
@@ -136,6 +137,10 @@ pub enum Op {
         kind: ElementsKind,
         has_barrier: bool,
     },
+    /// Adds an index to an address.
+    ByteAddress,
+    /// Copies `1 << shift` bytes from one address to another, in the reverse order. A view follows them, to stay alive.
+    CopyReversed(u8),
     CodeUnit,
     CharacterString,
 
@@ -185,7 +190,7 @@ impl Op {
         match self {
             Phi(rep) | Load(rep, _) => rep,
             Constant(_) | Dead | Virtual | FrameSlot(_) | LoadFrame(_) | Test(_) | CharacterString => Rep::Tagged,
-            TagSmi | CheckedTagSmi | TagInt | TagUint | TagFloat => Rep::Tagged,
+            TagSmi | CheckedTagSmi | TagInt | TagUint | TagFloat | SelectTagged(_) => Rep::Tagged,
             Allocate(_) | Inner(_) | Call { .. } | CallSaving(_) => Rep::Tagged,
             Int(_)
             | Untag
@@ -204,7 +209,7 @@ impl Op {
             | FloatBinary(_)
             | FloatUnary(_)
             | CallPure(_) => Rep::Float,
-            Address(_) | ElementsAddress => Rep::Raw,
+            Address(_) | ElementsAddress | ByteAddress => Rep::Raw,
             LoadElement(kind) if kind.is_double() || matches!(kind, ElementsKind::Float32 | ElementsKind::Float64) => {
                 Rep::Float
             }
@@ -242,7 +247,9 @@ impl Op {
     pub fn use_of(self, input: usize) -> Use {
         use Op::*;
         match (self, input) {
-            (Call { .. } | CallPure(_) | Phi(_), _) | (LoadElement(_), 2) | (StoreElement { .. }, 3) => Use::Anywhere,
+            (Call { .. } | CallPure(_) | Phi(_), _)
+            | (LoadElement(_) | CopyReversed(_), 2)
+            | (StoreElement { .. }, 3) => Use::Anywhere,
             (Return, _) | (Binary(masm::Op::Add | masm::Op::Mul | masm::Op::And | masm::Op::Or | masm::Op::Xor), 1) => {
                 Use::Operand
             }
@@ -258,7 +265,9 @@ impl Op {
             (Binary(_) | Checked(_) | ExactMultiply | LoadElement(_) | StoreElement { .. } | Initialize(_), 1) => {
                 Use::Immediate
             }
-            (Load(..) | Store { .. } | StoreFloat(_), 0) | (Select(_), 1..) | (CallSaving(_), _) => Use::Immediate,
+            (Load(..) | Store { .. } | StoreFloat(_), 0) | (Select(_) | SelectTagged(_), 1..) | (CallSaving(_), _) => {
+                Use::Immediate
+            }
             (Store { has_barrier: false, .. }, 1) | (StoreElement { has_barrier: false, .. }, 2) => Use::Immediate,
             _ => Use::Register,
         }

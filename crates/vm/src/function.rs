@@ -159,6 +159,31 @@ impl Vm {
         Ok(bound)
     }
 
+    /// The shape and the name of a bound closure that has not been changed, if it inherits from `Function.prototype`.
+    pub fn bound_form(&mut self, target: SharedFunction) -> Option<(Shape, JsString)> {
+        let (shape, realm) = (target.closure_shape(), self.realm());
+        if shape.prototype() != realm.intrinsic(RealmSlot::FunctionPrototype) || target.name().length() > 1 << 20 {
+            return None;
+        }
+        let flags = shape.flags() & (ShapeFlags::CALLABLE | ShapeFlags::CONSTRUCTOR);
+        let slot = if flags == ShapeFlags::CALLABLE {
+            RealmSlot::BoundFunctionShape
+        } else {
+            RealmSlot::BoundConstructorShape
+        };
+        if realm.intrinsic(slot).cast::<Shape>().is_none_or(|known| known.has(ShapeFlags::DEPRECATED)) {
+            let root = self.shape_for(Form::of::<BoundFunction>().fields(2).flags(flags), shape.prototype());
+            let details = Details::new(Attributes::CONFIGURABLE, Storage::Data);
+            let with_length = self.transition_for(root, names::LENGTH, details, Value::ZERO)?;
+            if with_length.descriptor(0).details.representation() == Representation::Double {
+                return None;
+            }
+            realm.set_intrinsic(slot, self.transition_for(with_length, names::NAME, details, Value::EMPTY_STRING)?);
+        }
+        let name = self.concatenate(JsString::unchecked(names::BOUND_PREFIX.value()), target.name()).ok()?;
+        Some((realm.shape_at(slot), name))
+    }
+
     /// The `prototype` property, which is made when it is first needed.
     pub fn function_prototype(&mut self, function: PrototypedClosure) -> Value {
         if function.prototype().is_hole() {

@@ -114,15 +114,17 @@ pub fn advance(table: &mut Table, position: &mut u32) -> Option<Entry> {
         *position = passed.filter(|&earlier| !Entry::at(*table, earlier).key().is_hole()).count() as u32;
         *table = successor;
     }
-    *position = (*position).max(table.first_live() as u32);
-    while *position < table.used() as u32 {
-        let entry = Entry::at(*table, *position);
-        *position += 1;
-        if !entry.key().is_hole() {
-            return Some(entry);
-        }
-    }
-    None
+    let live = next_live(*table, *position);
+    let entry = (live < table.used() as u32).then(|| Entry::at(*table, live));
+    *position = if entry.is_some() { live + 1 } else { live };
+    entry
+}
+
+/// The first position from `start` on that has a live entry, or else the number used.
+#[inline]
+pub(crate) fn next_live(table: Table, start: u32) -> u32 {
+    let mut rest = start.max(table.first_live() as u32)..table.used() as u32;
+    rest.find(|&position| !Entry::at(table, position).key().is_hole()).unwrap_or(table.used() as u32)
 }
 
 #[inline]

@@ -12,14 +12,15 @@ mod construct;
 mod copy;
 mod natives;
 mod species;
+mod spread;
 mod timsort;
 
-use cutaway_layout::{Attributes, Protector, RealmSlot, Value, names};
+use cutaway_layout::{Attributes, Kind, Protector, RealmSlot, Value, names};
 use cutaway_macros::self_hosted;
 use cutaway_vm::{Js, Vm};
 pub(crate) use like::ArrayLike;
 
-use crate::install::{define_alias, define_prototype, define_tag};
+use crate::install::{define_alias, define_tag};
 
 self_hosted!("callbacks.js");
 self_hosted!("from.js");
@@ -28,7 +29,7 @@ const UNSCOPABLES: &str = "at copyWithin entries fill find findIndex findLast fi
                            toReversed toSorted toSpliced values";
 
 pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
-    define_prototype(vm, RealmSlot::ArrayIteratorPrototype, RealmSlot::IteratorPrototype);
+    iterator::define_kind(vm, Kind::ArrayIterator, RealmSlot::ArrayIteratorPrototype, RealmSlot::ArrayIteratorShape);
     Ok(())
 }
 

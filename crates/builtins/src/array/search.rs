@@ -96,13 +96,13 @@ impl Search {
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.includes>
-#[builtin("Array.prototype.includes", length = 1)]
+#[builtin("Array.prototype.includes", length = 1, intrinsic = ArrayIncludes)]
 fn includes(vm: &mut Vm, args: Args) -> Js<Value> {
     Search::Includes.in_array(vm, args, "includes")
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.indexof>
-#[builtin("Array.prototype.indexOf", length = 1)]
+#[builtin("Array.prototype.indexOf", length = 1, intrinsic = ArrayIndexOf)]
 fn index_of(vm: &mut Vm, args: Args) -> Js<Value> {
     Search::IndexOf.in_array(vm, args, "indexOf")
 }
@@ -118,7 +118,7 @@ pub(crate) fn element_at(vm: &mut Vm, this: ArrayLike, relative: Value) -> Js<Va
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.at>
-#[builtin("Array.prototype.at", length = 1)]
+#[builtin("Array.prototype.at", length = 1, intrinsic = ArrayAt)]
 fn at(vm: &mut Vm, args: Args) -> Js<Value> {
     let this = ArrayLike::receiver(vm, args.this(), "at")?;
     element_at(vm, this, args.at(0))

@@ -15,7 +15,7 @@ pub(crate) fn finish(_: &mut Vm) -> Js<()> {
 }
 
 /// <https://tc39.es/ecma262/#sec-boolean-constructor-boolean-value>
-#[builtin("Boolean", length = 1, prototype = BooleanPrototype)]
+#[builtin("Boolean", length = 1, prototype = BooleanPrototype, intrinsic = BooleanConstructor)]
 fn boolean(vm: &mut Vm, args: Args) -> Js<Value> {
     let value = args.at(0).is_truthy().into();
     if args.new_target().is_undefined() {

@@ -65,7 +65,7 @@ fn get_buffer(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-get-dataview.prototype.bytelength>
-#[builtin("get DataView.prototype.byteLength")]
+#[builtin("get DataView.prototype.byteLength", intrinsic = DataViewByteLength)]
 fn get_byte_length(vm: &mut Vm, args: Args) -> Js<Value> {
     let view = receiver(vm, args)?;
     current_length(vm, args, view).map(|length| vm.integer(length))
@@ -112,27 +112,27 @@ fn set(vm: &mut Vm, args: Args, kind: ElementsKind) -> Js<Value> {
 }
 
 macro_rules! accessors {
-    ($kind:ident, $getter:ident $get:literal, $setter:ident $set:literal) => {
-        #[builtin($get, length = 1)]
+    ($kind:ident, $getter:ident $get:literal, $setter:ident $set:literal, $fast_get:ident $fast_set:ident) => {
+        #[builtin($get, length = 1, intrinsic = $fast_get)]
         fn $getter(vm: &mut Vm, args: Args) -> Js<Value> {
             get(vm, args, ElementsKind::$kind)
         }
 
-        #[builtin($set, length = 2)]
+        #[builtin($set, length = 2, intrinsic = $fast_set)]
         fn $setter(vm: &mut Vm, args: Args) -> Js<Value> {
             set(vm, args, ElementsKind::$kind)
         }
     };
 }
 
-accessors!(Int8, get_i8 "DataView.prototype.getInt8", set_i8 "DataView.prototype.setInt8");
-accessors!(Uint8, get_u8 "DataView.prototype.getUint8", set_u8 "DataView.prototype.setUint8");
-accessors!(Int16, get_i16 "DataView.prototype.getInt16", set_i16 "DataView.prototype.setInt16");
-accessors!(Uint16, get_u16 "DataView.prototype.getUint16", set_u16 "DataView.prototype.setUint16");
-accessors!(Int32, get_i32 "DataView.prototype.getInt32", set_i32 "DataView.prototype.setInt32");
-accessors!(Uint32, get_u32 "DataView.prototype.getUint32", set_u32 "DataView.prototype.setUint32");
-accessors!(Float16, get_f16 "DataView.prototype.getFloat16", set_f16 "DataView.prototype.setFloat16");
-accessors!(Float32, get_f32 "DataView.prototype.getFloat32", set_f32 "DataView.prototype.setFloat32");
-accessors!(Float64, get_f64 "DataView.prototype.getFloat64", set_f64 "DataView.prototype.setFloat64");
-accessors!(BigInt64, get_i64 "DataView.prototype.getBigInt64", set_i64 "DataView.prototype.setBigInt64");
-accessors!(BigUint64, get_u64 "DataView.prototype.getBigUint64", set_u64 "DataView.prototype.setBigUint64");
+accessors!(Int8, get_i8 "DataView.prototype.getInt8", set_i8 "DataView.prototype.setInt8", GetInt8 SetInt8);
+accessors!(Uint8, get_u8 "DataView.prototype.getUint8", set_u8 "DataView.prototype.setUint8", GetUint8 SetUint8);
+accessors!(Int16, get_i16 "DataView.prototype.getInt16", set_i16 "DataView.prototype.setInt16", GetInt16 SetInt16);
+accessors!(Uint16, get_u16 "DataView.prototype.getUint16", set_u16 "DataView.prototype.setUint16", GetUint16 SetUint16);
+accessors!(Int32, get_i32 "DataView.prototype.getInt32", set_i32 "DataView.prototype.setInt32", GetInt32 SetInt32);
+accessors!(Uint32, get_u32 "DataView.prototype.getUint32", set_u32 "DataView.prototype.setUint32", GetUint32 SetUint32);
+accessors!(Float16, get_f16 "DataView.prototype.getFloat16", set_f16 "DataView.prototype.setFloat16", None None);
+accessors!(Float32, get_f32 "DataView.prototype.getFloat32", set_f32 "DataView.prototype.setFloat32", GetFloat32 SetFloat32);
+accessors!(Float64, get_f64 "DataView.prototype.getFloat64", set_f64 "DataView.prototype.setFloat64", GetFloat64 SetFloat64);
+accessors!(BigInt64, get_i64 "DataView.prototype.getBigInt64", set_i64 "DataView.prototype.setBigInt64", None None);
+accessors!(BigUint64, get_u64 "DataView.prototype.getBigUint64", set_u64 "DataView.prototype.setBigUint64", None None);

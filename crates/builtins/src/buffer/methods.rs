@@ -7,7 +7,7 @@ use cutaway_vm::{Args, Js, Vm};
 
 use super::construct::{set_from, view_on};
 use super::typed::{self, receiver};
-use crate::array::iterator::{self, Yields};
+use crate::array::iterator;
 use crate::array::like::absolute_index;
 use crate::array::search::{Search, element_at};
 use crate::array::{ArrayLike, join, mutate};
@@ -48,21 +48,21 @@ fn get_tag(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-%typedarray%.prototype.entries>
-#[builtin("%TypedArrayPrototype%.entries")]
+#[builtin("%TypedArrayPrototype%.entries", intrinsic = TypedArrayEntries)]
 fn entries(vm: &mut Vm, args: Args) -> Js<Value> {
     receiver(vm, args.this(), "entries")?;
     iterator::create(vm, args.this(), Yields::Entries)
 }
 
 /// <https://tc39.es/ecma262/#sec-%typedarray%.prototype.keys>
-#[builtin("%TypedArrayPrototype%.keys")]
+#[builtin("%TypedArrayPrototype%.keys", intrinsic = TypedArrayKeys)]
 fn keys(vm: &mut Vm, args: Args) -> Js<Value> {
     receiver(vm, args.this(), "keys")?;
     iterator::create(vm, args.this(), Yields::Keys)
 }
 
 /// <https://tc39.es/ecma262/#sec-%typedarray%.prototype.values>
-#[builtin("%TypedArrayPrototype%.values")]
+#[builtin("%TypedArrayPrototype%.values", intrinsic = TypedArrayValues)]
 fn values(vm: &mut Vm, args: Args) -> Js<Value> {
     receiver(vm, args.this(), "values")?;
     iterator::create(vm, args.this(), Yields::Values)

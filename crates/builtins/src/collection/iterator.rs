@@ -3,55 +3,43 @@
 use cutaway_layout::*;
 use cutaway_macros::builtin;
 use cutaway_vm::table::Entry;
-use cutaway_vm::{Args, Form, Js, List, Vm};
+use cutaway_vm::{Args, Js, List, Vm};
 
 use super::{Cursor, receiver};
-use crate::array::iterator::Yields;
-
-heap_objects! {
-    struct CollectionIterator: Object = MapIterator ..= SetIterator {
-        /// `None` once it is exhausted.
-        table: Option<Table>,
-        position: i32,
-        yields: i32,
-    }
-}
+use crate::array::iterator::select;
 
 /// An iterator over `this`, which is a collection of this kind.
 pub(super) fn create(vm: &mut Vm, args: Args, kind: Kind, yields: Yields) -> Js<Value> {
     let collection: Collection = receiver(vm, args, kind)?;
-    let (kind, prototype) = match kind {
-        Kind::Map => (Kind::MapIterator, RealmSlot::MapIteratorPrototype),
-        _ => (Kind::SetIterator, RealmSlot::SetIteratorPrototype),
-    };
-    let iterator: CollectionIterator = vm.create_builtin(Form::of::<CollectionIterator>().kind(kind), prototype);
-    iterator.set_table(Some(collection.table()));
-    iterator.set_yields(yields as i32);
-    Ok(iterator.value())
+    let shape = if kind == Kind::Map { RealmSlot::MapIteratorShape } else { RealmSlot::SetIteratorShape };
+    Ok(vm.create_iterator(shape, collection.table().value(), yields).value())
 }
 
 #[inline]
 fn item(vm: &mut Vm, entry: Entry, is_map: bool, yields: Yields) -> Value {
-    yields.select(vm, entry.key(), if is_map { entry.value() } else { entry.key() })
+    select(vm, yields, entry.key(), if is_map { entry.value() } else { entry.key() })
 }
 
-impl CollectionIterator {
-    #[inline]
-    fn step(self, vm: &mut Vm) -> Option<Value> {
-        let mut cursor = Cursor { table: self.table()?, position: self.position() as u32 };
-        let entry = cursor.next();
-        self.set_table(entry.map(|_| cursor.table));
-        self.set_position(cursor.position as i32);
-        Some(item(vm, entry?, self.kind() == Kind::MapIterator, Yields::from_field(self.yields())))
-    }
+#[inline]
+fn cursor_of(iterator: ListIterator) -> Option<Cursor> {
+    Some(Cursor { table: iterator.source().cast()?, position: iterator.position().word() >> 1 })
+}
+
+#[inline]
+fn step(vm: &mut Vm, iterator: ListIterator) -> Option<Value> {
+    let mut cursor = cursor_of(iterator)?;
+    let entry = cursor.next();
+    iterator.set_source(entry.map_or(Value::ZERO, |_| cursor.table.value()));
+    iterator.set_position(Value::smi(cursor.position as i32));
+    Some(item(vm, entry?, iterator.kind() == Kind::MapIterator, Yields::from_field(iterator.yields())))
 }
 
 /// What an iterator of a map or a set has left, up to `limit` items: those, how many there are in all, and whether they
 /// are entries. The iterator stays where it is.
 pub fn preview(vm: &mut Vm, iterator: Object, limit: u32) -> Js<(List, u64, bool)> {
-    let iterator = CollectionIterator::unchecked(iterator.value());
+    let iterator = ListIterator::unchecked(iterator.value());
     let (mut items, mut count, yields) = (List::new(), 0, Yields::from_field(iterator.yields()));
-    for entry in iterator.table().into_iter().flat_map(|table| Cursor { table, position: iterator.position() as u32 }) {
+    for entry in cursor_of(iterator).into_iter().flatten() {
         count += 1;
         if items.len() < limit {
             let item = item(vm, entry, iterator.kind() == Kind::MapIterator, yields);
@@ -66,18 +54,18 @@ fn next(vm: &mut Vm, this: Value, kind: Kind, method: &str) -> Js<Value> {
     if this.kind() != kind {
         return vm.incompatible_receiver(method, this);
     }
-    let item = CollectionIterator::unchecked(this).step(vm);
+    let item = step(vm, ListIterator::unchecked(this));
     Ok(vm.create_iterator_result(item.unwrap_or(Value::UNDEFINED), item.is_none()).value())
 }
 
 /// <https://tc39.es/ecma262/#sec-%mapiteratorprototype%.next>
-#[builtin("%MapIteratorPrototype%.next")]
+#[builtin("%MapIteratorPrototype%.next", intrinsic = MapIteratorNext)]
 fn next_of_map(vm: &mut Vm, args: Args) -> Js<Value> {
     next(vm, args.this(), Kind::MapIterator, "Map Iterator.prototype.next")
 }
 
 /// <https://tc39.es/ecma262/#sec-%setiteratorprototype%.next>
-#[builtin("%SetIteratorPrototype%.next")]
+#[builtin("%SetIteratorPrototype%.next", intrinsic = SetIteratorNext)]
 fn next_of_set(vm: &mut Vm, args: Args) -> Js<Value> {
     next(vm, args.this(), Kind::SetIterator, "Set Iterator.prototype.next")
 }
@@ -102,8 +90,8 @@ pub(crate) fn list_if_plain(vm: &mut Vm, iterable: Value) -> Js<Option<List>> {
         return Ok(None);
     }
     let mut list = List::new();
-    if let Some(iterator) = iterable.cast::<CollectionIterator>() {
-        while let Some(item) = iterator.step(vm) {
+    if let Some(iterator) = iterable.cast::<ListIterator>() {
+        while let Some(item) = step(vm, iterator) {
             list.push(vm, item)?;
         }
         return Ok(Some(list));

@@ -5,7 +5,6 @@ use cutaway_macros::builtin;
 use cutaway_vm::{Args, Js, Vm};
 
 use super::{construct, find, insert, iterator, receiver, remove};
-use crate::array::iterator::Yields;
 use crate::iteration;
 
 /// <https://tc39.es/ecma262/#sec-map-iterable>
@@ -36,7 +35,7 @@ fn get(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-map.prototype.set>
-#[builtin("Map.prototype.set", length = 2, slot = MapSet)]
+#[builtin("Map.prototype.set", length = 2, slot = MapSet, intrinsic = MapSet)]
 fn set(vm: &mut Vm, args: Args) -> Js<Value> {
     let map = receiver(vm, args, Kind::Map)?;
     insert(vm, map, args.at(0), args.at(1)).map(|()| args.this())
@@ -82,7 +81,7 @@ fn clear(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-get-map.prototype.size>
-#[builtin("get Map.prototype.size")]
+#[builtin("get Map.prototype.size", intrinsic = MapSize)]
 fn size(vm: &mut Vm, args: Args) -> Js<Value> {
     Ok(Value::smi(receiver::<Collection>(vm, args, Kind::Map)?.table().live()))
 }
@@ -94,19 +93,19 @@ fn for_each(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-map.prototype.entries>
-#[builtin("Map.prototype.entries")]
+#[builtin("Map.prototype.entries", intrinsic = MapEntries)]
 fn entries(vm: &mut Vm, args: Args) -> Js<Value> {
     iterator::create(vm, args, Kind::Map, Yields::Entries)
 }
 
 /// <https://tc39.es/ecma262/#sec-map.prototype.keys>
-#[builtin("Map.prototype.keys")]
+#[builtin("Map.prototype.keys", intrinsic = MapKeys)]
 fn keys(vm: &mut Vm, args: Args) -> Js<Value> {
     iterator::create(vm, args, Kind::Map, Yields::Keys)
 }
 
 /// <https://tc39.es/ecma262/#sec-map.prototype.values>
-#[builtin("Map.prototype.values")]
+#[builtin("Map.prototype.values", intrinsic = MapValues)]
 fn values(vm: &mut Vm, args: Args) -> Js<Value> {
     iterator::create(vm, args, Kind::Map, Yields::Values)
 }

@@ -10,14 +10,14 @@ use cutaway_vm::table::{self, Entry, Keys};
 use cutaway_vm::{Args, Form, Js, Vm};
 pub(crate) use iterator::list_if_plain;
 
+use crate::array::iterator::define_kind;
 use crate::function::require_new;
-use crate::install::{define_alias, define_prototype, define_tag};
+use crate::install::{define_alias, define_tag};
 use crate::iteration;
 
 pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
-    for slot in [RealmSlot::MapIteratorPrototype, RealmSlot::SetIteratorPrototype] {
-        define_prototype(vm, slot, RealmSlot::IteratorPrototype);
-    }
+    define_kind(vm, Kind::MapIterator, RealmSlot::MapIteratorPrototype, RealmSlot::MapIteratorShape);
+    define_kind(vm, Kind::SetIterator, RealmSlot::SetIteratorPrototype, RealmSlot::SetIteratorShape);
     Ok(())
 }
 

@@ -5,7 +5,6 @@ use cutaway_macros::builtin;
 use cutaway_vm::{Args, Js, Vm};
 
 use super::{construct, find, insert, iterator, receiver, remove};
-use crate::array::iterator::Yields;
 
 /// <https://tc39.es/ecma262/#sec-set-iterable>
 #[builtin("Set", prototype = SetPrototype)]
@@ -14,7 +13,7 @@ fn constructor(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-set.prototype.add>
-#[builtin("Set.prototype.add", length = 1, slot = SetAdd)]
+#[builtin("Set.prototype.add", length = 1, slot = SetAdd, intrinsic = SetAdd)]
 fn add(vm: &mut Vm, args: Args) -> Js<Value> {
     let set = receiver(vm, args, Kind::Set)?;
     insert(vm, set, args.at(0), Value::ZERO).map(|()| args.this())
@@ -41,7 +40,7 @@ fn clear(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-get-set.prototype.size>
-#[builtin("get Set.prototype.size")]
+#[builtin("get Set.prototype.size", intrinsic = SetSize)]
 fn size(vm: &mut Vm, args: Args) -> Js<Value> {
     Ok(Value::smi(receiver::<Collection>(vm, args, Kind::Set)?.table().live()))
 }
@@ -53,13 +52,13 @@ fn for_each(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-set.prototype.entries>
-#[builtin("Set.prototype.entries")]
+#[builtin("Set.prototype.entries", intrinsic = SetEntries)]
 fn entries(vm: &mut Vm, args: Args) -> Js<Value> {
     iterator::create(vm, args, Kind::Set, Yields::Entries)
 }
 
 /// <https://tc39.es/ecma262/#sec-set.prototype.values>
-#[builtin("Set.prototype.values")]
+#[builtin("Set.prototype.values", intrinsic = SetValues)]
 fn values(vm: &mut Vm, args: Args) -> Js<Value> {
     iterator::create(vm, args, Kind::Set, Yields::Values)
 }

@@ -51,12 +51,19 @@ fn apply(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-function.prototype.bind>
-#[builtin("Function.prototype.bind", length = 1)]
+#[builtin("Function.prototype.bind", length = 1, intrinsic = FunctionBind)]
 fn bind(vm: &mut Vm, args: Args) -> Js<Value> {
     let Some(target) = args.this().cast::<Object>().filter(|target| target.is_callable()) else {
         return vm.type_error("Bind must be called on a function");
     };
     let arguments = args.list_from(vm, 1);
+    let unchanged =
+        target.cast::<Closure>().map(Closure::shared).filter(|shared| shared.closure_shape() == target.shape());
+    if let Some((shared, (shape, name))) = unchanged.and_then(|shared| Some((shared, vm.bound_form(shared)?))) {
+        let length = Value::smi((shared.length() - arguments.len() as i32).max(0));
+        let slots = [target.value(), args.at(0), arguments.store().value(), length, name.value()];
+        return Ok(vm.create_from_slots::<Object, 5>(shape, slots).value());
+    }
     let bound = *vm.create_bound_function(target, args.at(0), arguments.store())?;
     let length = if vm.has_own_property(target, names::LENGTH)? { vm.get(target, names::LENGTH)? } else { Value::ZERO };
     let length = if length.is_number() { vm.to_integer(length)? } else { 0.0 };

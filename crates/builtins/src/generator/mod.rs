@@ -79,9 +79,14 @@ fn create_generator(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 fn shape_of(vm: &mut Vm, closure: Closure, kind: Kind, default: RealmSlot) -> Shape {
-    let own = vm.function_prototype(PrototypedClosure::unchecked(closure.value()));
-    let prototype = if own.is_object() { own } else { closure.shared().realm().intrinsic(default) };
-    vm.shape_for(Form::of::<Generator>().kind(kind), prototype)
+    let function = PrototypedClosure::unchecked(closure.value());
+    function.initial_shape().unwrap_or_else(|| {
+        let own = vm.function_prototype(function);
+        let prototype = if own.is_object() { own } else { closure.shared().realm().intrinsic(default) };
+        let shape = vm.shape_for(Form::of::<Generator>().kind(kind), prototype);
+        function.set_initial_shape(Some(shape));
+        shape
+    })
 }
 
 /// Runs a suspended generator up to its next suspension or its end.
@@ -91,23 +96,16 @@ fn resume(vm: &mut Vm, generator: Generator, mode: Mode, input: Value) -> Js<Val
     generator.set_mode(mode as i32);
     let result = vm.resume(generator);
     if result.is_err() || generator.state() == Generator::RUNNING {
-        close(generator);
+        generator.close();
     }
     result
-}
-
-fn close(generator: Generator) {
-    generator.set_state(Generator::FINISHED);
-    generator.set_registers(FixedArray::EMPTY);
-    generator.set_context(Value::ZERO);
-    generator.set_input(Value::ZERO);
 }
 
 /// A generator that has not started cannot catch anything, so `return` and `throw` just finish it.
 #[inline]
 fn is_finished_for(generator: Generator, mode: Mode) -> bool {
     if generator.state() == SUSPENDED_AT_START && mode != Mode::Next {
-        close(generator);
+        generator.close();
     }
     generator.state() == Generator::FINISHED
 }

@@ -7,7 +7,7 @@ use cutaway_vm::{Args, Js, Vm};
 use super::{Mode, is_finished_for, resume};
 
 /// <https://tc39.es/ecma262/#sec-generator.prototype.next>
-#[builtin("%GeneratorPrototype%.next", length = 1)]
+#[builtin("%GeneratorPrototype%.next", length = 1, intrinsic = GeneratorNext)]
 fn next(vm: &mut Vm, args: Args) -> Js<Value> {
     step(vm, args, Mode::Next)
 }

@@ -16,13 +16,13 @@ pub(crate) fn finish(_: &mut Vm) -> Js<()> {
 }
 
 /// <https://tc39.es/ecma262/#sec-isfinite-number>
-#[builtin("isFinite", length = 1)]
+#[builtin("isFinite", length = 1, intrinsic = IsFinite)]
 fn is_finite(vm: &mut Vm, args: Args) -> Js<Value> {
     Ok(vm.to_number(args.at(0))?.is_finite().into())
 }
 
 /// <https://tc39.es/ecma262/#sec-isnan-number>
-#[builtin("isNaN", length = 1)]
+#[builtin("isNaN", length = 1, intrinsic = IsNaN)]
 fn is_nan(vm: &mut Vm, args: Args) -> Js<Value> {
     Ok(vm.to_number(args.at(0))?.is_nan().into())
 }
@@ -39,7 +39,7 @@ fn parse_float(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-parseint-string-radix>
-#[builtin("parseInt", length = 2)]
+#[builtin("parseInt", length = 2, intrinsic = ParseInt)]
 fn parse_int(vm: &mut Vm, args: Args) -> Js<Value> {
     let [value, radix] = args.take();
     // In this range a number's text has no exponent.

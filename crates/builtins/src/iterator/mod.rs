@@ -84,7 +84,7 @@ fn set_tag(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-iterator.prototype-%symbol.iterator%>
-#[builtin("Iterator.prototype[@@iterator]")]
+#[builtin("Iterator.prototype[@@iterator]", intrinsic = ReturnReceiver)]
 fn iterator(_: &mut Vm, args: Args) -> Js<Value> {
     Ok(args.this())
 }

@@ -50,7 +50,7 @@ pub(crate) fn define_numbers(vm: &mut Vm, holder: Object, constants: &[(&str, f6
 }
 
 /// <https://tc39.es/ecma262/#sec-number-constructor-number-value>
-#[builtin("Number", length = 1, prototype = NumberPrototype)]
+#[builtin("Number", length = 1, prototype = NumberPrototype, intrinsic = NumberConstructor)]
 fn constructor(vm: &mut Vm, args: Args) -> Js<Value> {
     let numeric = vm.to_numeric(args.get(0).unwrap_or(Value::ZERO))?;
     let number = numeric.cast().map_or(numeric, |big| vm.number(bigint::to_f64(big)));
@@ -73,13 +73,13 @@ fn is_finite(_: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-number.isinteger>
-#[builtin("Number.isInteger", length = 1)]
+#[builtin("Number.isInteger", length = 1, intrinsic = NumberIsInteger)]
 fn is_integer(_: &mut Vm, args: Args) -> Js<Value> {
     is_number_that(args, |number| number.fract() == 0.0)
 }
 
 /// <https://tc39.es/ecma262/#sec-number.isnan>
-#[builtin("Number.isNaN", length = 1)]
+#[builtin("Number.isNaN", length = 1, intrinsic = NumberIsNaN)]
 fn is_nan(_: &mut Vm, args: Args) -> Js<Value> {
     is_number_that(args, f64::is_nan)
 }

@@ -8,7 +8,7 @@ use super::{describe_own_property, require_object, require_prototype, set_protot
 use crate::iteration;
 
 /// <https://tc39.es/ecma262/#sec-object-value>
-#[builtin("Object", length = 1, prototype = ObjectPrototype, slot = ObjectConstructor)]
+#[builtin("Object", length = 1, prototype = ObjectPrototype, slot = ObjectConstructor, intrinsic = ObjectConstructor)]
 fn object(vm: &mut Vm, args: Args) -> Js<Value> {
     let (new_target, value) = (args.new_target(), args.at(0));
     let object = if !new_target.is_undefined() && new_target != args.callee().value() {
@@ -71,14 +71,14 @@ fn get_own_property_symbols(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-object.hasown>
-#[builtin("Object.hasOwn", length = 2)]
+#[builtin("Object.hasOwn", length = 2, intrinsic = ObjectHasOwn)]
 fn has_own(vm: &mut Vm, args: Args) -> Js<Value> {
     let (object, key) = (vm.to_object(args.at(0))?, vm.to_property_key(args.at(1))?);
     vm.has_own_property(object, key).map(Value::from)
 }
 
 /// <https://tc39.es/ecma262/#sec-object.is>
-#[builtin("Object.is", length = 2)]
+#[builtin("Object.is", length = 2, intrinsic = ObjectIs)]
 fn is(vm: &mut Vm, args: Args) -> Js<Value> {
     Ok(vm.same_value(args.at(0), args.at(1)).into())
 }
@@ -131,7 +131,7 @@ fn define_property(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-object.getprototypeof>
-#[builtin("Object.getPrototypeOf", length = 1)]
+#[builtin("Object.getPrototypeOf", length = 1, intrinsic = ObjectGetPrototypeOf)]
 fn get_prototype_of(vm: &mut Vm, args: Args) -> Js<Value> {
     let object = vm.to_object(args.at(0))?;
     vm.get_prototype_of(object)

@@ -106,7 +106,7 @@ fn to_string(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-object.prototype.valueof>
-#[builtin("Object.prototype.valueOf")]
+#[builtin("Object.prototype.valueOf", intrinsic = ObjectValueOf)]
 fn value_of(vm: &mut Vm, args: Args) -> Js<Value> {
     vm.to_object(args.this()).map(Value::from)
 }

@@ -2,50 +2,43 @@
 
 use cutaway_layout::*;
 use cutaway_macros::builtin;
-use cutaway_vm::{Args, Form, Js, Vm};
+use cutaway_vm::{Args, Js, Vm};
 
-use super::{code_point_at, this_string};
-use crate::install::{define_prototype, define_tag};
-
-heap_objects! {
-    struct StringIterator: Object = StringIterator { string: JsString, position: i32 }
-}
+use super::this_string;
+use crate::array::iterator::define_kind;
+use crate::install::define_tag;
 
 pub(super) fn prepare(vm: &mut Vm) {
-    define_prototype(vm, RealmSlot::StringIteratorPrototype, RealmSlot::IteratorPrototype);
+    define_kind(vm, Kind::StringIterator, RealmSlot::StringIteratorPrototype, RealmSlot::StringIteratorShape);
 }
 
 pub(super) fn finish(vm: &mut Vm) {
     let realm = vm.realm();
     let prototype = realm.object(RealmSlot::StringIteratorPrototype);
     define_tag(vm, prototype, "String Iterator");
-    let shape = vm.shape_for(Form::of::<StringIterator>(), prototype.value());
-    realm.set_intrinsic(RealmSlot::StringIteratorShape, shape);
     vm.watch(prototype, names::NEXT, Protector::CollectionIteration);
     vm.watch(realm.object(RealmSlot::StringPrototype), names::SYMBOL_ITERATOR, Protector::CollectionIteration);
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype-%symbol.iterator%>
-#[builtin("String.prototype[@@iterator]")]
+#[builtin("String.prototype[@@iterator]", intrinsic = StringIterate)]
 fn iterate(vm: &mut Vm, args: Args) -> Js<Value> {
     let string = this_string(vm, args)?;
-    let iterator: StringIterator = vm.create(vm.realm().shape_at(RealmSlot::StringIteratorShape));
-    iterator.set_string(string);
-    Ok(iterator.into())
+    Ok(vm.create_iterator(RealmSlot::StringIteratorShape, string.value(), Yields::Values).value())
 }
 
 /// <https://tc39.es/ecma262/#sec-%stringiteratorprototype%.next>
-#[builtin("%StringIteratorPrototype%.next")]
+#[builtin("%StringIteratorPrototype%.next", intrinsic = StringIteratorNext)]
 fn next(vm: &mut Vm, args: Args) -> Js<Value> {
-    let Some(iterator) = args.this().cast::<StringIterator>() else {
+    let Some(iterator) = args.this().cast::<ListIterator>().filter(|this| this.kind() == Kind::StringIterator) else {
         return vm.incompatible_receiver("String Iterator.prototype.next", args.this());
     };
-    let (flat, start) = (vm.flatten(iterator.string()), iterator.position() as usize);
-    if start == flat.units().len() {
+    let start = iterator.position().word() >> 1;
+    let Some(string) = iterator.source().cast::<JsString>().filter(|string| start < string.length()) else {
+        iterator.set_source(Value::ZERO);
         return Ok(vm.create_iterator_result(Value::UNDEFINED, true).into());
-    }
-    let end = code_point_at(flat.units(), start).1;
-    iterator.set_position(end as i32);
-    let character = vm.string_from_units(flat.units().slice(start..end));
+    };
+    let character = vm.code_point_string(string, start);
+    iterator.set_position(Value::smi((start + character.length()) as i32));
     Ok(vm.create_iterator_result(character.into(), false).into())
 }

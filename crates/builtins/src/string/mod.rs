@@ -68,7 +68,7 @@ pub(crate) fn this_primitive<T>(vm: &mut Vm, args: Args, class: &str, read: impl
 }
 
 /// <https://tc39.es/ecma262/#sec-string-constructor-string-value>
-#[builtin("String", length = 1, prototype = StringPrototype)]
+#[builtin("String", length = 1, prototype = StringPrototype, intrinsic = StringConstructor)]
 fn constructor(vm: &mut Vm, args: Args) -> Js<Value> {
     let (value, new_target) = (args.get(0).unwrap_or(Value::EMPTY_STRING), args.new_target());
     if let Some(symbol) = value.cast::<Symbol>().filter(|_| new_target.is_undefined()) {

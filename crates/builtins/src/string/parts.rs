@@ -49,7 +49,7 @@ fn char_code_at(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.codepointat>
-#[builtin("String.prototype.codePointAt", length = 1)]
+#[builtin("String.prototype.codePointAt", length = 1, intrinsic = StringCodePointAt)]
 fn code_point_at(vm: &mut Vm, args: Args) -> Js<Value> {
     let (string, index) = (this_string(vm, args)?, vm.to_integer(args.at(0))?);
     let read = |_: &mut Vm, text: Units, index| Value::smi(super::code_point_at(text, index).0 as i32);
@@ -57,7 +57,7 @@ fn code_point_at(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.slice>
-#[builtin("String.prototype.slice", length = 2)]
+#[builtin("String.prototype.slice", length = 2, intrinsic = StringSlice)]
 fn slice(vm: &mut Vm, args: Args) -> Js<Value> {
     let string = this_string(vm, args)?;
     let length = string.length().into();
@@ -67,7 +67,7 @@ fn slice(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.substring>
-#[builtin("String.prototype.substring", length = 2)]
+#[builtin("String.prototype.substring", length = 2, intrinsic = StringSubstring)]
 fn substring(vm: &mut Vm, args: Args) -> Js<Value> {
     let string = this_string(vm, args)?;
     let start = to_position(vm, args.at(0), string.length(), 0)?;

@@ -71,12 +71,13 @@ impl Asm {
         self.bind(yes);
     }
 
-    /// Falls through if the value is an array with no symbols of its own, whose prototype is `array_prototype`.
+    /// Falls through if the value is an array with fast elements and no symbols of its own, whose prototype is `array_prototype`.
     pub fn branch_unless_plain_array(&mut self, value: Reg, array_prototype: Src, no: Label) {
         self.branch(is_smi(value), no);
         self.mov(TEMP, shape_of(value));
         self.branch(shape_is(TEMP, Cond::Ne, Kind::Array), no);
         self.branch(shape_has(TEMP, ShapeFlags::HAS_SYMBOLS), no);
+        self.branch(above(field(TEMP, Shape::ELEMENTS_KIND), ElementsKind::Holey as i32).byte(), no);
         self.branch(ne(field(TEMP, Shape::PROTOTYPE), array_prototype), no);
     }
 
@@ -103,6 +104,40 @@ impl Asm {
         self.branch(any_bits(shape_of(string), JsString::WIDE_BIT as i32), wide);
         self.load(W8, target, Mem::indexed(TEMP, target, 0, JsString::SIZE as i32 - 1));
         self.bind(done);
+    }
+
+    /// Decides whether two strings are equal, if their lengths differ or both are short and have Latin-1 tails.
+    /// It keeps the strings, and always jumps.
+    pub fn compare_short_strings(&mut self, [a, b]: [Reg; 2], [index, scratch]: [Reg; 2], ways: [Label; 3]) {
+        const MAX_LENGTH: i32 = 48;
+        let [equal, different, unknown] = ways;
+        self.mov(index, field(a, JsString::COUNT));
+        self.branch(ne(index, field(b, JsString::COUNT)), different);
+        self.branch(above(index, MAX_LENGTH * 2), unknown);
+        self.mov(scratch, shape_of(a));
+        self.or(scratch, scratch, shape_of(b));
+        self.branch(any_bits(scratch, (JsString::WIDE_BIT | JsString::INDIRECT_BIT) as i32), unknown);
+        // Words are read from the end. One that starts before the characters has those bytes shifted out.
+        let word_of = |asm: &mut Asm, string: Reg| {
+            asm.add(TEMP, string, index);
+            field(TEMP, JsString::SIZE).plus(-8)
+        };
+        let last = self.label();
+        self.shr(index, index, 1);
+        let again = self.here();
+        let word = word_of(self, a);
+        self.mov64(scratch, word);
+        let word = word_of(self, b);
+        self.sized_op(Op::Xor, W64, scratch, scratch, word);
+        self.branch(le(index, 8), last);
+        self.branch(ne(scratch, 0).wide(), different);
+        self.sub(index, index, 8);
+        self.jump(again);
+        self.bind(last);
+        self.op(Op::Mul, index, index, -8);
+        self.sized_op(Op::Shr, W64, scratch, scratch, index);
+        self.branch(ne(scratch, 0).wide(), different);
+        self.jump(equal);
     }
 
     /// The string of one code unit.

@@ -3,7 +3,7 @@
 pub(crate) mod operators;
 
 use cutaway_bytecode::{self as bytecode, Const, Count, Instruction, Offset, OperandKind, RegList, Site, TypeName};
-use cutaway_layout::feedback::{Action, SiteRef};
+use cutaway_layout::feedback::{Action, SiteRef, answers};
 use cutaway_layout::*;
 use cutaway_masm::Width::*;
 use cutaway_masm::regs::*;
@@ -245,7 +245,10 @@ pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
                 t.asm().branch(is_smi(ACC), slow);
                 t.asm().branch(!is_string(ACC), slow);
             },
-            |t| t.call_rust_on_accumulator(Entry::ToString),
+            |t| {
+                t.asm().mov(A1, ACC);
+                t.call_stub(Stub::ToString);
+            },
         ),
         I::ToName => t.with_slow_path(
             |t, slow| t.asm().when(!is_smi(ACC), |asm| asm.branch(is_object(ACC), slow)),
@@ -266,11 +269,7 @@ pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
             t.asm().boolean(ACC, eq(S0, ACC));
         }
         I::TestInstanceOf { object, site } => with_two_operands(t, Stub::InstanceOf, object, site),
-        I::TestIn { key } => {
-            t.load_register(A1, key);
-            t.asm().mov(A2, ACC);
-            t.call_stub(Stub::HasProperty);
-        }
+        I::TestIn { key, site } => with_two_operands(t, Stub::HasProperty, key, site),
         I::TestUndetectable => {
             let is_nullish = t.asm().is_nullish(ACC);
             t.asm().boolean(ACC, is_nullish);
@@ -278,13 +277,18 @@ pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
         I::TestNull => t.asm().boolean(ACC, is(ACC, Value::NULL)),
         I::TestUndefined => t.asm().boolean(ACC, is(ACC, Value::UNDEFINED)),
         I::TestTypeOf { name } => test_type_of(t, name),
-        I::TestArrayIterable => {
+        I::TestArrayIterable { site } => {
             t.load_realm(S0);
             t.asm().mov(S0, field(S0, Realm::offset_of(RealmSlot::ArrayPrototype as u32)));
             t.asm().boolean_unless(ACC, |asm, no| {
                 asm.branch(is_broken(Protector::ArrayIteration), no);
+                asm.branch(is_broken(Protector::NoPrototypeElements), no);
                 asm.branch_unless_plain_array(ACC, S0.into(), no);
             });
+            t.asm().select(is(ACC, Value::TRUE), S0, answers::YES, answers::NO);
+            let site = t.site(A3, site);
+            let flags = t.field_of(site, SiteRef::STRONG);
+            t.asm().modify(Op::Or, W32, flags, S0);
         }
 
         I::CallProperty { callee, arguments, site } => {
@@ -341,7 +345,8 @@ pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
         }
         I::CreateArray { elements, site } => {
             t.locate_list(A1, A2, elements);
-            create(t, Entry::CreateArray, site);
+            t.load_site(A3, site);
+            t.call_stub(Stub::CreateArray);
         }
         I::CreateArrayLiteral { literals, site } => {
             t.load_constant(A1, literals);
@@ -350,7 +355,8 @@ pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
         I::CreateObject { keys, values, site } => {
             t.locate_list(A1, A2, values);
             t.load_constant(A2, keys);
-            create(t, Entry::CreateObject, site);
+            t.load_site(A3, site);
+            t.call_stub(Stub::CreateObject);
         }
         I::CreateRegExpLiteral { pattern, flags, site } => {
             t.load_constant(A1, pattern);
@@ -361,8 +367,9 @@ pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
             t.asm().mov(A1, ACC);
             t.call_stub(Stub::ForInEnumerate);
         }
-        I::ForInNext { object, keys, index } => {
-            [(A1, object), (A2, keys), (A3, index)]
+        I::ForInNext { object, keys, index, site } => {
+            t.load_site(A3, site);
+            [(A1, object), (A2, keys), (A4, index)]
                 .into_iter()
                 .for_each(|(target, from)| t.load_register(target, from));
             t.call_stub(Stub::ForInNext);

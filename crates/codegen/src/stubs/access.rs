@@ -30,7 +30,7 @@ pub(super) fn define(stubs: &mut Stubs) {
     let store = stubs.define_inner("StoreHandler", |asm| run_store_handler(asm, miss));
     let probe_loads = stubs.define_inner("LoadCache", |asm| {
         probe_cache(asm, isolate::LOAD_CACHE, KEY, miss);
-        asm.jump(load);
+        run_common_load(asm, load);
     });
     let probe_stores = stubs.define_inner("StoreCache", |asm| {
         probe_cache(asm, isolate::STORE_CACHE, KEY, miss);
@@ -44,10 +44,11 @@ pub(super) fn define(stubs: &mut Stubs) {
             }
             begin(asm, Entry::LoadMiss);
             if stub == Stub::LoadMegamorphic {
-                asm.jump(probe_loads)
+                probe_cache(asm, isolate::LOAD_CACHE, KEY, miss);
             } else {
-                search_site(asm, load, probe_loads, miss)
+                search_site(asm, probe_loads, miss);
             }
+            run_common_load(asm, load);
         });
     }
     for (stub, entry, megamorphic) in
@@ -55,7 +56,8 @@ pub(super) fn define(stubs: &mut Stubs) {
     {
         stubs.define(stub, |asm| {
             begin(asm, entry);
-            search_site(asm, store, megamorphic, miss);
+            search_site(asm, megamorphic, miss);
+            run_store_handler(asm, miss);
         });
     }
 
@@ -93,9 +95,15 @@ pub(super) fn define(stubs: &mut Stubs) {
 /// Finds the shape to look for. All strings count as one, and a Smi as a heap number.
 fn begin(asm: &mut Asm, miss: Entry) {
     asm.entry_address(MISS, miss);
-    asm.mov(SHAPE, shape_word(Kind::HeapNumber));
-    asm.when(!is_smi(OBJECT), |asm| asm.mov(SHAPE, shape_of(OBJECT)));
-    asm.when(below_eq(SHAPE, shape_word(Kind::InternedUtf16)), |asm| asm.mov(SHAPE, shape_word(Kind::Latin1)));
+    let found = asm.label();
+    let smi = asm.defer(move |asm| {
+        asm.mov(SHAPE, shape_word(Kind::HeapNumber));
+        asm.jump(found);
+    });
+    asm.branch(is_smi(OBJECT), smi);
+    asm.mov(SHAPE, shape_of(OBJECT));
+    asm.rarely(below_eq(SHAPE, shape_word(Kind::InternedUtf16)), |asm| asm.mov(SHAPE, shape_word(Kind::Latin1)));
+    asm.bind(found);
 }
 
 fn branch_if_megamorphic(asm: &mut Asm, target: Label) {
@@ -103,23 +111,45 @@ fn branch_if_megamorphic(asm: &mut Asm, target: Label) {
     asm.branch(below(SITE, statics::END as i32), target);
 }
 
-fn search_site(asm: &mut Asm, found: Label, megamorphic: Label, miss: Label) {
-    let (pair, end) = (S1, S2);
-    asm.mov(HANDLER, field(SITE, SiteRef::STRONG));
-    asm.branch(eq(field(SITE, SiteRef::WEAK), SHAPE), found);
-    asm.when(!is(field(SITE, SiteRef::WEAK), feedback::POLYMORPHIC), |asm| {
+/// Falls through with the handler.
+fn search_site(asm: &mut Asm, megamorphic: Label, miss: Label) {
+    let (pair, end, found) = (S1, S2, asm.label());
+    let other = asm.defer(move |asm| {
+        let list = asm.label();
+        asm.branch(is(field(SITE, SiteRef::WEAK), feedback::POLYMORPHIC), list);
         branch_if_megamorphic(asm, megamorphic);
         asm.jump(miss);
+        asm.bind(list);
+        asm.mov(pair, HANDLER);
+        asm.mov(end, field(pair, Sequence::COUNT));
+        asm.address(W32, end, Mem::indexed(pair, end, 2, 0));
+        let next = asm.here();
+        asm.mov(HANDLER, field(pair, WeakPairs::offset_of(1)));
+        asm.branch(eq(field(pair, WeakPairs::offset_of(0)), SHAPE), found);
+        asm.add(pair, pair, 8);
+        asm.branch(ne(pair, end), next);
+        asm.jump(miss);
     });
-    asm.mov(pair, HANDLER);
-    asm.mov(end, field(pair, Sequence::COUNT));
-    asm.address(W32, end, Mem::indexed(pair, end, 2, 0));
-    let next = asm.here();
-    asm.mov(HANDLER, field(pair, WeakPairs::offset_of(1)));
-    asm.branch(eq(field(pair, WeakPairs::offset_of(0)), SHAPE), found);
-    asm.add(pair, pair, 8);
-    asm.branch(ne(pair, end), next);
-    asm.jump(miss);
+    asm.mov(HANDLER, field(SITE, SiteRef::STRONG));
+    asm.branch(ne(field(SITE, SiteRef::WEAK), SHAPE), other);
+    asm.bind(found);
+}
+
+/// Returns an own field that is not a double, or a prototype's constant. Any other handler goes to `general`.
+fn run_common_load(asm: &mut Asm, general: Label) {
+    asm.when(is_smi(HANDLER), |asm| {
+        asm.branch(any_bits(HANDLER, ((1 << Action::OFFSET_SHIFT) - 1) & !Action::OUT_OF_LINE), general);
+        asm.select(any_bits(HANDLER, Action::OUT_OF_LINE), ACC, field(OBJECT, Object::STORE), OBJECT);
+        asm.shr(HANDLER, HANDLER, Action::OFFSET_SHIFT);
+        asm.add(ACC, ACC, HANDLER);
+        asm.mov(ACC, field(ACC, 0));
+        asm.ret();
+    });
+    asm.branch(!is(field(HANDLER, Handler::ACTION), Action::Constant.smi()), general);
+    asm.mov(S1, field(HANDLER, Handler::VALIDITY));
+    asm.branch(ne(field(S1, Validity::IS_BROKEN), 0), general);
+    asm.mov(ACC, field(HANDLER, Handler::OPERAND));
+    asm.ret();
 }
 
 /// Leaves the handler in `S0`. See `isolate::cache_offset`.
@@ -140,7 +170,8 @@ fn dispatch_on_key(asm: &mut Asm, element: Label, named: Label, megamorphic: Lab
     asm.bind(index);
     // A site that has seen a name has no elements among its shapes until it is megamorphic.
     asm.when(!is_smi(field(SITE, SiteRef::SIZE + SiteRef::WEAK)), |asm| asm.jump(miss));
-    search_site(asm, element, element, miss);
+    search_site(asm, element, miss);
+    asm.jump(element);
 
     asm.bind(not_smi);
     asm.mov(S1, shape_of(KEY));
@@ -161,7 +192,8 @@ fn dispatch_on_key(asm: &mut Asm, element: Label, named: Label, megamorphic: Lab
         branch_if_megamorphic(asm, megamorphic);
         asm.jump(miss);
     });
-    search_site(asm, named, megamorphic, miss);
+    search_site(asm, megamorphic, miss);
+    asm.jump(named);
 }
 
 /// Leaves the action's bits in `bits`. A handler that is an object must still be valid.

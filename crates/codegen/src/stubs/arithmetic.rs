@@ -7,7 +7,7 @@ use cutaway_masm::Width::*;
 use cutaway_masm::regs::*;
 use cutaway_masm::*;
 
-use super::Stubs;
+use super::{Stubs, strings};
 use crate::asm::*;
 
 const LEFT: Reg = A1;
@@ -74,14 +74,20 @@ pub(super) fn define(stubs: &mut Stubs) {
     ] {
         stubs.define(stub, |asm| {
             let slow = to_rust(asm, Entry::Compare, opcode);
-            load_floats(asm, slow);
+            let not_numbers = asm.defer(move |asm| {
+                strings::first_difference(asm, slow);
+                note(asm, operands::STRING);
+                let (a, b) = if is_swapped { (S1, S0) } else { (S0, S1) };
+                asm.boolean(ACC, if cond == FloatCond::Lt { lt(a, b) } else { le(a, b) });
+                asm.ret();
+            });
+            load_floats(asm, not_numbers);
             asm.boolean(ACC, if is_swapped { compare_floats(F1, cond, F0) } else { compare_floats(F0, cond, F1) });
             asm.ret();
         });
     }
     stubs.define(Stub::Equal, |asm| equality(asm, O::TestEqual));
     stubs.define(Stub::StrictEqual, |asm| equality(asm, O::TestEqualStrict));
-    stubs.define(Stub::Concatenate, concatenate);
     stubs.define(Stub::TypeOf, type_of);
 }
 
@@ -124,11 +130,16 @@ fn load_floats(asm: &mut Asm, other: Label) {
     }
 }
 
+/// Two strings, or a string and then a Smi.
 fn add_strings(asm: &mut Asm, slow: Label) {
-    for value in [LEFT, RIGHT] {
-        asm.branch(is_smi(value), slow);
-        asm.branch(!is_string(value), slow);
-    }
+    asm.branch(is_smi(LEFT), slow);
+    asm.branch(!is_string(LEFT), slow);
+    asm.when(is_smi(RIGHT), |asm| {
+        note(asm, operands::SMI);
+        strings::small_integer_text(asm, RIGHT, slow);
+        asm.mov(RIGHT, ACC);
+    });
+    asm.branch(!is_string(RIGHT), slow);
     note(asm, operands::STRING);
     asm.jump_stub(Stub::Concatenate);
 }
@@ -192,6 +203,14 @@ fn equality(asm: &mut Asm, opcode: Opcode) {
     note(asm, seen);
     if opcode == Opcode::TestEqual {
         asm.branch(eq(seen, OBJECT), by_word);
+        for (value, other) in [(LEFT, RIGHT), (RIGHT, LEFT)] {
+            let is_nullish = asm.is_nullish(value);
+            asm.when(is_nullish, |asm| {
+                let is_nullish = asm.is_nullish(other);
+                asm.boolean(ACC, is_nullish);
+                asm.ret();
+            });
+        }
         asm.branch(any_bits(seen, !(STRING | NAME)), slow);
     }
     asm.branch(eq(LEFT, RIGHT), by_word);
@@ -201,8 +220,12 @@ fn equality(asm: &mut Asm, opcode: Opcode) {
     for value in [LEFT, RIGHT] {
         asm.branch(!is_string(value), different);
     }
-    asm.mov(S0, field(LEFT, JsString::COUNT));
-    asm.branch(ne(field(RIGHT, JsString::COUNT), S0), different);
+    let [same, long] = asm.labels();
+    asm.compare_short_strings([LEFT, RIGHT], [S0, S1], [same, different, long]);
+    asm.bind(same);
+    asm.constant(ACC, Value::TRUE);
+    asm.ret();
+    asm.bind(long);
     for value in [LEFT, RIGHT] {
         asm.mov(S0, shape_of(value));
         asm.and(S0, S0, !(JsString::WIDE_BIT as i32));
@@ -217,60 +240,6 @@ fn equality(asm: &mut Asm, opcode: Opcode) {
     asm.ret();
     asm.bind(different);
     asm.constant(ACC, Value::FALSE);
-    asm.ret();
-}
-
-/// Takes two strings.
-fn concatenate(asm: &mut Asm) {
-    let (count, slow) = (S0, asm.defer(|asm| asm.jump_rust(Entry::Concatenate)));
-    for (empty, other) in [(LEFT, RIGHT), (RIGHT, LEFT)] {
-        asm.rarely(is(empty, Value::EMPTY_STRING), move |asm| {
-            asm.mov(ACC, other);
-            asm.ret();
-        });
-    }
-    asm.mov(count, field(LEFT, JsString::COUNT));
-    asm.add(count, count, field(RIGHT, JsString::COUNT));
-    let short = asm.defer(move |asm| copy_both(asm, count, slow));
-    asm.branch(below(count, JsString::MIN_INDIRECT_LENGTH as i32 * 2), short);
-    asm.branch(above(count, JsString::MAX_LENGTH as i32 * 2), slow);
-    asm.allocate(ACC, Rope::SIZE as i32);
-    asm.mov(S1, shape_of(LEFT));
-    asm.or(S1, S1, shape_of(RIGHT));
-    asm.and(S1, S1, JsString::WIDE_BIT as i32);
-    asm.add(S1, S1, shape_word(Kind::RopeLatin1));
-    let fields = [(0, S1.into()), (JsString::COUNT, count.into()), (JsString::HASH_FIELD, Src::Imm(0))];
-    for (offset, value) in fields.into_iter().chain([(Rope::LEFT, LEFT.into()), (Rope::RIGHT, RIGHT.into())]) {
-        asm.store(W32, field(ACC, offset), value);
-    }
-    asm.ret();
-}
-
-/// Joins two short strings whose Latin-1 characters are their own tails. `count` is the Smi of their total length.
-fn copy_both(asm: &mut Asm, count: Reg, other: Label) {
-    let (index, source, target) = (S1, S2, S3);
-    asm.mov(index, shape_of(LEFT));
-    asm.or(index, index, shape_of(RIGHT));
-    asm.branch(any_bits(index, (JsString::WIDE_BIT | JsString::INDIRECT_BIT) as i32), other);
-    asm.shr(index, count, 1);
-    asm.add(index, index, JsString::SIZE as i32 + 3);
-    asm.and(index, index, !3);
-    asm.allocate(ACC, index);
-    asm.store(W32, shape_of(ACC), shape_word(Kind::Latin1));
-    asm.store(W32, field(ACC, JsString::COUNT), count);
-    asm.store(W32, field(ACC, JsString::HASH_FIELD), 0);
-    asm.address(W64, target, field(ACC, JsString::SIZE));
-    for part in [LEFT, RIGHT] {
-        asm.address(W64, source, field(part, JsString::SIZE));
-        asm.mov(count, field(part, JsString::COUNT));
-        asm.shr(count, count, 1);
-        asm.mov(index, count);
-        asm.count_down_loop(index, |asm| {
-            asm.load(W8, TEMP, Mem::indexed(source, index, 0, 0));
-            asm.store(W8, Mem::indexed(target, index, 0, 0), TEMP);
-        });
-        asm.add64(target, target, count);
-    }
     asm.ret();
 }
 

@@ -1,5 +1,6 @@
 //! Making closures and contexts, and keeping the state of generators and of `for-in`.
 
+use cutaway_layout::feedback::{SiteRef, answers};
 use cutaway_layout::*;
 use cutaway_masm::Width::*;
 use cutaway_masm::regs::*;
@@ -81,6 +82,14 @@ fn allocate_with_store(asm: &mut Asm, size: u32, count: Reg) {
     asm.store(W32, field(S1, Sequence::COUNT), S0);
 }
 
+/// Allocates an array in `ACC`. The caller fills the `count` elements of its store, which is in `S1`.
+pub(super) fn allocate_array(asm: &mut Asm, shape: Reg, count: Reg) {
+    allocate_with_store(asm, Array::SIZE, count);
+    asm.store(W32, shape_of(ACC), shape);
+    asm.store(W32, field(ACC, Array::LENGTH_VALUE), S0);
+    asm.when(eq(count, 0), |asm| asm.store(W32, field(ACC, Array::ELEMENTS), FixedArray::EMPTY.imm()));
+}
+
 /// Two objects in one allocation must fit a block.
 const MAX_JOINT_ELEMENTS: i32 = 2000;
 
@@ -88,13 +97,22 @@ const MAX_JOINT_ELEMENTS: i32 = 2000;
 fn create_arguments(asm: &mut Asm) {
     use cutaway_bytecode::ArgumentsKind;
     let (count, realm, slow) = (A2, A3, asm.defer(|asm| asm.jump_rust(Entry::CreateArguments)));
+    let (skipped, copy) = (S2, asm.label());
     let in_realm = |slot: RealmSlot| field(realm, Realm::offset_of(slot as u32));
     asm.mov(count, slot(frame::ARGUMENT_COUNT));
-    asm.branch(eq(A1, ArgumentsKind::Rest as i32), slow);
     asm.branch(above(count, MAX_JOINT_ELEMENTS), slow);
     asm.mov(A4, slot(frame::FUNCTION));
     asm.mov(realm, field(A4, Closure::SHARED));
+    asm.mov(skipped, field(realm, SharedFunction::PARAMETER_COUNT));
     asm.mov(realm, field(realm, SharedFunction::REALM));
+    asm.when(eq(A1, ArgumentsKind::Rest as i32), |asm| {
+        asm.sub(count, count, skipped);
+        asm.select(lt(count, 0), count, 0, count);
+        asm.mov(A5, in_realm(RealmSlot::PackedArrayShape));
+        allocate_array(asm, A5, count);
+        asm.jump(copy);
+    });
+    asm.mov(skipped, 0);
     asm.mov(A5, in_realm(RealmSlot::SloppyArgumentsShape));
     asm.when(eq(A1, ArgumentsKind::Strict as i32), |asm| {
         asm.mov(A4, in_realm(RealmSlot::RestrictedAccessor));
@@ -105,9 +123,11 @@ fn create_arguments(asm: &mut Asm) {
     let internal = [(0, A5.into()), (Arguments::CONTEXT, Src::Imm(0)), (Arguments::ALIASES, Src::Imm(0))];
     let properties = (Arguments::SIZE..).step_by(4).zip([S0, A4, realm].map(Src::from));
     internal.into_iter().chain(properties).for_each(|(offset, value)| asm.store(W32, field(ACC, offset), value));
+    asm.bind(copy);
+    asm.address(W64, skipped, Mem::indexed(FP, skipped, 3, frame::FIRST_ARGUMENT));
     let element = asm.element(S1, S1, count, 0, ElementsKind::Packed);
     asm.count_down_loop(count, |asm| {
-        asm.mov(TEMP, Mem::indexed(FP, count, 3, frame::FIRST_ARGUMENT));
+        asm.mov(TEMP, Mem::indexed(skipped, count, 3, 0));
         asm.store(W32, element, TEMP);
     });
     asm.ret();
@@ -118,9 +138,7 @@ fn construct_array(asm: &mut Asm) {
     let slow = asm.defer(|asm| asm.jump_rust(Entry::ConstructArray));
     asm.sub(S0, A1, 1);
     asm.branch(above_eq(S0, MAX_JOINT_ELEMENTS), slow);
-    allocate_with_store(asm, Array::SIZE, A1);
-    asm.store(W32, shape_of(ACC), A2);
-    asm.store(W32, field(ACC, Array::LENGTH_VALUE), S0);
+    allocate_array(asm, A2, A1);
     let element = asm.element(S1, S1, A1, 0, ElementsKind::Packed);
     asm.count_down_loop(A1, |asm| asm.store(W32, element, Value::HOLE.imm()));
     asm.ret();
@@ -163,17 +181,19 @@ fn resume_generator(asm: &mut Asm) {
     asm.ret();
 }
 
-/// Takes the object, the keys and the index.
+/// Takes the object, the keys, the site and the index.
 fn for_in_next(asm: &mut Asm) {
     asm.constant(ACC, Value::HOLE);
-    asm.when(below(A3, field(A2, Sequence::COUNT)), |asm| {
-        let key = asm.element(S0, A2, A3, 1, ElementsKind::Packed);
+    asm.when(below(A4, field(A2, Sequence::COUNT)), |asm| {
+        let key = asm.element(S0, A2, A4, 1, ElementsKind::Packed);
         asm.mov(ACC, key);
         asm.mov(S0, shape_of(A1));
         asm.rarely(ne(field(S0, Shape::ENUMERATED), A2), |asm| {
+            asm.modify(Op::Or, W32, field(A3, SiteRef::STRONG), answers::NO);
             asm.mov(A2, ACC);
             asm.jump_rust(Entry::ForInFilter);
         });
+        asm.modify(Op::Or, W32, field(A3, SiteRef::STRONG), answers::YES);
     });
     asm.ret();
 }

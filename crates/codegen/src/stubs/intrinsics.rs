@@ -1,5 +1,6 @@
 //! Fast paths of the hottest built-in functions. Each is entered as the function would be, and declines to its Rust body.
 
+use cutaway_layout::frame::Marker;
 use cutaway_layout::*;
 use cutaway_masm::Width::*;
 use cutaway_masm::regs::*;
@@ -12,7 +13,7 @@ pub(super) const THIS: Reg = A4;
 pub(super) const FIRST: Reg = A5;
 
 /// Index 0 is the receiver.
-fn argument(index: i32) -> Mem {
+pub(super) fn argument(index: i32) -> Mem {
     Mem::at(SP, RETURN_ADDRESS_BYTES + index * 8)
 }
 
@@ -46,17 +47,23 @@ pub(super) fn define(stubs: &mut Stubs) {
         asm.tag_float(ACC, F0);
         asm.ret();
     });
-    for (stub, kind) in [(Stub::MapGet, Kind::Map), (Stub::MapHas, Kind::Map), (Stub::SetHas, Kind::Set)] {
-        stubs.define(stub, |asm| collection_lookup(asm, kind, stub == Stub::MapGet, decline));
+    for stub in [Stub::ArrayIndexOf, Stub::ArrayIncludes] {
+        stubs.define(stub, |asm| array_search(asm, stub == Stub::ArrayIndexOf, decline));
     }
+    stubs.define(Stub::GeneratorNext, |asm| generator_next(asm, decline));
 }
 
-/// Loads a receiver that is a heap object, its shape in `S0`, and the first of exactly `count` arguments.
-pub(super) fn load_operands(asm: &mut Asm, count: i32, decline: Label) {
-    asm.branch(ne(ARGC, count), decline);
+/// Loads a receiver that is a heap object, and its shape in `S0`.
+fn load_receiver(asm: &mut Asm, decline: Label) {
     asm.mov(THIS, argument(0));
     asm.branch(is_smi(THIS), decline);
     asm.mov(S0, shape_of(THIS));
+}
+
+/// The same, with the first of exactly `count` arguments.
+pub(super) fn load_operands(asm: &mut Asm, count: i32, decline: Label) {
+    asm.branch(ne(ARGC, count), decline);
+    load_receiver(asm, decline);
     if count > 0 {
         asm.mov(FIRST, argument(1));
     }
@@ -94,8 +101,11 @@ fn function_apply(asm: &mut Asm, decline: Label) {
 }
 
 /// Leaves the store in `S1`, the length in `S3` and the elements kind in `S4`.
-fn load_fast_array(asm: &mut Asm, argument_count: i32, decline: Label) {
-    load_operands(asm, argument_count, decline);
+fn load_fast_array(asm: &mut Asm, argument_count: Option<i32>, decline: Label) {
+    match argument_count {
+        Some(count) => load_operands(asm, count, decline),
+        None => load_receiver(asm, decline),
+    }
     asm.branch(shape_is(S0, Cond::Ne, Kind::Array), decline);
     asm.branch(shape_has(S0, ShapeFlags::GUARDED_ELEMENTS), decline);
     asm.load(W8, S4, field(S0, Shape::ELEMENTS_KIND));
@@ -104,24 +114,71 @@ fn load_fast_array(asm: &mut Asm, argument_count: i32, decline: Label) {
     asm.mov(S3, field(THIS, Array::LENGTH_VALUE));
 }
 
+/// Gives a small array with tagged elements room for `needed`, a Smi, or jumps. The store is in `S1`, before and after.
+fn grow_store(asm: &mut Asm, needed: Reg, decline: Label) {
+    const MAX_LENGTH: i32 = 1000;
+    let (larger, index, capacity) = (S0, S2, A3);
+    asm.branch(above(needed, Value::smi(MAX_LENGTH).imm()), decline);
+    asm.shr(capacity, needed, 1);
+    asm.shr(index, needed, 2);
+    asm.add(capacity, capacity, index);
+    asm.select(eq(capacity, 1), index, 3, 12);
+    asm.add(capacity, capacity, index);
+    asm.shl(index, capacity, 2);
+    asm.add(index, index, FixedArray::SIZE as i32);
+    asm.allocate(larger, index);
+    asm.store(W32, shape_of(larger), shape_word(Kind::FixedArray));
+    asm.shl(index, capacity, 1);
+    asm.store(W32, field(larger, Sequence::COUNT), index);
+    asm.store_field(THIS, Array::ELEMENTS, larger);
+    asm.shr(index, S3, 1);
+    let target = asm.element(larger, larger, capacity, 0, ElementsKind::Packed);
+    let again = asm.here();
+    asm.sub(capacity, capacity, 1);
+    asm.store(W32, target, Value::HOLE.imm());
+    asm.branch(ne(capacity, index), again);
+    let source = asm.element(S1, S1, capacity, 0, ElementsKind::Packed);
+    asm.count_down_loop(capacity, |asm| {
+        asm.mov(TEMP, source);
+        asm.store(W32, target, TEMP);
+    });
+    asm.mov(S1, field(THIS, Array::ELEMENTS));
+}
+
 fn array_push(asm: &mut Asm, decline: Label) {
-    load_fast_array(asm, 1, decline);
+    let (length, kind, position) = (S3, S4, S0);
+    let pushed = Mem::indexed(SP, position, 3, argument(1).offset);
+    load_fast_array(asm, None, decline);
     asm.branch(is_broken(Protector::NoPrototypeElements), decline);
-    asm.branch(above_eq(S3, field(S1, Sequence::COUNT)), decline);
-    asm.add(ACC, S3, Value::smi(1).imm());
-    for kind in [ElementsKind::Packed, ElementsKind::PackedDouble, ElementsKind::PackedSmi] {
-        asm.when(above_eq(S4, kind as i32), |asm| {
-            elements::store_fast(asm, kind, [S1, S3, FIRST], decline, |asm| {
-                asm.store(W32, field(THIS, Array::LENGTH_VALUE), ACC);
-            });
-            asm.ret();
+    asm.address(W32, ACC, Mem::indexed(length, ARGC, 1, 0));
+    asm.sub(TEMP, kind, ElementsKind::PackedDouble as i32);
+    asm.rarely(below_eq(TEMP, 1), move |asm| {
+        asm.branch(ne(ARGC, 1), decline);
+        asm.branch(above(ACC, field(S1, Sequence::COUNT)), decline);
+        asm.mov(FIRST, argument(1));
+        elements::store_fast(asm, ElementsKind::PackedDouble, [S1, length, FIRST], decline, |asm| {
+            asm.store(W32, field(THIS, Array::LENGTH_VALUE), ACC);
         });
-    }
-    asm.trap();
+        asm.ret();
+    });
+    asm.mov(position, ARGC);
+    asm.when(below_eq(kind, ElementsKind::HoleySmi as i32), |asm| {
+        asm.count_down_loop(position, |asm| asm.branch(!is_smi(pushed), decline));
+    });
+    asm.rarely(above(ACC, field(S1, Sequence::COUNT)), move |asm| grow_store(asm, ACC, decline));
+    asm.store(W32, field(THIS, Array::LENGTH_VALUE), ACC);
+    asm.mov(position, ARGC);
+    asm.mov(length, ACC);
+    asm.count_down_loop(position, |asm| {
+        asm.sub(length, length, Value::smi(1).imm());
+        asm.mov(FIRST, pushed);
+        elements::store_fast(asm, ElementsKind::Packed, [S1, length, FIRST], decline, |_| {});
+    });
+    asm.ret();
 }
 
 fn array_pop(asm: &mut Asm, decline: Label) {
-    load_fast_array(asm, 0, decline);
+    load_fast_array(asm, Some(0), decline);
     asm.branch(eq(S3, 0), decline);
     asm.sub(S4, S4, ElementsKind::PackedDouble as i32);
     asm.branch(below_eq(S4, 1), decline);
@@ -134,45 +191,61 @@ fn array_pop(asm: &mut Asm, decline: Label) {
     asm.ret();
 }
 
-/// Mirrors the isolate's `collection_key` for Smis, objects, and strings that know their hash.
-fn collection_lookup(asm: &mut Asm, kind: Kind, gives_value: bool, decline: Label) {
-    let (entry, table, hash) = (S1, S2, S3);
-    let [not_smi, string, hashed, absent] = asm.labels();
-    load_operands(asm, 1, decline);
-    asm.branch(shape_is(S0, Cond::Ne, kind), decline);
-    asm.branch(!is_smi(FIRST), not_smi);
-    asm.xor(entry, FIRST, global(isolate::HASH_SEED));
-    asm.hash_word(entry, entry);
-    // No other word equals a Smi or an object, so no hash needs a closer look.
-    asm.mov(hash, 1);
-    asm.jump(hashed);
-
-    asm.bind(not_smi);
-    asm.branch(is_string(FIRST), string);
-    asm.branch(!is_object(FIRST), decline);
-    asm.mov(entry, field(FIRST, Object::STORE));
-    asm.when(!is_smi(entry), |asm| asm.mov(entry, field(entry, Table::IDENTITY_HASH)));
-    asm.shr(entry, entry, 1);
-    asm.mov(hash, 1);
-    asm.jump(hashed);
-
-    asm.bind(string);
-    asm.mov(entry, field(FIRST, JsString::HASH_FIELD));
-    asm.when(!is_smi(entry), |asm| asm.mov(entry, field(entry, JsString::HASH_FIELD)));
-    asm.branch(eq(entry, 0), decline);
-    asm.shr(entry, entry, JsString::HASH_SHIFT as i32);
-    asm.shl(hash, entry, 1);
-
-    asm.bind(hashed);
-    asm.mov(table, field(THIS, Collection::TABLE));
-    asm.find_entry(entry, table, FIRST, absent, |asm| asm.branch(eq(field(entry, Table::ENTRY_EXTRA), hash), decline));
-    if gives_value {
-        asm.mov(ACC, field(entry, Table::ENTRY_VALUE))
-    } else {
-        asm.constant(ACC, Value::TRUE)
-    }
+/// Searches a short array for what is not a heap number, a big integer or `undefined`.
+fn array_search(asm: &mut Asm, gives_index: bool, decline: Label) {
+    const MAX_LENGTH: i32 = 24;
+    let (index, element, length) = (S4, S0, S3);
+    let [next, check, found] = asm.labels();
+    load_fast_array(asm, Some(1), decline);
+    asm.branch(above(length, Value::smi(MAX_LENGTH).imm()), decline);
+    asm.branch(is_broken(Protector::NoPrototypeElements), decline);
+    asm.sub(S4, S4, ElementsKind::PackedDouble as i32);
+    asm.branch(below_eq(S4, 1), decline);
+    asm.when(!is_smi(FIRST), |asm| {
+        asm.branch(is(FIRST, Value::UNDEFINED), decline);
+        [Kind::HeapNumber, Kind::BigInt].into_iter().for_each(|kind| asm.branch(is_kind(FIRST, kind), decline));
+    });
+    let place = asm.element(S1, S1, index, 1, ElementsKind::Packed);
+    asm.mov(index, 0);
+    asm.jump(check);
+    let again = asm.here();
+    asm.mov(element, place);
+    asm.branch(eq(element, FIRST), found);
+    asm.branch(is_smi(element), next);
+    asm.branch(is_kind(element, Kind::HeapNumber), decline);
+    asm.branch(is_smi(FIRST), next);
+    [element, FIRST].into_iter().for_each(|value| asm.branch(!is_string(value), next));
+    asm.compare_short_strings([element, FIRST], [S2, ACC], [found, next, decline]);
+    asm.bind(next);
+    asm.add(index, index, Value::smi(1).imm());
+    asm.bind(check);
+    asm.branch(below(index, length), again);
+    asm.constant(ACC, if gives_index { Value::smi(-1) } else { Value::FALSE });
     asm.ret();
-    asm.bind(absent);
-    asm.constant(ACC, if gives_value { Value::UNDEFINED } else { Value::FALSE });
+    asm.bind(found);
+    asm.mov(ACC, if gives_index { index.into() } else { Src::Imm(Value::TRUE.imm()) });
+    asm.ret();
+}
+
+fn generator_next(asm: &mut Asm, decline: Label) {
+    load_receiver(asm, decline);
+    asm.branch(shape_is(S0, Cond::Ne, Kind::Generator), decline);
+    asm.branch(lt(field(THIS, Generator::STATE), 0), decline);
+    asm.constant(FIRST, Value::UNDEFINED);
+    asm.when(ne(ARGC, 0), |asm| asm.mov(FIRST, argument(1)));
+    asm.store_field(THIS, Generator::INPUT, FIRST);
+    asm.store(W32, field(THIS, Generator::MODE), 0);
+
+    asm.enter_marked_frame(Marker::Resume, THIS.into());
+    asm.push(&[Value::UNDEFINED.imm().into()]);
+    asm.mov(CALLEE, field(THIS, Generator::FUNCTION));
+    asm.mov(NEW_TARGET, THIS);
+    asm.mov(ARGC, 0);
+    asm.call_stub(Stub::CallClosure);
+    asm.mov(S0, slot(frame::GENERATOR));
+    asm.when(is(field(S0, Generator::STATE), Value::smi(Generator::RUNNING)), |asm| {
+        Generator::WHEN_FINISHED.into_iter().for_each(|(offset, value)| asm.store(W32, field(S0, offset), value.imm()));
+    });
+    asm.leave_frame();
     asm.ret();
 }

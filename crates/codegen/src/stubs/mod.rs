@@ -4,10 +4,13 @@ mod access;
 mod arithmetic;
 mod bridge;
 mod call;
+mod collections;
 mod create;
 mod elements;
 mod intrinsics;
+mod literals;
 mod reflection;
+mod strings;
 
 use cutaway_layout::Stub;
 use cutaway_masm::Label;
@@ -48,7 +51,10 @@ pub(crate) fn define_all(stubs: &mut Stubs) {
     call::define(stubs);
     access::define(stubs);
     arithmetic::define(stubs);
+    strings::define(stubs);
     create::define(stubs);
+    literals::define(stubs);
     intrinsics::define(stubs);
+    collections::define(stubs);
     reflection::define(stubs);
 }

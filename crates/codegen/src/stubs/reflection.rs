@@ -11,15 +11,42 @@ use crate::asm::*;
 pub(super) fn define(stubs: &mut Stubs) {
     stubs.define(Stub::InstanceOf, instance_of);
     stubs.define(Stub::ForInEnumerate, for_in_enumerate);
-    stubs.define(Stub::HasProperty, |asm| {
-        let slow = asm.defer(|asm| asm.jump_rust(Entry::HasProperty));
-        answer_if_own(asm, A2, A1, slow, slow);
-    });
+    stubs.define(Stub::HasProperty, has_property);
     stubs.define(Stub::HasOwnProperty, |asm| {
         let (decline, no) = (asm.stub_label(Stub::NativeEntry), answer(asm, false));
         intrinsics::load_operands(asm, 1, decline);
         answer_if_own(asm, intrinsics::THIS, intrinsics::FIRST, no, decline);
     });
+    stubs.define(Stub::ObjectHasOwn, |asm| {
+        let (decline, no) = (asm.stub_label(Stub::NativeEntry), answer(asm, false));
+        asm.branch(ne(ARGC, 2), decline);
+        [(A4, 1), (A5, 2)].into_iter().for_each(|(target, index)| asm.mov(target, intrinsics::argument(index)));
+        answer_if_own(asm, A4, A5, no, decline);
+    });
+}
+
+/// Takes the key, the object and the site.
+fn has_property(asm: &mut Asm) {
+    let (key, holder, seen) = (A1, A4, field(A3, SiteRef::WEAK));
+    let (slow, no, absent) = (asm.defer(|asm| asm.jump_rust(Entry::HasProperty)), answer(asm, false), asm.label());
+    asm.branch(is_smi(A2), slow);
+    asm.mov(S0, shape_of(A2));
+    asm.when(ne(seen, S0), |asm| {
+        asm.select(is(seen, feedback::UNINITIALIZED), S0, S0, feedback::MEGAMORPHIC.imm());
+        asm.when(above_eq(A3, statics::END as i32), |asm| asm.store(W32, seen, S0));
+    });
+    asm.mov(holder, A2);
+    let again = asm.here();
+    answer_if_own(asm, holder, key, absent, slow);
+    asm.bind(absent);
+    asm.branch(is_smi(key), slow);
+    asm.when(is_kind(key, Kind::Symbol), |asm| {
+        asm.branch(any_bits(field(key, Symbol::FLAGS), Symbol::PRIVATE << 1), no)
+    });
+    asm.mov(holder, shape_of(holder));
+    asm.mov(holder, field(holder, Shape::PROTOTYPE));
+    asm.branch(!is(holder, Value::NULL), again);
+    asm.jump(no);
 }
 
 fn answer(asm: &mut Asm, truth: bool) -> Label {

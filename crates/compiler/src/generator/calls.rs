@@ -2,7 +2,7 @@
 
 use cutaway_syntax::Grammar;
 
-use super::emit::{IF_NOT_HOLE, IF_OBJECT};
+use super::emit::{IF_NOT_HOLE, IF_OBJECT, IF_TRUE};
 use super::inspect::is_spread;
 use super::*;
 
@@ -73,7 +73,7 @@ impl<'a> Generator<'a, '_> {
     fn call_with(&mut self, callee: Callee, arguments: &[Expr<'a>], position: u32) {
         if arguments.iter().any(is_spread) {
             let receiver = self.receiver_or_undefined(callee);
-            self.with_temporaries(|this| this.array_literal(arguments));
+            self.with_temporaries(|this| this.spread_arguments(arguments));
             self.at(position);
             let site = self.site();
             self.emit(I::CallWithArray { callee: callee.function, receiver, site });
@@ -89,6 +89,23 @@ impl<'a> Generator<'a, '_> {
             self.at(position);
             self.call_registers(callee.function, callee.receiver, &registers[..arguments.len()]);
         }
+    }
+
+    /// Loads an array of the arguments. A plain array that is spread alone needs no copy.
+    fn spread_arguments(&mut self, arguments: &[Expr<'a>]) {
+        let (1, E::Spread(iterable)) = (arguments.len(), arguments[0].kind) else {
+            return self.array_literal(arguments);
+        };
+        let source = self.temporary(iterable);
+        self.test_array_iterable(source);
+        let copy = |this: &mut Self| {
+            this.array_literal(&[]);
+            let (array, index) = (this.spill(), this.register());
+            this.set(index, I::LdaZero);
+            this.append_spread(source, [array, index], iterable.position);
+            this.load(array);
+        };
+        self.either(IF_TRUE, copy, |this| this.load(source));
     }
 
     fn receiver_or_undefined(&mut self, callee: Callee) -> Reg {
@@ -167,7 +184,7 @@ impl<'a> Generator<'a, '_> {
         load_new_target: impl FnOnce(&mut Self),
     ) {
         let instruction = if arguments.iter().any(is_spread) {
-            self.array_literal(arguments);
+            self.spread_arguments(arguments);
             I::ConstructWithArray { callee, array: self.spill(), site: self.site() }
         } else {
             let arguments = match self.sole_local(arguments) {

@@ -250,6 +250,7 @@ impl<'a> Generator<'a, '_> {
         let key = self.spill();
         self.value(object);
         self.at(position);
-        self.emit(I::TestIn { key });
+        let site = self.site();
+        self.emit(I::TestIn { key, site });
     }
 }

@@ -3,7 +3,7 @@
 use cutaway_bytecode::TypeName;
 
 use super::control::Completion;
-use super::emit::{IF_FALSE, IF_NOT_HOLE, IF_NULLISH, IF_OBJECT, IF_TRUE, IF_TRUTHY};
+use super::emit::{IF_FALSE, IF_NOT_HOLE, IF_NULLISH, IF_OBJECT, IF_TRUE, IF_TRUTHY, IF_UNDEFINED};
 use super::*;
 
 pub(super) struct Iterator {
@@ -18,12 +18,29 @@ pub(super) struct Iterator {
 }
 
 impl<'a> Generator<'a, '_> {
+    pub(super) fn test_array_iterable(&mut self, object: Reg) {
+        self.load(object);
+        let site = self.site();
+        self.emit(I::TestArrayIterable { site });
+    }
+
+    /// Adds the values of an iterable to `array`, whose length is in `index`.
+    pub(super) fn append_spread(&mut self, iterable: Reg, [array, index]: [Reg; 2], position: u32) {
+        self.at(position);
+        self.call_runtime(Runtime::AppendPlainList, &[array, iterable].map(Argument::Register));
+        let one_by_one = |this: &mut Self| {
+            this.load(iterable);
+            let iterator = this.open_protocol_iterator(false, position);
+            this.append_rest(&iterator, array, index);
+        };
+        self.either(IF_UNDEFINED, |this| this.store(index), one_by_one);
+    }
+
     /// Starts iterating over the accumulator.
     pub(super) fn open_iterator(&mut self, position: u32) -> Iterator {
         let (object, index, next) = (self.spill(), self.register(), self.register());
         self.set(index, I::LdaZero);
-        self.load(object);
-        self.emit(I::TestArrayIterable);
+        self.test_array_iterable(object);
         self.either(IF_TRUE, |this| this.get_iterator(object, false, position), |this| this.emit(I::LdaTheHole));
         self.store(next);
         Iterator { object, next, index: Some(index), is_async: false, position }
@@ -122,8 +139,7 @@ impl<'a> Generator<'a, '_> {
         if let Some(index) = iterator.index {
             self.load(iterator.next);
             self.unless(IF_NOT_HOLE, |this| {
-                this.load(object);
-                this.emit(I::TestArrayIterable);
+                this.test_array_iterable(object);
                 this.jump_if(IF_TRUE, end);
                 this.call_runtime(Runtime::CreateArrayIterator, &[object, index].map(Argument::Register));
                 this.store(object);

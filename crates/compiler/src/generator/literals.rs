@@ -76,9 +76,8 @@ impl<'a> Generator<'a, '_> {
         for element in tail {
             match element.kind {
                 E::Spread(iterable) => self.with_temporaries(|this| {
-                    this.value(iterable);
-                    let iterator = this.open_iterator(iterable.position);
-                    this.append_rest(&iterator, array, index);
+                    let source = this.temporary(iterable);
+                    this.append_spread(source, [array, index], iterable.position);
                 }),
                 E::Elision => {
                     self.increment(index);

@@ -108,7 +108,8 @@ impl<'a> Generator<'a, '_> {
         let key = self.loop_value_register(each);
         self.repeat(|this| {
             this.at_statement(each.binding.target.position);
-            this.emit(I::ForInNext { object, keys, index });
+            let site = this.site();
+            this.emit(I::ForInNext { object, keys, index, site });
             this.unless(IF_NOT_HOLE, |this| this.jump(end));
             this.continuable(names, |this, next| {
                 this.jump_if(IF_UNDEFINED, next);

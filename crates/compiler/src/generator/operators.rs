@@ -57,7 +57,7 @@ fn with_register(operator: B, left: Reg, site: impl FnOnce() -> Site) -> I {
         B::LessEqual => I::TestLessThanOrEqual { left, site: site() },
         B::GreaterEqual => I::TestGreaterThanOrEqual { left, site: site() },
         B::Instanceof => I::TestInstanceOf { object: left, site: site() },
-        B::In => I::TestIn { key: left },
+        B::In => I::TestIn { key: left, site: site() },
     }
 }
 

@@ -262,6 +262,12 @@ impl Masm {
         self.xor(target, target, 31);
     }
 
+    /// Reverses the bytes of a 32-bit or a 64-bit value.
+    pub fn reverse_bytes(&mut self, width: Width, reg: Reg) {
+        let rex = u8::from(width == W64) << 3 | reg.0 >> 3;
+        self.put(&[0x40 | rex, 0x0f, 0xc8 | reg.0 & 7]);
+    }
+
     pub fn divide(&mut self, division: Division, target: Reg, left: Reg, right: Reg) {
         debug_assert!(left != TEMP, "TEMP is needed for the divisor");
         let saved = [RAX, RDX].into_iter().filter(|&reg| reg != target);

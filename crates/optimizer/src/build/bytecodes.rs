@@ -6,7 +6,7 @@ use cutaway_masm::{self as masm, Cond};
 use tap::Pipe;
 
 use super::facts::Answer;
-use super::memory::{EVERYTHING, GENERATORS, NEVER, class_of};
+use super::memory::{EVERYTHING, NEVER, SLOTS, class_of};
 use super::*;
 
 /// A longer array literal is copied by the runtime.
@@ -126,24 +126,12 @@ impl Builder<'_> {
             }
             I::GetSuperBase => self.prototype_of(acc),
 
-            I::ToString | I::ToName => {
-                let (is_string, entry) = (
-                    instruction == I::ToString,
-                    if instruction == I::ToString { Entry::ToString } else { Entry::ToName },
-                );
-                let (writes, result) = (
-                    if self.info(acc).may_be(Type::OBJECT) { EVERYTHING } else { NEVER },
-                    if is_string { Type::STRING } else { Type::NAME | Type::STRING },
-                );
-                let convert =
-                    |builder: &mut Self| Some(builder.call_with(Target::Rust(entry), &[acc], None, writes, result));
-                match is_string {
-                    true => self.is(acc, Type::STRING).pipe(|answer| self.choose(answer, |_| Some(acc), convert))?,
-                    false if self.may_guess() => self.check_type(acc, !Type::OBJECT).map(|()| acc)?,
-                    false => {
-                        (!self.is(acc, Type::OBJECT)).pipe(|answer| self.usually(answer, |_| Some(acc), convert))?
-                    }
-                }
+            I::ToString => self.string_of(acc)?,
+            I::ToName if self.may_guess() => self.check_type(acc, !Type::OBJECT).map(|()| acc)?,
+            I::ToName => {
+                let (target, result) = (Target::Rust(Entry::ToName), Type::NAME | Type::STRING);
+                let convert = |builder: &mut Self| Some(builder.call_with(target, &[acc], None, EVERYTHING, result));
+                (!self.is(acc, Type::OBJECT)).pipe(|answer| self.usually(answer, |_| Some(acc), convert))?
             }
             I::LogicalNot => (!self.is_true(acc)).pipe(|answer| test(self, answer)),
             I::ToBooleanLogicalNot => (!self.is_truthy(acc)).pipe(|answer| test(self, answer)),
@@ -155,12 +143,15 @@ impl Builder<'_> {
             I::TestInstanceOf { object, site } => {
                 self.get(object).pipe(|object| self.instance_of(object, acc, site))?
             }
-            I::TestIn { key } => self.get(key).pipe(|key| self.has_property(key, acc))?,
+            I::TestIn { key, site } => self.get(key).pipe(|key| self.has_property(key, acc, site))?,
             I::TestUndetectable => self.is(acc, Type::NULLISH).pipe(|answer| test(self, answer)),
             I::TestNull => self.is(acc, Type::NULL).pipe(|answer| test(self, answer)),
             I::TestUndefined => self.is(acc, Type::UNDEFINED).pipe(|answer| test(self, answer)),
             I::TestTypeOf { name } => self.is(acc, Type::named(name)).pipe(|answer| test(self, answer)),
-            I::TestArrayIterable => self.is_array_iterable(acc).pipe(|answer| test(self, answer)),
+            I::TestArrayIterable { site } => {
+                let answer = self.is_array_iterable(acc);
+                self.as_before(answer, site).map(|answer| test(self, answer))?
+            }
 
             I::CallProperty { callee, arguments, site } => self.call_registers(site, callee, true, arguments.iter())?,
             I::CallProperty0 { callee, receiver, site } => self.call_registers(site, callee, true, [receiver])?,
@@ -191,7 +182,7 @@ impl Builder<'_> {
                 self.call_with_list(callee, hole, array, Some(acc))?
             }
             I::CallRuntime { entry, arguments } => {
-                self.get_all(arguments).pipe(|arguments| self.call_runtime(entry, &arguments))
+                self.get_all(arguments).pipe(|arguments| self.call_runtime(entry, &arguments))?
             }
 
             I::CreateClosure { function } => self.create_closure(SharedFunction::unchecked(self.pool(function))),
@@ -224,18 +215,18 @@ impl Builder<'_> {
             I::ForInEnumerate => {
                 self.call_with(Target::Stub(Stub::ForInEnumerate), &[acc], None, EVERYTHING, Type::INTERNAL)
             }
-            I::ForInNext { object, keys, index } => {
+            I::ForInNext { object, keys, index, site } => {
                 let values = [object, keys, index].map(|register| self.get(register));
-                self.next_key(values)?
+                self.next_key(values, site)?
             }
 
             I::SuspendGenerator { generator, saved, state } => (self.suspend(generator, saved, state.0), DEAD).1,
             I::ResumeGenerator { generator, restored } => self.resume_generator(generator, restored.0),
             I::LdaGeneratorInput { generator } => {
-                self.get(generator).pipe(|generator| self.load(generator, Generator::INPUT, GENERATORS, Type::VALUE))
+                self.get(generator).pipe(|generator| self.load(generator, Generator::INPUT, SLOTS, Type::VALUE))
             }
             I::LdaGeneratorMode { generator } => {
-                self.get(generator).pipe(|generator| self.load(generator, Generator::MODE, GENERATORS, Type::SMI))
+                self.get(generator).pipe(|generator| self.load(generator, Generator::MODE, SLOTS, Type::SMI))
             }
 
             I::Jump { target } => self.branch(Answer::Known(true), target)?,
@@ -260,8 +251,7 @@ impl Builder<'_> {
                 let (is_hole, name) = (self.is(acc, Type::HOLE), self.pool_node(name));
                 self.usually(!is_hole, |_| Some(acc), |builder| builder.throw(Entry::ThrowUninitialized, &[name]))?
             }
-            I::Throw => self.throw(Entry::Throw, &[acc])?,
-            I::ReThrow => self.throw(Entry::ReThrow, &[acc])?,
+            I::Throw | I::ReThrow => self.throw_value(acc, instruction == I::Throw)?,
             I::Return => self.return_value()?,
             operator => self.operator(operator, acc)?,
         })
@@ -304,12 +294,10 @@ impl Builder<'_> {
         self.call_at(site, callee, values[0], &values[1..])
     }
 
-    fn call_runtime(&mut self, entry: Runtime, arguments: &[NodeId]) -> NodeId {
-        match (entry, arguments) {
-            (Runtime::IteratorSymbol, _) => self.constant(names::SYMBOL_ITERATOR),
-            (Runtime::GlobalThis, _) => self.constant(self.realm.global()),
-            (Runtime::ToObject, &[value]) if self.info(value).is(Type::OBJECT) => value,
-            _ => {
+    fn call_runtime(&mut self, entry: Runtime, arguments: &[NodeId]) -> Option<NodeId> {
+        match self.inline_runtime(entry, arguments) {
+            Some(outcome) => outcome,
+            None => {
                 let next = self.unit.analysis.instructions[self.unit.index + 1].instruction;
                 if next == Instruction::Throw {
                     self.mark_cold();
@@ -317,32 +305,12 @@ impl Builder<'_> {
                 let registers = [self.int_constant(entry as i32), self.int_constant(arguments.len() as i32)];
                 let pushed: Vec<NodeId> =
                     [self.constant(Value::UNDEFINED)].into_iter().chain(arguments.iter().copied()).collect();
-                self.call(Target::Runtime, &registers, &pushed, EVERYTHING, Type::all())
+                Some(self.call(Target::Runtime, &registers, &pushed, EVERYTHING, Type::all()))
             }
         }
     }
 
-    /// While the object's shape lists these very keys, it still has them all.
-    fn next_key(&mut self, [object, keys, index]: [NodeId; 3]) -> Option<NodeId> {
-        let (object, position, count) =
-            (self.tagged(object), self.small_int(index)?, self.load_length(keys, Sequence::COUNT, NEVER));
-        let read = |builder: &mut Self| {
-            let shape = builder.add(Op::Load(Rep::Tagged, HeapObject::SHAPE), &[object], Type::INTERNAL);
-            let listed = builder.add(Op::Load(Rep::Tagged, Shape::ENUMERATED), &[shape], Type::all());
-            let as_listed = |builder: &mut Self| {
-                let address = builder.pure(Op::ElementsAddress, &[keys], Type::INTERNAL);
-                Some(builder.add(Op::LoadElement(ElementsKind::Packed), &[address, position], Type::INTERNED))
-            };
-            let result = Type::STRING | Type::UNDEFINED | Type::HOLE;
-            let checked = |builder: &mut Self| {
-                Some(builder.call_with(Target::Stub(Stub::ForInNext), &[object, keys, index], None, EVERYTHING, result))
-            };
-            builder.choose(builder.compare(listed, Cond::Eq, keys), as_listed, checked)
-        };
-        self.choose(self.compare(position, Cond::Below, count), read, |builder| Some(builder.constant(Value::HOLE)))
-    }
-
-    fn prototype_of(&mut self, object: NodeId) -> NodeId {
+    pub(super) fn prototype_of(&mut self, object: NodeId) -> NodeId {
         if let Some([shape]) = self.known_shapes(object).as_deref() {
             if shape.has(ShapeFlags::PROTOTYPE) {
                 self.depend(Dependency::Stable(*shape));
@@ -369,9 +337,7 @@ impl Builder<'_> {
                         |_| Some(global),
                         |builder| {
                             let receiver = builder.tagged(receiver);
-                            let wrapper =
-                                builder.add(Op::CallSaving(Entry::ConvertReceiver), &[receiver], Type::OTHER_OBJECT);
-                            Some(builder.repeat_on_failure(wrapper))
+                            Some(builder.call_saving(Entry::ConvertReceiver, &[receiver], Type::OTHER_OBJECT))
                         },
                     )
                 },
@@ -385,23 +351,23 @@ impl Builder<'_> {
         let (generator, state) = (self.get(generator), self.int_constant(state as i32));
         let store = self.load(generator, Generator::REGISTERS, NEVER, Type::INTERNAL);
         for (index, value) in (0..).zip(self.get_all(saved)) {
-            self.store(store, FixedArray::offset_of(index), value, GENERATORS);
+            self.store(store, FixedArray::offset_of(index), value, SLOTS);
         }
-        self.store(generator, Generator::CONTEXT, self.context(), GENERATORS);
-        self.store(generator, Generator::STATE, state, GENERATORS);
+        self.store(generator, Generator::CONTEXT, self.context(), SLOTS);
+        self.store(generator, Generator::STATE, state, SLOTS);
     }
 
     fn resume_generator(&mut self, generator: Reg, restored: RegList) -> NodeId {
         let (generator, running) = (self.get(generator), self.int_constant(Generator::RUNNING));
         let store = self.load(generator, Generator::REGISTERS, NEVER, Type::INTERNAL);
         for (index, register) in (0..).zip(restored.iter()) {
-            let value = self.load(store, FixedArray::offset_of(index), GENERATORS, Type::all());
+            let value = self.load(store, FixedArray::offset_of(index), SLOTS, Type::all());
             self.set(register, value);
         }
-        let context = self.load(generator, Generator::CONTEXT, GENERATORS, Type::INTERNAL);
+        let context = self.load(generator, Generator::CONTEXT, SLOTS, Type::INTERNAL);
         self.set_context(context);
-        let state = self.load(generator, Generator::STATE, GENERATORS, Type::SMI);
-        self.store(generator, Generator::STATE, running, GENERATORS);
+        let state = self.load(generator, Generator::STATE, SLOTS, Type::SMI);
+        self.store(generator, Generator::STATE, running, SLOTS);
         state
     }
 

@@ -22,6 +22,8 @@ pub(super) struct Call<'a> {
     pub receiver: NodeId,
     pub arguments: &'a [NodeId],
     pub is_rare: bool,
+    /// Its result is that of the current instruction, which has nothing else to do.
+    pub is_result: bool,
 }
 
 impl Builder<'_> {
@@ -33,11 +35,12 @@ impl Builder<'_> {
     }
 
     /// The function of a closure, if that is known.
-    fn known_function(&mut self, callee: NodeId) -> Option<SharedFunction> {
+    pub(super) fn known_function(&mut self, callee: NodeId) -> Option<SharedFunction> {
         if let Some(constant) = self.constant_value(callee) {
             return constant.cast::<Closure>().map(Closure::shared);
         }
-        let shared = self.virtual_part(callee, Closure::SHARED).filter(|_| self.info(callee).is(Type::CALLABLE));
+        let shared = self.virtual_shape(callee).filter(|&shape| Closure::has_shape(shape));
+        let shared = shared.and_then(|_| self.virtual_part(callee, Closure::SHARED));
         let shared = shared.or_else(|| self.facts.function_of(&self.graph, self.env.block, callee))?;
         self.constant_value(shared).map(SharedFunction::unchecked)
     }
@@ -50,6 +53,7 @@ impl Builder<'_> {
             || !self.may_speculate()
             || self.constant_value(callee).is_some()
             || self.known_function(callee).is_some()
+            || self.virtual_shape(callee).is_some()
         {
             return Some(callee);
         }
@@ -71,7 +75,7 @@ impl Builder<'_> {
         receiver: NodeId,
         arguments: &[NodeId],
     ) -> Option<NodeId> {
-        let call = Call { callee, receiver, arguments, is_rare: self.is_rare(site) };
+        let call = Call { callee, receiver, arguments, is_rare: self.is_rare(site), is_result: true };
         if let Some((_, methods)) = self.methods.get(&callee).filter(|(object, _)| *object == receiver).cloned() {
             self.require_feedback(self.site(site).weak() != feedback::UNINITIALIZED)?;
             return self.call_one_of(call, &methods);
@@ -102,39 +106,33 @@ impl Builder<'_> {
 
     pub(super) fn call_constant(&mut self, function: Value, receiver: NodeId, arguments: &[NodeId]) -> Option<NodeId> {
         let callee = self.constant(function);
-        self.call_value(Call { callee, receiver, arguments, is_rare: false })
+        self.call_value(Call { callee, receiver, arguments, is_rare: false, is_result: false })
+    }
+
+    /// The target, the receiver and the arguments of a bound closure, if they are known.
+    fn unbound(&mut self, callee: NodeId) -> Option<([NodeId; 2], Vec<NodeId>)> {
+        let is_virtual = self.virtual_shape(callee).is_some_and(BoundFunction::has_shape);
+        let is_small = |bound: BoundFunction| bound.target().is::<Closure>() && bound.arguments().length() < 8;
+        if !is_virtual && !self.constant_value(callee).and_then(Value::cast).is_some_and(is_small) {
+            return None;
+        }
+        let [target, receiver, list] = [BoundFunction::TARGET, BoundFunction::RECEIVER, BoundFunction::ARGUMENTS]
+            .map(|offset| self.load(callee, offset, memory::NEVER, Type::all()));
+        let arguments = match self.constant_value(list) {
+            Some(list) => FixedArray::unchecked(list).iter().map(|value| self.constant(value)).collect(),
+            None => self.virtual_contents(list)?.1[2..].iter().map(|&value| self.resolve(value)).collect(),
+        };
+        Some(([target, receiver], arguments))
     }
 
     pub(super) fn call_value(&mut self, call: Call) -> Option<NodeId> {
-        let Call { callee, receiver, arguments, .. } = call;
-        if let Some(bound) = self
-            .constant_value(callee)
-            .and_then(Value::cast::<BoundFunction>)
-            .filter(|bound| bound.target().is::<Closure>() && bound.arguments().length() < 8)
-        {
-            let arguments: Vec<NodeId> =
-                bound.arguments().iter().map(|value| self.constant(value)).chain(arguments.iter().copied()).collect();
-            let (callee, receiver) = (self.constant(bound.target()), self.constant(bound.receiver()));
-            return self.call_value(Call { callee, receiver, arguments: &arguments, ..call });
+        let Call { callee, arguments, .. } = call;
+        if let Some(([callee, receiver], mut bound)) = self.unbound(callee) {
+            bound.extend(arguments);
+            return self.call_value(Call { callee, receiver, arguments: &bound, ..call });
         }
         let undefined = self.constant(Value::UNDEFINED);
-        let mut pushed: Vec<NodeId> = [receiver].into_iter().chain(arguments.iter().copied()).collect();
-        let count = self.int_constant(arguments.len() as i32);
-        // A function does not know how many parameters it has until it is compiled.
-        let is_ready = |function: &SharedFunction| {
-            function.closure_shape().kind() == Kind::Function
-                && (function.has(FunctionFlags::NATIVE) || function.bytecode().is_some())
-        };
-        let Some(function) = self.known_function(callee).filter(is_ready) else {
-            let callee = self.tagged(callee);
-            return Some(self.call(
-                Target::Stub(Stub::Call),
-                &[callee, count],
-                &pushed,
-                memory::EVERYTHING,
-                Type::VALUE,
-            ));
-        };
+        let Some(function) = self.callable_function(callee) else { return self.call_plainly(call) };
         if function.realm() == self.realm
             && let Some(outcome) = self.intrinsic(function.intrinsic(), call)
         {
@@ -143,10 +141,34 @@ impl Builder<'_> {
         if self.should_inline(function, call) {
             return self.inline(function, call, undefined, None);
         }
+        self.call_plainly(call)
+    }
+
+    /// A call that is not inlined.
+    pub(super) fn call_plainly(&mut self, call: Call) -> Option<NodeId> {
+        let (undefined, count) = (self.constant(Value::UNDEFINED), self.int_constant(call.arguments.len() as i32));
+        let mut pushed: Vec<NodeId> = [call.receiver].into_iter().chain(call.arguments.iter().copied()).collect();
+        let (function, callee) = (self.callable_function(call.callee), self.tagged(call.callee));
+        let Some(function) = function else {
+            return Some(self.call(
+                Target::Stub(Stub::Call),
+                &[callee, count],
+                &pushed,
+                memory::EVERYTHING,
+                Type::VALUE,
+            ));
+        };
         pushed.resize(pushed.len().max(1 + function.parameter_count() as usize), undefined);
         let (writes, result) = intrinsics::effects(function.intrinsic());
-        let callee = self.tagged(callee);
         Some(self.call(Target::Function(function), &[callee, count, undefined], &pushed, writes, result))
+    }
+
+    /// A function does not know how many parameters it has until it is compiled.
+    fn callable_function(&mut self, callee: NodeId) -> Option<SharedFunction> {
+        self.known_function(callee).filter(|function| {
+            function.closure_shape().kind() == Kind::Function
+                && (function.has(FunctionFlags::NATIVE) || function.bytecode().is_some())
+        })
     }
 
     fn should_inline(&mut self, function: SharedFunction, call: Call) -> bool {
@@ -196,6 +218,7 @@ impl Builder<'_> {
             receiver: call.receiver,
             arguments: call.arguments.into(),
             new_object,
+            is_inside_try: self.is_caught(),
             ..Unit::new(self.isolate, function, call.callee)
         };
         self.inlined_bytes += unit.bytecode.code().length();
@@ -205,7 +228,19 @@ impl Builder<'_> {
         self.start_unit([call.receiver].into_iter().chain(parameters).collect(), new_target);
         self.walk(0, self.unit.analysis.instructions.len());
 
-        let returns = std::mem::replace(&mut self.unit, outer).returns;
+        let Unit { mut returns, throws, .. } = std::mem::replace(&mut self.unit, outer);
+        for path in throws {
+            let exception = path.result;
+            self.resume(Some(Env { values: saved.clone(), result: DEAD, ..path }));
+            self.go_to_handler(exception);
+        }
+        if call.is_result && self.leads_to_test(self.unit.index + 1) {
+            for path in returns.drain(..) {
+                let result = path.result;
+                self.resume(Some(Env { values: saved.clone(), result: DEAD, ..path }));
+                self.conclude(result);
+            }
+        }
         let result = self.join(returns)?;
         self.env.values = saved;
         Some(result)
@@ -236,7 +271,7 @@ impl Builder<'_> {
     ) -> Option<NodeId> {
         let checked = self.check_callee(callee, site)?;
         let (new_target, hole) = (if new_target == callee { checked } else { new_target }, self.constant(Value::HOLE));
-        let call = Call { callee: checked, receiver: hole, arguments, is_rare: self.is_rare(site) };
+        let call = Call { callee: checked, receiver: hole, arguments, is_rare: self.is_rare(site), is_result: false };
         let function =
             self.known_function(checked).filter(|function| function.closure_shape().has(ShapeFlags::CONSTRUCTOR));
         if let Some(function) = function.filter(|function| function.realm() == self.realm) {
@@ -280,6 +315,35 @@ impl Builder<'_> {
         Some(self.inline(function, Call { receiver, ..call }, new_target, Some(receiver)))
     }
 
+    fn is_caught(&self) -> bool {
+        self.unit.is_inside_try || self.unit.analysis.handler_of(self.unit.index).is_some()
+    }
+
+    fn go_to_handler(&mut self, exception: NodeId) {
+        if let Some(handler) = self.unit.analysis.handler_of(self.unit.index) {
+            self.set_accumulator(exception);
+            return self.wait_at(handler);
+        }
+        (self.env.result, self.env.values) = (exception, Vec::new());
+        let path = self.take_path();
+        self.unit.throws.extend(path);
+    }
+
+    /// A `throw` whose handler is in this code is a jump.
+    pub(super) fn throw_value(&mut self, exception: NodeId, is_first_throw: bool) -> Option<NodeId> {
+        if !self.is_caught() || self.unit.function.has(FunctionFlags::BUILTIN) {
+            return self.throw(if is_first_throw { Entry::Throw } else { Entry::ReThrow }, &[exception]);
+        }
+        self.mark_cold();
+        if is_first_throw {
+            let offset = self.int_constant(self.unit.current().start as i32);
+            let place = [self.constant(self.unit.function), self.tagged(offset)];
+            self.call_saving(Entry::NoteThrow, &place, Type::empty());
+        }
+        self.go_to_handler(exception);
+        None
+    }
+
     pub(super) fn throw(&mut self, entry: Entry, values: &[NodeId]) -> Option<NodeId> {
         self.mark_cold();
         self.call_with(Target::Rust(entry), values, None, memory::NEVER, Type::empty());
@@ -288,7 +352,7 @@ impl Builder<'_> {
 
     /// The elements of a virtual array or arguments object that nothing has changed the form of.
     pub(super) fn virtual_list(&mut self, list: NodeId) -> Option<Vec<NodeId>> {
-        let shape = Shape::unchecked(self.constant_value(self.virtual_part(list, HeapObject::SHAPE)?)?);
+        let shape = self.virtual_shape(list)?;
         let is_arguments = [RealmSlot::SloppyArgumentsShape, RealmSlot::StrictArgumentsShape]
             .iter()
             .any(|&slot| self.realm.shape_at(slot) == shape);
@@ -322,7 +386,7 @@ impl Builder<'_> {
             |builder: &mut Self, values: &[NodeId]| values.iter().any(|&v| builder.virtual_list(v).is_some());
         let is_inlined = self.known_function(callee).is_some_and(|function| function.bytecode().is_some());
         if let Some(arguments) = self.virtual_list(list).filter(|values| is_inlined || !has_list(self, values)) {
-            let call = Call { callee, receiver, arguments: &arguments, is_rare: false };
+            let call = Call { callee, receiver, arguments: &arguments, is_rare: false, is_result: false };
             let Some(new_target) = new_target else { return self.call_value(call) };
             let function =
                 self.known_function(callee).filter(|function| function.closure_shape().has(ShapeFlags::CONSTRUCTOR));

@@ -119,6 +119,7 @@ impl Builder<'_> {
                 let (a, b) = (self.tagged(a), self.tagged(b));
                 self.ask(Condition::StrictEqual, &[a, b])
             }
+            Cond::Eq if self.info(a).is(Type::NULLISH) => self.is(b, Type::NULLISH),
             Cond::Eq if only(OBJECT | ODDBALL) && self.may_guess() => return self.loosely_equal_objects(a, b),
             _ => {
                 let writes = if only(STRING | NAME) { memory::NEVER } else { memory::EVERYTHING };
@@ -216,11 +217,17 @@ impl Builder<'_> {
 
     pub(super) fn is_array_iterable(&mut self, value: NodeId) -> Answer {
         let prototype = self.realm.intrinsic(RealmSlot::ArrayPrototype);
-        if !self.protector(Protector::ArrayIteration) || !self.info(value).may_be(Type::OTHER_OBJECT) {
+        if !self.protector(Protector::ArrayIteration)
+            || !self.protector(Protector::NoPrototypeElements)
+            || !self.info(value).may_be(Type::OTHER_OBJECT)
+        {
             return Answer::Known(false);
         }
         let is_plain = |shape: &Shape| {
-            shape.kind() == Kind::Array && shape.prototype() == prototype && !shape.has(ShapeFlags::HAS_SYMBOLS)
+            shape.kind() == Kind::Array
+                && shape.elements_kind().is_fast()
+                && shape.prototype() == prototype
+                && !shape.has(ShapeFlags::HAS_SYMBOLS)
         };
         match self.known_shapes(value) {
             Some(shapes) if shapes.iter().all(is_plain) || !shapes.iter().any(is_plain) => {

@@ -18,15 +18,9 @@ pub(super) struct Family {
 
 impl Family {
     fn of(shape: Shape) -> Option<Family> {
-        use ElementsKind::*;
         let kind = shape.elements_kind();
-        let is_supported = match kind {
-            Float16 | BigInt64 | BigUint64 | Dictionary => false,
-            None => shape.kind() == Kind::Latin1,
-            _ => kind.is_typed() || !shape.has(ShapeFlags::EXOTIC_ELEMENTS),
-        };
         let location = if kind.is_fast() { shape.elements_location() } else { Location::in_object(0) };
-        is_supported.then_some(Family { kind, is_array: shape.kind() == Kind::Array, location })
+        shape.has_plain_elements().then_some(Family { kind, is_array: shape.kind() == Kind::Array, location })
     }
 }
 
@@ -57,11 +51,16 @@ pub(super) fn group_by_family(shapes: &[Shape], is_store: bool) -> Option<Vec<(S
 }
 
 impl Builder<'_> {
-    /// The one name that a keyed access has used, checked.
-    fn key_as_name(&mut self, key: NodeId, site: SiteRef) -> Option<Option<Name>> {
+    /// A constant key that is no index.
+    pub(super) fn constant_name(&self, key: NodeId) -> Option<Name> {
         let is_index =
             |name: &Name| name.as_string().is_some_and(|text| text.hash_field() & JsString::MAY_BE_NUMERIC != 0);
-        if let Some(name) = self.constant_value(key).and_then(Value::cast::<Name>).filter(|name| !is_index(name)) {
+        self.constant_value(key).and_then(Value::cast::<Name>).filter(|name| !is_index(name))
+    }
+
+    /// The one name that a keyed access has used, checked.
+    fn key_as_name(&mut self, key: NodeId, site: SiteRef) -> Option<Option<Name>> {
+        if let Some(name) = self.constant_name(key) {
             return Some(Some(name));
         }
         let seen =
@@ -104,7 +103,13 @@ impl Builder<'_> {
         }
     }
 
-    fn typed_data(&mut self, view: NodeId) -> NodeId {
+    /// A view with no fast length may be resizable.
+    pub(super) fn checked_typed_length(&mut self, view: NodeId) -> Option<NodeId> {
+        let (length, zero) = (self.typed_length(view), self.int_constant(0));
+        self.check(self.compare(length, Cond::Ne, zero)).map(|()| length)
+    }
+
+    pub(super) fn typed_data(&mut self, view: NodeId) -> NodeId {
         match self.constant_value(view) {
             Some(view) => self.pure(Op::Address(View::unchecked(view).data()), &[], Type::INTERNAL),
             None => self.load_as(Rep::Raw, view, View::DATA, memory::NEVER, Type::INTERNAL),
@@ -143,7 +148,7 @@ impl Builder<'_> {
         (position < contents.len()).then(|| layout.offset_of(position))
     }
 
-    fn elements_address(&mut self, store: NodeId) -> NodeId {
+    pub(super) fn elements_address(&mut self, store: NodeId) -> NodeId {
         let store = self.tagged(store);
         self.pure(Op::ElementsAddress, &[store], Type::INTERNAL)
     }
@@ -201,7 +206,8 @@ impl Builder<'_> {
         self.pure(Op::CharacterString, &[unit], Type::STRING)
     }
 
-    fn read_typed(&mut self, view: NodeId, kind: ElementsKind, index: NodeId) -> NodeId {
+    /// Takes an address, an index and the view.
+    pub(super) fn read_typed(&mut self, kind: ElementsKind, inputs: [NodeId; 3]) -> NodeId {
         use ElementsKind::*;
         let info: Info = match kind {
             Float32 | Float64 => Type::NUMBER.into(),
@@ -211,8 +217,7 @@ impl Builder<'_> {
             }
             _ => Range::new(0, (1 << (8 + 8 * kind.size_shift())) - 1).into(),
         };
-        let data = self.typed_data(view);
-        let value = self.read(Op::LoadElement(kind), &[data, index, view], memory::TYPED_ELEMENTS, info);
+        let value = self.read(Op::LoadElement(kind), &inputs, memory::TYPED_ELEMENTS, info);
         if kind == Uint32 { self.unsigned(value) } else { value }
     }
 
@@ -227,7 +232,13 @@ impl Builder<'_> {
         Some(self.constant(Value::UNDEFINED))
     }
 
-    fn load_element(&mut self, object: NodeId, family: Family, index: NodeId, allows_absent: bool) -> Option<NodeId> {
+    pub(super) fn load_element(
+        &mut self,
+        object: NodeId,
+        family: Family,
+        index: NodeId,
+        allows_absent: bool,
+    ) -> Option<NodeId> {
         let limit = self.element_limit(object, family);
         let unless_absent =
             |builder: &mut Self, is_there: Answer, load: &mut dyn FnMut(&mut Self) -> Option<NodeId>| {
@@ -241,7 +252,10 @@ impl Builder<'_> {
                 let unit = builder.code_unit(object, index);
                 Some(builder.character_string(unit))
             }
-            kind if kind.is_typed() => Some(builder.read_typed(object, kind, index)),
+            kind if kind.is_typed() => {
+                let data = builder.typed_data(object);
+                Some(builder.read_typed(kind, [data, index, object]))
+            }
             _ => {
                 let (value, is_there) = builder.read_fast(object, family, index);
                 unless_absent(builder, is_there, &mut |_| Some(value))
@@ -250,6 +264,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn load_keyed(&mut self, object: NodeId, key: NodeId, site: Site) -> Option<NodeId> {
+        if let Some(listed) = self.listed_key(object, key) {
+            return self.load_listed(listed, key, site);
+        }
         let feedback = self.site(site);
         if let Some(name) = self.key_as_name(key, feedback)? {
             return self.load_named(object, object, name, site, true);
@@ -261,13 +278,7 @@ impl Builder<'_> {
         let Some(cases) =
             cases.filter(|cases| !needs_protector(cases) || self.protector(Protector::NoPrototypeElements))
         else {
-            return Some(self.call_with(
-                Target::Stub(Stub::KeyedLoadIc),
-                &[object, key],
-                Some(site),
-                memory::EVERYTHING,
-                Type::VALUE,
-            ));
+            return Some(self.call_cache(Stub::KeyedLoadIc, &[object, key], site));
         };
         let index = self.index(key)?;
         self.switch_on_shapes(object, &cases, |builder, _, &family| {
@@ -276,7 +287,10 @@ impl Builder<'_> {
     }
 
     /// `key in object`, where the object's shapes are known or the next keyed load of it has seen them.
-    pub(super) fn has_property(&mut self, key: NodeId, object: NodeId) -> Option<NodeId> {
+    pub(super) fn has_property(&mut self, key: NodeId, object: NodeId, own_site: Site) -> Option<NodeId> {
+        if let Some(outcome) = self.has_name(object, key, self.site(own_site).weak().cast(), false) {
+            return outcome;
+        }
         let later = self.unit.analysis.instructions[self.unit.index..].iter().take(8);
         let site = later
             .filter_map(|decoded| {
@@ -297,7 +311,7 @@ impl Builder<'_> {
             return Some(self.call_with(
                 Target::Stub(Stub::HasProperty),
                 &[key, object],
-                None,
+                Some(own_site),
                 memory::EVERYTHING,
                 Type::BOOLEAN,
             ));
@@ -371,8 +385,7 @@ impl Builder<'_> {
             return Some(());
         }
         let inputs = [self.tagged(object), self.constant(target)];
-        let node = self.effect(Op::CallSaving(Entry::TransitionElements), &inputs);
-        self.repeat_on_failure(node);
+        self.call_saving(Entry::TransitionElements, &inputs, Type::empty());
         self.clobber(memory::STORES | memory::ELEMENTS);
         self.store_shape(object, &[source], target);
         Some(())
@@ -387,8 +400,7 @@ impl Builder<'_> {
             |_| Some(index),
             |builder| {
                 let object = builder.tagged(object);
-                let grew = builder.add(Op::CallSaving(Entry::GrowElements), &[object, index], Type::BOOLEAN);
-                builder.repeat_on_failure(grew);
+                let grew = builder.call_saving(Entry::GrowElements, &[object, index], Type::BOOLEAN);
                 builder.clobber(memory::STORES);
                 let succeeded = builder.is_true(grew);
                 builder.check(succeeded).map(|()| index)
@@ -431,6 +443,24 @@ impl Builder<'_> {
         Some(index)
     }
 
+    /// A value in the form that a typed array of this kind stores.
+    pub(super) fn fit_typed(&mut self, value: NodeId, kind: ElementsKind) -> Option<NodeId> {
+        use ElementsKind::*;
+        let value = if self.failures() > 0 || self.info(value).is(Type::ODDBALL) {
+            self.float_of_primitive(value)?
+        } else {
+            value
+        };
+        Some(match (kind, self.known_int(value)) {
+            (Float32 | Float64, _) => self.float(value)?,
+            (Uint8Clamped, Some(integer)) => self.pure(Op::ClampInt, &[integer], Range::new(0, 255)),
+            (Uint8Clamped, _) => {
+                self.float(value).map(|number| self.pure(Op::ClampFloat, &[number], Range::new(0, 255)))?
+            }
+            _ => self.truncate(value)?,
+        })
+    }
+
     fn store_typed(
         &mut self,
         view: NodeId,
@@ -439,20 +469,7 @@ impl Builder<'_> {
         allows_absent: bool,
     ) -> Option<NodeId> {
         use ElementsKind::*;
-        let kind = family.kind;
-        let value = if self.failures() > 0 || self.info(value).is(Type::ODDBALL) {
-            self.float_of_primitive(value)?
-        } else {
-            value
-        };
-        let word = match (kind, self.known_int(value)) {
-            (Float32 | Float64, _) => self.float(value)?,
-            (Uint8Clamped, Some(integer)) => self.pure(Op::ClampInt, &[integer], Range::new(0, 255)),
-            (Uint8Clamped, _) => {
-                self.float(value).map(|number| self.pure(Op::ClampFloat, &[number], Range::new(0, 255)))?
-            }
-            _ => self.truncate(value)?,
-        };
+        let (kind, word) = (family.kind, self.fit_typed(value, family.kind)?);
         let limit = self.typed_length(view);
         let write = |builder: &mut Self| {
             let data = builder.typed_data(view);
@@ -497,13 +514,7 @@ impl Builder<'_> {
         let Some(mut shapes) =
             self.element_shapes(object, feedback)?.filter(|shapes| shapes.iter().all(|shape| is_writable(self, shape)))
         else {
-            return Some(self.call_with(
-                Target::Stub(generic),
-                &[object, key, value],
-                Some(site),
-                memory::EVERYTHING,
-                Type::VALUE,
-            ));
+            return Some(self.call_cache(generic, &[object, key, value], site));
         };
         // A shape that is known says nothing of where the site takes its arrays.
         let later = feedback

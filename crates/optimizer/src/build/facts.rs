@@ -211,6 +211,11 @@ impl Builder<'_> {
         self.check(answer)
     }
 
+    pub(super) fn check_kind(&mut self, value: NodeId, kind: Kind) -> Option<()> {
+        let answer = self.has_kind(value, kind, kind);
+        self.check(answer)
+    }
+
     /// Checks that a value is this very object, and gives the constant.
     pub(super) fn check_value(&mut self, value: NodeId, expected: impl Into<Value>) -> Option<NodeId> {
         let (value, expected) = (self.tagged(value), self.constant(expected));

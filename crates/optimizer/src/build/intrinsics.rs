@@ -15,7 +15,13 @@ pub(super) fn effects(intrinsic: Intrinsic) -> (memory::Class, Type) {
     match intrinsic {
         Intrinsic::MapGet => (memory::NEVER, Type::VALUE),
         Intrinsic::MapHas | Intrinsic::SetHas => (memory::NEVER, Type::BOOLEAN),
-        Intrinsic::HasOwnProperty => (memory::EVERYTHING, Type::BOOLEAN),
+        Intrinsic::MapSet | Intrinsic::SetAdd => (memory::SLOTS | memory::LAYOUTS, Type::OTHER_OBJECT),
+        Intrinsic::HasOwnProperty | Intrinsic::ObjectHasOwn | Intrinsic::ArrayIncludes => {
+            (memory::EVERYTHING, Type::BOOLEAN)
+        }
+        Intrinsic::ArrayIndexOf | Intrinsic::ParseInt => (memory::EVERYTHING, Type::NUMBER),
+        Intrinsic::ArrayPush => (memory::EVERYTHING, Type::NUMBER),
+        Intrinsic::GeneratorNext => (memory::EVERYTHING, Type::OBJECT),
         _ => (memory::EVERYTHING, Type::VALUE),
     }
 }
@@ -90,7 +96,7 @@ impl Builder<'_> {
             (ArrayPop, []) => self.plain_array_shapes(receiver).map(|shapes| self.pop(receiver, &shapes))?,
             (ArrayConstructor, []) => Some(self.create_array(ElementsKind::PackedSmi, &[], 0, 4)),
             (ArrayConstructor, &[length]) if self.may_guess() => self.array_of_length(length),
-            _ => return Option::None,
+            _ => return self.library_intrinsic(intrinsic, call),
         })
     }
 
@@ -149,16 +155,27 @@ impl Builder<'_> {
         };
         let mut result = self.pure(Op::FloatUnary(op), &[operand], Type::NUMBER);
         if intrinsic == Intrinsic::MathRound {
-            let [half, one] = [0.5, 1.0].map(|number| self.float_constant(number));
-            let (ceiling, midpoint) = (result, self.on_floats(FloatOp::Sub, result, half));
+            let half = self.float_constant(0.5);
+            let midpoint = self.on_floats(FloatOp::Sub, result, half);
             let is_nearer_below = self.ask(Condition::Float(FloatCond::Lt), &[operand, midpoint]);
-            result = self.choose(
-                is_nearer_below,
-                |builder| Some(builder.on_floats(FloatOp::Sub, ceiling, one)),
-                |_| Some(ceiling),
-            )?;
+            let is_nearer_below = self.boolean(is_nearer_below);
+            let step = self.float_of_primitive(is_nearer_below)?;
+            result = self.on_floats(FloatOp::Sub, result, step);
         }
         if self.may_guess() { self.int(result) } else { Some(result) }
+    }
+
+    pub(super) fn integer_extreme(&mut self, a: NodeId, b: NodeId, is_minimum: bool) -> NodeId {
+        let (x, y, pick) = (self.range(a), self.range(b), if is_minimum { i64::min } else { i64::max });
+        let cond = if is_minimum { Cond::Le } else { Cond::Ge };
+        match self.compare(a, cond, b) {
+            Answer::Known(wins) => [b, a][usize::from(wins)],
+            _ => {
+                let chosen = self.pure(Op::Select(cond), &[a, b, a, b], Range::INT32);
+                self.learn(chosen, Range::new(pick(x.min, y.min), pick(x.max, y.max)));
+                chosen
+            }
+        }
     }
 
     fn extreme(&mut self, a: NodeId, b: NodeId, is_minimum: bool) -> Option<NodeId> {
@@ -166,13 +183,7 @@ impl Builder<'_> {
             self.natural_rep(value) == Rep::Float && !matches!(self.graph[value].op, Op::NumberToFloat { .. })
         });
         if !has_float && let Some((a, b)) = self.likely_int(a)?.zip(self.likely_int(b)?) {
-            let (x, y, pick) = (self.range(a), self.range(b), if is_minimum { i64::min } else { i64::max });
-            let cond = if is_minimum { Cond::Lt } else { Cond::Gt };
-            return Some(self.pure(
-                Op::Select(cond),
-                &[a, b, a, b],
-                Range::new(pick(x.min, y.min), pick(x.max, y.max)),
-            ));
+            return Some(self.integer_extreme(a, b, is_minimum));
         }
         let (a, b) = (self.known_float(a), self.known_float(b));
         let beats = |builder: &Self, x, y| {
@@ -195,7 +206,7 @@ impl Builder<'_> {
         self.choose(beats(self, a, b), |_| Some(a), |builder| builder.usually(beats(builder, b, a), |_| Some(b), tied))
     }
 
-    fn character_at(&mut self, string: NodeId, index: NodeId, wants_string: bool) -> Option<NodeId> {
+    pub(super) fn character_at(&mut self, string: NodeId, index: NodeId, wants_string: bool) -> Option<NodeId> {
         self.check_type(string, Type::STRING)?;
         let (index, length) = (self.small_int(index)?, self.load_length(string, JsString::COUNT, memory::NEVER));
         let read = |builder: &mut Self| {
@@ -212,11 +223,11 @@ impl Builder<'_> {
     }
 
     /// The shapes of an array that the load of its method has made known, or that it had then.
-    fn plain_array_shapes(&mut self, array: NodeId) -> Option<memory::Shapes> {
+    pub(super) fn plain_array_shapes(&mut self, array: NodeId) -> Option<memory::Shapes> {
         let is_plain = |shape: &Shape| {
             shape.kind() == Kind::Array && shape.elements_kind().is_fast() && !shape.has(ShapeFlags::GUARDED_ELEMENTS)
         };
-        let shapes = self.known_shapes(array).or_else(|| self.receiver_shapes.get(&array).cloned())?;
+        let shapes = self.likely_shapes(array)?;
         (shapes.iter().all(is_plain) && self.protector(Protector::NoPrototypeElements)).then_some(shapes)
     }
 
@@ -262,7 +273,7 @@ impl Builder<'_> {
         })
     }
 
-    fn array_of_length(&mut self, length: NodeId) -> Option<NodeId> {
+    pub(super) fn array_of_length(&mut self, length: NodeId) -> Option<NodeId> {
         if let Some(length @ 1..=MAX_INLINE_ARRAY) = self.constant_int(length) {
             return Some(self.create_array(ElementsKind::HoleySmi, &[], length as usize, length as usize));
         }

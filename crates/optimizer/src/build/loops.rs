@@ -1,7 +1,7 @@
 //! Loops.
 //!
 //! A loop is built on the best assumptions: that its variables keep the form they enter with, that it writes nothing,
-//! and that it leaves virtual objects alone. If the back edge proves one wrong, the loop is thrown away and built again
+//! and that virtual objects stay as they are. If the back edge proves one wrong, the loop is thrown away and built again
 //! on weaker ones. A small innermost loop first has a turn peeled off, so that its invariant loads and checks are
 //! known before the header.
 
@@ -14,14 +14,29 @@ const MAX_PEELED: usize = 250;
 /// After this many tries a loop assumes nothing more of its variables' types and ranges.
 const MAX_PATIENCE: u32 = 3;
 
+/// After this many surprises from virtual objects, a loop allocates them all before it starts.
+const MAX_OBJECT_TRIES: u32 = 8;
+
+/// What may differ from turn to turn.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Variable {
+    /// An index of [`Env::values`].
+    Register(usize),
+    /// A virtual object and an offset in it.
+    Field(NodeId, u32),
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Assumptions {
     writes: memory::Class,
-    changes_objects: bool,
+    /// The virtual objects that the loop allocates or reshapes, and the fields of the others that it changes.
+    escaping: Vec<NodeId>,
+    fields: Vec<Variable>,
+    object_tries: u32,
     makes_calls: bool,
     tries: u32,
     /// What the back edge has brought to each variable so far.
-    variables: FxHashMap<usize, (Rep, Info)>,
+    variables: FxHashMap<Variable, (Rep, Info)>,
 }
 
 /// Where to go back to.
@@ -89,6 +104,7 @@ impl Builder<'_> {
         self.graph.order.truncate(checkpoint.order);
         let is_older = |path: &Env| path.block < checkpoint.first_block;
         self.unit.returns.retain(is_older);
+        self.unit.throws.retain(is_older);
         self.unit.pending.retain(|_, paths| (paths.retain(is_older), !paths.is_empty()).1);
         self.inlined.truncate(checkpoint.inlined);
         self.inlined_bytes = checkpoint.inlined_bytes;
@@ -121,6 +137,9 @@ impl Builder<'_> {
             (again, assumed.writes, assumed.makes_calls) = self.build_turn(found);
             // The first turn often changes an array's kind, and later ones have no need to.
             assumed.writes &= !(memory::STORES | memory::DEPARTURES);
+            if let Some(mut path) = again.clone() {
+                self.on_path(&mut path, |builder| builder.note_changed_objects(&checkpoint.env.objects, &mut assumed));
+            }
             if assumed.makes_calls && again.is_some() {
                 self.roll_back(checkpoint);
             } else {
@@ -131,18 +150,55 @@ impl Builder<'_> {
         while self.is_alive {
             let checkpoint = self.checkpoint();
             if self.try_loop(found, &mut assumed).is_some_and(|held| !held) {
-                assumed.tries += 1;
                 self.roll_back(checkpoint);
             }
         }
         self.loops.insert(key, assumed);
     }
 
-    /// The indices of the values that the loop may change.
-    fn loop_variables(&self, found: &Loop) -> Vec<usize> {
+    fn loop_registers(&self, found: &Loop) -> Vec<Variable> {
         let count = self.env.values.len();
         let registers = (0..count - 2).filter(|&index| self.env.values[index] != DEAD && found.assigned().has(index));
-        registers.chain(found.assigns_context.then_some(count - 1)).collect()
+        registers.chain(found.assigns_context.then_some(count - 1)).map(Variable::Register).collect()
+    }
+
+    /// `None` for a field of an object that is no longer virtual.
+    fn variable(&self, variable: Variable) -> Option<NodeId> {
+        match variable {
+            Variable::Register(index) => Some(self.resolve(self.env.values[index])),
+            Variable::Field(object, offset) => self.virtual_part(object, offset),
+        }
+    }
+
+    fn set_variable(&mut self, variable: Variable, value: NodeId) {
+        match variable {
+            Variable::Register(index) => self.env.values[index] = value,
+            Variable::Field(object, offset) => _ = self.set_virtual_part(object, offset, value),
+        }
+    }
+
+    /// Weakens the assumptions by what a turn has done to the objects that it began with. Says whether it had to.
+    fn note_changed_objects(&self, before: &Objects, assumed: &mut Assumptions) -> bool {
+        let count = assumed.escaping.len() + assumed.fields.len();
+        for (id, object) in before.iter() {
+            let graph::Object::Virtual(layout, old) = object else { continue };
+            match find_object(&self.env.objects, *id) {
+                Some(graph::Object::Virtual(_, new))
+                    if new[0] == old[0] && (*layout != Layout::Doubles || new == old) =>
+                {
+                    for index in (1..old.len()).filter(|&index| old[index] != new[index]) {
+                        let field = Variable::Field(*id, layout.offset_of(index));
+                        if !assumed.fields.contains(&field) {
+                            assumed.fields.push(field);
+                            assumed.variables.insert(field, self.describe(new[index]));
+                        }
+                    }
+                }
+                Some(_) => assumed.escaping.push(*id),
+                None => {}
+            }
+        }
+        assumed.escaping.len() + assumed.fields.len() > count
     }
 
     /// Decides a variable's form, and gives its first value in that form.
@@ -173,25 +229,29 @@ impl Builder<'_> {
     /// Says whether the assumptions held. If not, it has weakened them.
     fn try_loop(&mut self, found: &Loop, assumed: &mut Assumptions) -> Option<bool> {
         self.move_to(found.header);
-        let indices = self.loop_variables(found);
+        for &(id, _) in self.env.objects.clone().iter() {
+            if assumed.object_tries > MAX_OBJECT_TRIES || assumed.escaping.contains(&id) {
+                self.tagged(id);
+            }
+        }
         let mut entering = Vec::new();
-        for &index in &indices {
-            entering.push(self.enter_variable(
-                self.env.values[index],
-                assumed.variables.get(&index).copied(),
-                assumed.tries,
-            )?);
+        for variable in self.loop_registers(found).into_iter().chain(assumed.fields.iter().copied()) {
+            let Some(value) = self.variable(variable) else { continue };
+            entering.push((
+                variable,
+                self.enter_variable(value, assumed.variables.get(&variable).copied(), assumed.tries)?,
+            ));
         }
-        if assumed.changes_objects {
-            self.env.objects.clone().iter().for_each(|entry| _ = self.tagged(entry.0));
-        }
+        // A virtual object that is the value of one variable has been allocated, and may have had another as a field.
+        entering.retain(|entry| self.variable(entry.0).is_some());
         self.clobber(assumed.writes);
-        let (header, objects) = (self.start_next_block(), self.env.objects.clone());
-        for (&index, &(first, rep, info)) in indices.iter().zip(&entering) {
+        let header = self.start_next_block();
+        for &(variable, (first, rep, info)) in &entering {
             let phi = self.create(Op::Phi(rep), &[first], info, header);
             self.graph[header].phis.push(phi);
-            self.env.values[index] = phi;
+            self.set_variable(variable, phi);
         }
+        let objects = self.env.objects.clone();
         // The header stays empty, so that a turn which ends at once does not make the whole loop cold.
         self.start_next_block();
 
@@ -200,27 +260,28 @@ impl Builder<'_> {
         let mut held = writes & !assumed.writes == 0;
         assumed.writes |= writes;
         let mut returning = Vec::new();
-        for (&index, &(_, rep, info)) in indices.iter().zip(&entering) {
-            let value = self.resolve(self.env.values[index]);
+        for (&(variable, (_, rep, info)), phi) in entering.iter().zip(self.graph[header].phis.clone()) {
+            // The field's object has died, or has been allocated, which is noted below.
+            let value = self.variable(variable).unwrap_or(phi);
             let (own_rep, own) = self.describe(value);
             let fits = match rep {
                 Rep::Int => own.is_within(info.range?) && self.known_int(value).is_some(),
                 Rep::Float => own.is(Type::NUMBER),
-                _ => own.is(info.kind) && (own_rep == Rep::Tagged || assumed.variables.contains_key(&index)),
+                _ => own.is(info.kind) && (own_rep == Rep::Tagged || assumed.variables.contains_key(&variable)),
             };
-            let merged = assumed.variables.get(&index).map_or((own_rep, own), |&(old_rep, old)| {
+            let merged = assumed.variables.get(&variable).map_or((own_rep, own), |&(old_rep, old)| {
                 (Self::phi_rep(&[(old_rep, old), (own_rep, own)]), old.union(own))
             });
             let is_stuck = assumed.tries > MAX_PATIENCE * 2;
-            assumed.variables.insert(index, if is_stuck { (Rep::Tagged, Type::all().into()) } else { merged });
+            assumed.variables.insert(variable, if is_stuck { (Rep::Tagged, Type::all().into()) } else { merged });
             held &= fits;
             returning.extend(fits.then(|| self.convert_to(value, rep)));
         }
-        let is_changed = |(id, object): &(NodeId, graph::Object)| {
-            find_object(&self.env.objects, *id).is_some_and(|now| now != object)
-        };
-        if objects.iter().any(is_changed) {
-            (held, assumed.changes_objects) = (false, true);
+        if !held {
+            assumed.tries += 1;
+        }
+        if self.note_changed_objects(&objects, assumed) {
+            (held, assumed.object_tries) = (false, assumed.object_tries + 1);
         }
         if held {
             self.close_loop(header, returning);

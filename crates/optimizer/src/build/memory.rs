@@ -16,7 +16,8 @@ pub(super) const TYPED_ELEMENTS: Class = 1 << 2;
 pub(super) const LENGTHS: Class = 1 << 3;
 /// The fields that point at stores of elements.
 pub(super) const STORES: Class = 1 << 4;
-pub(super) const GENERATORS: Class = 1 << 5;
+/// The internal slots of generators, iterators and collections.
+pub(super) const SLOTS: Class = 1 << 5;
 
 /// The class of the fields with one name, of one cell, or of one index in contexts.
 pub(super) fn class_of(word: u32) -> Class {
@@ -185,6 +186,11 @@ impl Builder<'_> {
         Some(shapes)
     }
 
+    /// The shapes that are known, or that an array had when a method was last looked up on it.
+    pub(super) fn likely_shapes(&mut self, node: NodeId) -> Option<Shapes> {
+        self.known_shapes(node).or_else(|| self.receiver_shapes.get(&node).cloned())
+    }
+
     pub(super) fn set_shapes(&mut self, node: NodeId, shapes: Shapes, needs_stability: bool) {
         self.learn(node, shapes.iter().fold(Type::empty(), |kind, &shape| kind | Type::of_shape(shape)));
         self.env.shapes.retain(|known| known.node != node);
@@ -247,6 +253,9 @@ impl Builder<'_> {
         cases: &[(Shapes, T)],
         mut build: impl FnMut(&mut Self, &Shapes, &T) -> Option<NodeId>,
     ) -> Option<NodeId> {
+        if cases.len() > 1 && cases.iter().all(|case| case.0[0].kind() != Kind::HeapNumber) {
+            self.check_type(object, !Type::SMI)?;
+        }
         let mut paths = Vec::new();
         for (position, (shapes, case)) in cases.iter().enumerate() {
             let answer = match shapes[0].kind() {

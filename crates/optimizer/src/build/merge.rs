@@ -9,9 +9,15 @@ impl Builder<'_> {
         path.into_iter().for_each(|path| self.unit.pending.entry(index).or_default().push(path));
     }
 
+    /// Sets the current path aside until the walk reaches an instruction.
+    pub(super) fn wait_at(&mut self, index: usize) {
+        self.take_path().into_iter().for_each(|path| self.unit.pending.entry(index).or_default().push(path));
+    }
+
     pub(super) fn merge_pending(&mut self, index: usize) {
         let Some(jumps) = self.unit.pending.remove(&index) else { return };
-        let mut paths: Vec<Env> = self.take_path().into_iter().chain(jumps).collect();
+        let paths: Vec<Env> = self.take_path().into_iter().chain(jumps).collect();
+        let mut paths = self.thread_jumps(paths, index);
         paths.iter_mut().for_each(|path| self.forget_dead(path, index));
         self.join(paths);
     }

@@ -14,11 +14,16 @@ mod convert;
 mod elements;
 mod facts;
 mod intrinsics;
+mod iterators;
+mod keys;
+mod library;
 mod loops;
 mod memory;
 mod merge;
 mod named;
 mod objects;
+mod thread;
+mod views;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -77,6 +82,9 @@ struct Unit {
     pending: BTreeMap<usize, Vec<Env>>,
     back_edge: Option<Env>,
     returns: Vec<Env>,
+    /// Whether one of its callers catches what it throws, and the paths that do throw, each with its exception.
+    is_inside_try: bool,
+    throws: Vec<Env>,
 }
 
 type GvnKey = (Op, [NodeId; 4]);
@@ -105,6 +113,7 @@ struct Builder<'a> {
     methods: FxHashMap<NodeId, (NodeId, Vec<(Shape, NodeId)>)>,
     /// The shapes that an array had when a method was last looked up on it: a guess for the method's call.
     receiver_shapes: FxHashMap<NodeId, memory::Shapes>,
+    listed_keys: FxHashMap<NodeId, keys::Listed>,
 }
 
 impl Unit {
@@ -128,6 +137,8 @@ impl Unit {
             pending: BTreeMap::new(),
             back_edge: None,
             returns: Vec::new(),
+            is_inside_try: false,
+            throws: Vec::new(),
         }
     }
 
@@ -175,6 +186,7 @@ pub fn build(isolate: &mut dyn Isolate, request: Request) -> Built {
         dependencies: FxHashSet::default(),
         methods: FxHashMap::default(),
         receiver_shapes: FxHashMap::default(),
+        listed_keys: FxHashMap::default(),
     };
     builder.build_function();
     Built { graph: builder.graph, dependencies: builder.dependencies.into_iter().collect(), inlined: builder.inlined }
@@ -487,6 +499,25 @@ impl Builder<'_> {
             registers.insert(2, site);
         }
         self.call(target, &registers, &[], writes, result)
+    }
+
+    /// Calls an inline cache, or another stub that may run JavaScript.
+    fn call_cache(&mut self, stub: Stub, values: &[NodeId], site: Site) -> NodeId {
+        self.call_with(Target::Stub(stub), values, Some(site), memory::EVERYTHING, Type::VALUE)
+    }
+
+    /// A call that keeps every register and runs no JavaScript.
+    fn call_saving(&mut self, entry: Entry, inputs: &[NodeId], result: impl Into<Info>) -> NodeId {
+        let node = self.add(Op::CallSaving(entry), inputs, result);
+        self.repeat_on_failure(node)
+    }
+
+    /// What a register holds in the frame that asked for on-stack replacement: a guess at what it will hold later.
+    fn running_value(&self, node: NodeId) -> Option<Value> {
+        match self.graph[node].op {
+            Op::FrameSlot(offset) if self.request.loop_header.is_some() => Some(self.isolate.running_value(offset)),
+            _ => None,
+        }
     }
 
     fn end_path<T>(&mut self, op: Op, inputs: &[NodeId]) -> Option<T> {

@@ -41,7 +41,10 @@ impl Builder<'_> {
                     self.repeat_on_failure(node);
                     self.clobber(memory::LAYOUTS | memory::DEPARTURES);
                 }
-                constant.filter(|_| seen.is_empty() || self.may_guess()).unwrap_or(seen)
+                // A built-in method's feedback mixes the arrays of all its callers.
+                let of_caller =
+                    self.receiver_shapes.get(&object).filter(|_| self.unit.function.has(FunctionFlags::BUILTIN));
+                constant.or(of_caller.cloned()).filter(|_| seen.is_empty() || self.may_guess()).unwrap_or(seen)
             }
         };
         let is_usable = |shape: &Shape| {
@@ -169,14 +172,20 @@ impl Builder<'_> {
                 _ if feedback.weak() == feedback::MEGAMORPHIC => (Stub::LoadMegamorphic, &[object, key][..]),
                 _ => (Stub::LoadIc, &[object, key][..]),
             };
-            return Some(self.call_with(Target::Stub(stub), values, Some(site), memory::EVERYTHING, Type::VALUE));
+            return Some(self.call_cache(stub, values, site));
         };
-        if cases[0].0[0].kind() == Kind::Array {
+        if matches!(cases[0].0[0].kind(), Kind::Array | Kind::TypedArray) {
             self.receiver_shapes.insert(object, cases.iter().flat_map(|case| case.0.clone()).collect());
         }
-        let mut methods = Vec::new();
+        let is_method =
+            |case: &(Shapes, Step)| matches!(case.1, Step::Other(Access::Constant(value)) if value.is::<Closure>());
+        let (calls_apart, mut methods) =
+            (cases.len() > 1 && cases.iter().all(is_method) && self.is_called_next(), Vec::new());
         let value = self.switch_on_shapes(object, &cases, |builder, shapes, &step| {
             let value = builder.load_step(object, receiver, shapes, name, step, site)?;
+            if calls_apart {
+                return builder.call_apart(value);
+            }
             methods.extend(shapes.iter().map(|&shape| (shape, value)));
             Some(value)
         })?;
@@ -221,9 +230,7 @@ impl Builder<'_> {
             Access::TypedArrayLength(_)
                 if object == receiver && self.may_guess() && self.protector(Protector::NoDetachedBuffer) =>
             {
-                let (length, zero) = (self.typed_length(object), self.int_constant(0));
-                self.check(self.compare(length, cutaway_masm::Cond::Ne, zero))?;
-                length
+                self.checked_typed_length(object)?
             }
             Access::Accessor(getter) | Access::TypedArrayLength(getter) => {
                 return self.call_constant(getter, receiver, &[]);
@@ -234,7 +241,7 @@ impl Builder<'_> {
             }
             _ => {
                 let key = self.constant(name);
-                self.call_with(Target::Stub(Stub::LoadIc), &[object, key], Some(site), memory::EVERYTHING, Type::VALUE)
+                self.call_cache(Stub::LoadIc, &[object, key], site)
             }
         })
     }
@@ -268,13 +275,7 @@ impl Builder<'_> {
         let shapes = self.shapes_for(object, self.site(site))?.filter(|_| self.may_speculate());
         let Some(cases) = shapes.and_then(|shapes| self.plan(&shapes, name, Some(is_definition))) else {
             let key = self.constant(name);
-            return Some(self.call_with(
-                Target::Stub(generic),
-                &[object, key, value],
-                Some(site),
-                memory::EVERYTHING,
-                Type::VALUE,
-            ));
+            return Some(self.call_cache(generic, &[object, key, value], site));
         };
         let class = class_of(name.word());
         self.switch_on_shapes(object, &cases, |builder, shapes, &step| {
@@ -385,13 +386,7 @@ impl Builder<'_> {
 
     pub(super) fn store_global(&mut self, name: NodeId, value: NodeId, site: Site) -> Option<NodeId> {
         let Some(cell) = self.global_cell(site)? else {
-            return Some(self.call_with(
-                Target::Stub(Stub::StoreGlobalIc),
-                &[name, value],
-                Some(site),
-                memory::EVERYTHING,
-                Type::VALUE,
-            ));
+            return Some(self.call_cache(Stub::StoreGlobalIc, &[name, value], site));
         };
         self.depend(Dependency::Cell(cell));
         let cell = self.constant(cell);

@@ -38,6 +38,10 @@ impl Builder<'_> {
         Some(self.resolve(contents[layout.index_at(offset)]))
     }
 
+    pub(super) fn virtual_shape(&self, node: NodeId) -> Option<Shape> {
+        self.constant_value(self.virtual_part(node, HeapObject::SHAPE)?).map(Shape::unchecked)
+    }
+
     fn object_entry(&mut self, node: NodeId) -> Option<&mut graph::Object> {
         let index = self.env.objects.binary_search_by_key(&node, |entry| entry.0).ok()?;
         Some(&mut Arc::make_mut(&mut self.env.objects)[index].1)
@@ -102,6 +106,9 @@ impl Builder<'_> {
 
     fn remember_contents(&mut self, object: NodeId, layout: Layout, contents: &[NodeId]) {
         let Some(shape) = self.constant_value(contents[0]).map(Shape::unchecked) else { return };
+        if Closure::has_shape(shape) {
+            self.facts.learn_function(self.env.block, object, contents[layout.index_at(Closure::SHARED)]);
+        }
         if shape.kind() >= Kind::Object {
             self.set_shapes(object, [shape][..].into(), false);
         } else if shape.kind() != Kind::Context {
@@ -173,7 +180,10 @@ impl Builder<'_> {
     pub(super) fn create_closure(&mut self, function: SharedFunction) -> NodeId {
         let slots = [self.constant(function), self.context(), self.constant(Value::HOLE)];
         if function.closure_count() < 2 {
-            return self.call_with(Target::Stub(Stub::CreateClosure), &slots[..2], None, memory::NEVER, Type::CALLABLE);
+            let closure =
+                self.call_with(Target::Stub(Stub::CreateClosure), &slots[..2], None, memory::NEVER, Type::CALLABLE);
+            self.facts.learn_function(self.env.block, closure, slots[0]);
+            return closure;
         }
         self.create_object(function.closure_shape(), &slots)
     }

@@ -170,7 +170,9 @@ fn strict_equal(asm: &mut Asm, [a, b]: [Reg; 2], scratch: Reg, ways: Ways) -> Te
     asm.branch(any_bits(scratch, JsString::INTERNED_BIT as i32), ways.no);
     asm.mov(scratch, field(a, JsString::COUNT));
     asm.branch(ne(scratch, field(b, JsString::COUNT)), ways.no);
-    asm.jump(slow);
+    asm.push(&[a.into(), b.into()]);
+    asm.call_stub(Stub::StringsEqualSaving);
+    asm.add64(SP, SP, 16);
     asm.bind(done);
     is(TEMP, Value::TRUE)
 }

@@ -109,7 +109,9 @@ impl<'a> Emitter<'a> {
             Op::Divide(division) => self.asm.divide(division, out.reg(), a.reg(), b.reg()),
             Op::DivideByConstant(divisor) => self.divide_by_constant(out.reg(), a.reg(), divisor as u32),
             Op::LeadingZeros => self.asm.leading_zeros(out.reg(), a.reg()),
-            Op::Select(cond) => self.asm.select(compare(a.reg(), cond, b.src()), out.reg(), c.src(), d.src()),
+            Op::Select(cond) | Op::SelectTagged(cond) => {
+                self.asm.select(compare(a.reg(), cond, b.src()), out.reg(), c.src(), d.src())
+            }
             Op::FloatBinary(op) => self.asm.float_op(op, out.float(), a.float(), b.float()),
             Op::FloatUnary(op) => self.asm.float_unary(op, out.float(), a.float()),
             Op::CallPure(entry) => {
@@ -155,6 +157,14 @@ impl<'a> Emitter<'a> {
                 (_, place) if kind.is_typed() => self.asm.store_typed_int(kind, place, c.src()),
                 (_, place) => self.store(place, c, has_barrier, a),
             },
+            Op::ByteAddress => self.asm.add64(out.reg(), a.reg(), b.reg()),
+            Op::CopyReversed(shift) => {
+                let width = [W8, W16, W32, W64][usize::from(shift)];
+                self.asm.load(width, TEMP, Mem::at(a.reg(), 0));
+                self.asm.reverse_bytes(W64, TEMP);
+                self.asm.sized_op(masm::Op::Shr, W64, TEMP, TEMP, 64 - (8 << shift));
+                self.asm.store(width, Mem::at(b.reg(), 0), TEMP);
+            }
             Op::CodeUnit => {
                 let again = self.asm.here();
                 let rope = self.asm.defer(move |asm| {

@@ -196,7 +196,7 @@ impl Vm {
         assert!(byte_offset.is_multiple_of(1 << element_kind(view).size_shift()));
         if let Some(length) = view_length(view).filter(|_| !is_resizable(buffer)) {
             view.set_fixed_length(length);
-            view.set_fast_length(if kind.is_typed() && length <= Value::MAX_SMI as u64 { length as u32 } else { 0 });
+            view.set_fast_length(if length <= Value::MAX_SMI as u64 { length as u32 } else { 0 });
         }
         view
     }

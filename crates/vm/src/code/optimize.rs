@@ -115,6 +115,14 @@ impl Isolate for Oracle<'_> {
     fn counter(&mut self, _: SharedFunction, _: u32) -> Option<usize> {
         None
     }
+
+    fn bound_form(&mut self, function: SharedFunction) -> Option<(Shape, JsString)> {
+        self.vm.bound_form(function)
+    }
+
+    fn running_value(&self, offset: i32) -> Value {
+        Vm::spending_frame().0.value(offset)
+    }
 }
 
 fn subject_of(dependency: Dependency) -> Option<Value> {

@@ -15,11 +15,13 @@ use crate::{Js, Vm};
 /// In calls.
 const FEEDBACK_BUDGET: u32 = 6;
 const BASELINE_BUDGET: u32 = 24;
-const OPTIMIZER_BUDGET: u32 = 400;
-/// A function this large waits twice as long for the optimizer.
-const LARGE_BYTECODE: u32 = 1500;
+/// Compiling costs about what optimized code saves in this many calls, and more for each byte of bytecode.
+const OPTIMIZER_BUDGET: u32 = 1600;
+const OPTIMIZER_BUDGET_PER_BYTE: u32 = 2;
+/// A larger function waits no longer, since each of its calls does much.
+const LARGE_BYTECODE: u32 = 2000;
 /// Before a loop that is still running is compiled on its own, though the next call would run optimized.
-const LOOP_BUDGET: u32 = 200;
+const LOOP_BUDGET: u32 = 600;
 /// Before a loop goes back to optimized code that it has left.
 const RETURN_BUDGET: u32 = 1;
 const POLLING_BUDGET: u32 = 40;
@@ -61,7 +63,8 @@ fn intrinsic_stub(intrinsic: Intrinsic) -> Stub {
     macro_rules! same_names {
         ($($name:ident)*) => { match intrinsic { $(Intrinsic::$name => Stub::$name,)* _ => Stub::NativeEntry } };
     }
-    same_names!(FunctionCall FunctionApply ArrayPush ArrayPop StringCharCodeAt StringCharAt MathFloor MapGet MapHas SetHas HasOwnProperty)
+    same_names!(ObjectHasOwn ArrayIndexOf ArrayIncludes StringSlice StringSubstring
+        FunctionCall FunctionApply ArrayPush ArrayPop StringCharCodeAt StringCharAt MathFloor MapGet MapHas SetHas MapSet SetAdd HasOwnProperty GeneratorNext)
 }
 
 impl Vm {
@@ -80,8 +83,8 @@ impl Vm {
 
     /// Each deoptimization makes a function wait longer, so that compiling cannot take over.
     fn wait_for_optimizer(&mut self, function: SharedFunction) {
-        let size = function.bytecode().map_or(0, |bytecode| bytecode.code().length()).min(LARGE_BYTECODE * 8);
-        let calls = u64::from(OPTIMIZER_BUDGET + OPTIMIZER_BUDGET * (size / 16) / (LARGE_BYTECODE / 16))
+        let size = function.bytecode().map_or(0, |bytecode| bytecode.code().length()).min(LARGE_BYTECODE);
+        let calls = u64::from(OPTIMIZER_BUDGET + size * OPTIMIZER_BUDGET_PER_BYTE)
             * u64::from(2 + self.tiers(function).deoptimizations)
             / 2;
         self.set_budget(
@@ -230,13 +233,12 @@ impl Vm {
     }
 
     /// The frame of the function whose budget has run out.
-    fn spending_frame() -> (Frame, Closure) {
+    pub(super) fn spending_frame() -> (Frame, Closure) {
         Frame::all().find_map(|frame| Some((frame, frame.closure()?))).expect("a function is running")
     }
 
     /// Takes the next step, unless that is to optimize. Says whether it is.
     fn warm_up(&mut self, frame: Frame, function: SharedFunction) -> bool {
-        self.install_finished();
         let was_cold = function.feedback() == statics::COLD_FEEDBACK;
         self.ensure_feedback(function);
         frame.set_word(frame::FEEDBACK, function.feedback().word() as usize);
@@ -250,6 +252,7 @@ impl Vm {
 
     pub(crate) fn spend_budget(&mut self) {
         let (frame, closure) = Self::spending_frame();
+        self.install_finished();
         if self.warm_up(frame, closure.shared()) {
             self.optimize_function(closure, false);
         }

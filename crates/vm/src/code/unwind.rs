@@ -100,6 +100,9 @@ impl Vm {
                 resume_at(stub_address(Stub::JsEntryThrow), frame.pointer, frame.pointer - frame::ENTRY_SIZE as usize);
                 break;
             }
+            if frame.is(Marker::Resume) {
+                Generator::unchecked(frame.value(frame::GENERATOR)).close();
+            }
             if !self.is_terminating() && self.catch_in(frame).is_some() {
                 return std::mem::replace(&mut self.roots.exception, Value::UNDEFINED);
             }

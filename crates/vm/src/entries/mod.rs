@@ -156,6 +156,10 @@ entries! {
     HasProperty(key: Value, target: Value) => vm.has_key(key, target);
     Flatten(string: JsString) => drop(vm.flatten(string));
     CharacterString(unit: u32) => vm.character_string(unit as u16);
+    Substring(string: JsString, start: u32, end: u32) => vm.substring(string, start, end);
+    NoteThrow(function: Value, offset: Value) => vm.roots.thrown_at = [function, offset];
+    CodePointString(string: JsString, index: u32) => vm.code_point_string(string, index);
+    NextLiveEntry(table: Table, position: u32) => (Value::smi(crate::table::next_live(table, position) as i32), vm).0;
 
     CreateClosure(shared: SharedFunction, context: Value) => vm.create_closure(shared, context);
     CreateArguments(kind: u32) => vm.arguments_of_running_function(ArgumentsKind::ALL[kind as usize]);

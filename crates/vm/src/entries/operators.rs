@@ -21,6 +21,14 @@ fn class_of(value: Value) -> i32 {
 }
 
 impl Vm {
+    /// The one or two code units of the code point at an index that is in range.
+    pub fn code_point_string(&mut self, string: JsString, index: u32) -> JsString {
+        let (flat, start) = (self.flatten(string), index as usize);
+        let rest = flat.units().slice(start..flat.units().len());
+        let length = char::decode_utf16(rest.iter()).next().and_then(Result::ok).map_or(1, char::len_utf16);
+        self.string_from_units(rest.slice(0..length))
+    }
+
     /// A unary operator's stub passes the number that makes it a binary one.
     pub(super) fn arithmetic_at(&mut self, opcode: u32, left: Value, right: Value, site: SiteRef) -> Js<Value> {
         macro_rules! binary {

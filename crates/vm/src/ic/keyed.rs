@@ -16,19 +16,9 @@ fn give_up(site: SiteRef) {
     site.next().set(feedback::MEGAMORPHIC, site.next().strong());
 }
 
-/// Whether generated code reaches the elements of objects of this shape.
-fn has_plain_elements(shape: Shape) -> bool {
-    use ElementsKind::*;
-    match shape.elements_kind() {
-        Float16 | BigInt64 | BigUint64 | Dictionary => false,
-        None => shape == Shape::of(Kind::Latin1),
-        kind => kind.is_typed() || !shape.has(ShapeFlags::EXOTIC_ELEMENTS),
-    }
-}
-
 impl Vm {
     fn record_element(&mut self, site: SiteRef, shape: Shape, flags: i32) {
-        site.next().add_flags(keyed::ELEMENT | flags | if has_plain_elements(shape) { 0 } else { keyed::SLOW });
+        site.next().add_flags(keyed::ELEMENT | flags | if shape.has_plain_elements() { 0 } else { keyed::SLOW });
         if shape.kind() >= Kind::Object {
             shape.add_flags(ShapeFlags::OBSERVED);
         }
@@ -65,7 +55,7 @@ impl Vm {
     fn element_flags(&mut self, target: Value, index: u32, purpose: Use) -> i32 {
         let is_inside = match (target.cast::<Object>(), target.cast::<JsString>()) {
             (_, Some(string)) => index < string.length(),
-            (Some(view), _) if view.is::<View>() => {
+            (Some(view), _) if view.kind() == Kind::TypedArray => {
                 let length = View::unchecked(target).fast_length();
                 return if length == 0 {
                     keyed::SLOW

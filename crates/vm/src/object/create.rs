@@ -128,10 +128,13 @@ impl Vm {
 
     /// CreateIteratorResultObject.
     pub fn create_iterator_result(&mut self, value: Value, done: bool) -> Object {
-        let result: Object = self.create(self.realm().shape_at(RealmSlot::IteratorResultShape));
-        result.set_slot(Object::SIZE, value);
-        result.set_slot(Object::SIZE + 4, done.into());
-        result
+        self.create_from_slots(self.realm().shape_at(RealmSlot::IteratorResultShape), [value, done.into()])
+    }
+
+    /// An iterator at the start of its source.
+    #[inline]
+    pub fn create_iterator(&mut self, shape: RealmSlot, source: Value, yields: Yields) -> ListIterator {
+        self.create_from_slots(self.realm().shape_at(shape), [source, Value::ZERO, Value::smi(yields as i32)])
     }
 
     /// An array that takes over a store of this kind, whose slots from `length` on are holes.

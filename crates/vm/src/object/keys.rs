@@ -57,7 +57,16 @@ impl Vm {
         if shape.enumerated().is_none() {
             let keys = self.fixed_array(enumerable_names(object).count() as u32, Value::ZERO);
             (0..).zip(enumerable_names(object)).for_each(|(index, name)| keys.set(index, name));
+            let places = self.fixed_array(keys.length(), Value::ZERO);
+            let listed =
+                shape.properties().filter(|own| own.name.is_string() && own.details.has(Attributes::ENUMERABLE));
+            for (index, Descriptor { details, .. }) in (0..).zip(listed) {
+                if details.storage() == Storage::Data && details.representation() != Representation::Double {
+                    places.set(index, shape.location_of(details.field_index()).smi());
+                }
+            }
             shape.set_enumerated(Some(keys));
+            shape.set_enumerated_places(Some(places));
         }
         shape.enumerated()
     }
