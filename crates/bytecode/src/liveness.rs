@@ -16,6 +16,21 @@ impl LiveSet<'_> {
     pub fn has(self, dense_index: usize) -> bool {
         self.0[(dense_index + 1) / 64] >> ((dense_index + 1) % 64) & 1 != 0
     }
+
+    /// The registers that are in either set.
+    #[inline]
+    pub fn union(self, other: Self) -> impl Iterator<Item = usize> {
+        let (mut index, mut word) = (0, (self.0[0] | other.0[0]) & !1);
+        std::iter::from_fn(move || {
+            while word == 0 {
+                index += 1;
+                word = self.0.get(index)? | other.0[index];
+            }
+            let bit = word.trailing_zeros() as usize;
+            word &= word - 1;
+            Some(index * 64 + bit - 1)
+        })
+    }
 }
 
 /// A loop, by the indices of its first instruction and of its `JumpLoop`.

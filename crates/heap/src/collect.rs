@@ -6,14 +6,14 @@ use cutaway_layout::cage::{self, BLOCK_SIZE, MARK_BITS, block};
 use cutaway_layout::{HeapObject, Value};
 
 use crate::blocks::{Use, start_of};
-use crate::memory::{BlockBits, has_bit, scan_stack, take_dirty_blocks};
+use crate::memory::{BlockBits, Stack, has_bit, take_dirty_blocks, with_stack};
 use crate::space::{Gap, is_filler, sweep, walk};
 use crate::trace::{Tracer, survivor};
 use crate::{Heap, MAX_NURSERY, MIN_OLD_GROWTH};
 
 /// A smaller nursery gives objects too little time to die for their survival to mean much.
 const MIN_FUTILE_NURSERY: usize = 8 << 20;
-const MAX_PROMOTION_STREAK: u32 = 16;
+const MAX_PROMOTION_STREAK: u32 = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Collection {
@@ -45,6 +45,11 @@ pub struct Report {
 
 impl Heap {
     pub fn collect(&mut self, collection: Collection, host: &mut impl Host) -> Report {
+        with_stack(host.stack_end(), |stack| self.collect_below(stack, collection, host))
+    }
+
+    #[inline(never)]
+    fn collect_below(&mut self, stack: Stack, collection: Collection, host: &mut impl Host) -> Report {
         let (started, used_before, is_full) = (Instant::now(), self.used_bytes(), collection == Collection::Full);
         self.close_nursery();
         if self.config.verify {
@@ -59,7 +64,7 @@ impl Heap {
                 is_exhausted: false,
             };
         }
-        let pins = self.find_stack_objects(is_full, host.stack_end());
+        let pins = self.find_stack_objects(is_full, stack);
         let aged_blocks = self.young.iter().filter(|&&start| cage::block_flags(start) & block::AGED != 0).count();
         let mut condemned = std::mem::take(&mut self.young);
         let dirty = take_dirty_blocks(self.blocks.count());
@@ -137,7 +142,7 @@ impl Heap {
     }
 
     /// The objects that a word on the stack may point at or into, as a full pointer or in either half.
-    fn find_stack_objects(&mut self, is_full: bool, stack_end: usize) -> Vec<HeapObject> {
+    fn find_stack_objects(&mut self, is_full: bool, stack: Stack) -> Vec<HeapObject> {
         let (base, mut candidates) = (self.base() as u64, Vec::new());
         let mut consider = |offset: u32| {
             let flags = cage::block_flags(offset);
@@ -145,7 +150,7 @@ impl Heap {
                 candidates.push(offset);
             }
         };
-        scan_stack(stack_end, |word| {
+        stack.words().for_each(|word| {
             consider(word as u32);
             if word >> 32 != base >> 32 {
                 consider((word >> 32) as u32);
@@ -258,10 +263,13 @@ impl Heap {
     fn size_nursery(&mut self, survived: usize, aged_blocks: usize, promoted_aged: usize) {
         // While nearly everything survives, copying it is waste. Each look that finds so again skips more of them.
         let is_futile = self.nursery_size >= MIN_FUTILE_NURSERY && survived * 4 > self.nursery_size * 3;
-        self.promotion_streak = if is_futile { (self.promotion_streak * 2).clamp(2, MAX_PROMOTION_STREAK) } else { 0 };
+        self.promotion_streak = if is_futile { (self.promotion_streak * 3).clamp(2, MAX_PROMOTION_STREAK) } else { 0 };
         self.promotions_ahead = self.promotion_streak;
-        if survived * 100 > self.nursery_size {
-            let factor = if survived * 8 > self.nursery_size { 4 } else { 2 };
+        if is_futile {
+            self.nursery_size = MIN_FUTILE_NURSERY;
+        } else if survived * 100 > self.nursery_size {
+            let factor =
+                if survived * 8 > self.nursery_size && self.nursery_size < MIN_FUTILE_NURSERY / 2 { 4 } else { 2 };
             self.nursery_size = (self.nursery_size * factor).min(MAX_NURSERY).min(self.config.limit / 8);
         }
         if aged_blocks >= 16 {

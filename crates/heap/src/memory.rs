@@ -135,12 +135,26 @@ pub fn take_dirty_blocks(count: usize) -> Vec<u32> {
     dirty.map(|(index, byte)| (*byte = 0, (index as u32) << cage::BLOCK_SHIFT).1).collect()
 }
 
-/// Gives `visit` the registers that calls keep, and every word of the stack from here up to `end`.
-#[inline(never)]
-pub fn scan_stack(end: usize, mut visit: impl FnMut(u64)) {
-    let registers = cutaway_masm::regs::callee_saved_words();
-    for address in (std::hint::black_box(&registers).as_ptr() as usize..end).step_by(8) {
+/// The registers that calls keep, and the frames of the collector's callers.
+pub struct Stack(std::ops::Range<usize>);
+
+impl Stack {
+    pub fn words(self) -> impl Iterator<Item = u64> {
         // SAFETY: the range is this thread's stack. A volatile read makes no claim about what the word holds.
-        visit(unsafe { (address as *const u64).read_volatile() });
+        self.0.step_by(8).map(|address| unsafe { (address as *const u64).read_volatile() })
     }
+}
+
+/// The collector's own frames are left out and then wiped, or what one collection traced would be roots of the next.
+#[inline(never)]
+pub fn with_stack<T>(end: usize, collect: impl FnOnce(Stack) -> T) -> T {
+    #[inline(never)]
+    fn wipe() {
+        std::hint::black_box(&mut [0u8; 4096]);
+    }
+    let registers = cutaway_masm::regs::callee_saved_words();
+    let result = collect(Stack(std::hint::black_box(&registers).as_ptr() as usize..end));
+    std::hint::black_box(&registers);
+    wipe();
+    result
 }

@@ -48,7 +48,6 @@ impl Tracer<'_> {
         survivor(value, self.is_full)
     }
 
-    #[inline(always)]
     fn visit(&mut self, value: Value) -> Value {
         if value.is_smi() {
             return value;
@@ -69,8 +68,9 @@ impl Tracer<'_> {
         if value.is_smi() {
             return;
         }
-        if cage::block_flags(value.word()) & block::CONDEMNED != 0 {
-            cage::store(slot, self.visit(value));
+        let flags = cage::block_flags(value.word());
+        if flags & block::CONDEMNED != 0 {
+            cage::store(slot, self.evacuate(value, flags));
         } else if self.is_full {
             self.visit(value);
         }
@@ -82,7 +82,7 @@ impl Tracer<'_> {
         cage::store(slot, self.visit(cage::load(slot)));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn keep_in_place(&mut self, object: Value) {
         set_mark(object.offset());
         self.pending.push(object.offset());
@@ -91,12 +91,16 @@ impl Tracer<'_> {
 
     #[inline(always)]
     fn wake(&mut self, key: Value) {
+        #[cold]
+        fn wake_slots(tracer: &mut Tracer, key: Value) {
+            tracer.woken.extend(tracer.waiting.remove(&key).unwrap_or_default());
+        }
         if !self.waiting.is_empty() {
-            self.woken.extend(self.waiting.remove(&key).unwrap_or_default());
+            wake_slots(self, key);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn evacuate(&mut self, value: Value, flags: u8) -> Value {
         let from = value.offset();
         let header = cage::load(from);
@@ -136,6 +140,7 @@ impl Tracer<'_> {
     }
 
     /// Whether the object is pinned or large. Large objects are promoted where they are.
+    #[inline(never)]
     fn stays_in_place(&mut self, object: Value) -> bool {
         if has_bit(MARK_BITS, object.offset()) {
             return true;
@@ -174,26 +179,63 @@ impl Tracer<'_> {
     }
 
     pub(crate) fn drain(&mut self) {
+        if self.is_full {
+            return self.mark_pending();
+        }
+        while let Some(start) = self.pending.pop() {
+            self.scan(start, Self::visit_slot);
+        }
+    }
+
+    #[inline(never)]
+    fn mark_pending(&mut self) {
         while let Some(start) = self.pending.pop() {
             let object = HeapObject::unchecked(Value::at(start));
-            let (shape, size) = (object.shape(), object.size());
-            if self.is_full {
-                self.visit(shape.value());
-                self.blocks.at(start).live += size;
+            if !object.shape().is_static() && !has_bit(MARK_BITS, object.shape().offset()) {
+                self.keep_in_place(object.shape().value());
             }
-            for (mut slot, end) in strong_ranges(start, shape, size) {
-                while slot < end {
-                    self.visit_slot(slot);
-                    slot += 4;
-                }
+            self.blocks.at(start).live += object.size();
+            self.scan(start, Self::mark_slot);
+        }
+    }
+
+    /// The common case of a full collection, in a few instructions.
+    #[inline(always)]
+    fn mark_slot(&mut self, slot: u32) {
+        let value = cage::load(slot);
+        if value.is_static() {
+            return;
+        }
+        if cage::block_flags(value.word()) & block::CONDEMNED != 0 {
+            self.move_slot(slot);
+        } else if !has_bit(MARK_BITS, value.offset()) {
+            cutaway_masm::regs::prefetch(cage::pointer::<u8>(value.offset()).addr());
+            self.keep_in_place(value);
+        }
+    }
+
+    #[inline(never)]
+    fn move_slot(&mut self, slot: u32) {
+        self.visit_slot(slot);
+    }
+
+    #[inline(always)]
+    fn scan(&mut self, start: u32, visit: impl Fn(&mut Self, u32)) {
+        let object = HeapObject::unchecked(Value::at(start));
+        let shape = object.shape();
+        for (mut slot, end) in strong_ranges(start, shape, object.size()) {
+            while slot < end {
+                visit(self, slot);
+                slot += 4;
             }
-            if matches!(shape.tail(), Tail::WeakPairs | Tail::Ephemerons) {
-                self.visit_pairs(object);
-            }
+        }
+        if matches!(shape.tail(), Tail::WeakPairs | Tail::Ephemerons) {
+            self.visit_pairs(object);
         }
     }
 
     /// A minor collection takes weak slots for strong ones.
+    #[inline(never)]
     fn visit_pairs(&mut self, table: HeapObject) {
         let is_ephemeral = table.shape().tail() == Tail::Ephemerons;
         for weak in weak_slots(table) {

@@ -55,6 +55,8 @@ pub(crate) enum Recipe {
     Constant(Value),
     Number(f64),
     Located(Rep),
+    Alias(NodeId),
+    /// The same number.
     Same(NodeId),
     Unsigned(NodeId),
     Sum(NodeId, NodeId),
@@ -71,6 +73,7 @@ pub(crate) fn recipe(graph: &Graph, id: NodeId) -> Recipe {
     match (node.op, &node.inputs[..]) {
         (Op::Dead, _) => Recipe::Dead,
         (Op::Virtual, _) => Recipe::Object,
+        (Op::Alias, &[input, _]) => Recipe::Alias(input),
         (Op::Constant(value), _) => Recipe::Constant(value),
         (Op::Int(integer), _) => Recipe::Number(integer.into()),
         (Op::Float(bits), _) => Recipe::Number(f64::from_bits(bits)),
@@ -246,7 +249,7 @@ impl Reader<'_> {
             Recipe::Number(number) => number,
             Recipe::Located(Rep::Int) => (self.bits(id) as i32).into(),
             Recipe::Located(Rep::Float) => f64::from_bits(self.bits(id)),
-            Recipe::Same(input) => self.number(input),
+            Recipe::Same(input) | Recipe::Alias(input) => self.number(input),
             Recipe::Unsigned(input) => (self.number(input) as i32 as u32).into(),
             Recipe::Sum(a, b) => self.number(a) + self.number(b),
             Recipe::Difference(a, b) => self.number(a) - self.number(b),
@@ -258,6 +261,7 @@ impl Reader<'_> {
         match self.recipes[id.index()] {
             Recipe::Dead => Value::UNDEFINED,
             Recipe::Constant(value) => value,
+            Recipe::Alias(input) => self.value(input),
             Recipe::Located(Rep::Tagged) => Value::from_word(self.bits(id) as u32),
             Recipe::ContextOf(closure) => Closure::unchecked(self.value(closure)).context(),
             Recipe::Object => match find_object(&self.state.objects, id).expect("a state knows its objects") {

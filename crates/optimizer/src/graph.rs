@@ -66,7 +66,7 @@ impl Node {
 pub struct Block {
     pub phis: Vec<NodeId>,
     /// The last ends the block.
-    pub nodes: Vec<NodeId>,
+    pub nodes: SmallVec<[NodeId; 8]>,
     pub predecessors: SmallVec<[BlockId; 2]>,
     pub successors: SmallVec<[BlockId; 2]>,
     dominator: BlockId,
@@ -95,7 +95,7 @@ pub struct FrameState {
     pub context: NodeId,
     pub accumulator: NodeId,
     /// The live registers, by dense index.
-    pub registers: Vec<(u32, NodeId)>,
+    pub registers: SmallVec<[(u32, NodeId); 6]>,
     pub argument_count: u32,
     /// The actual arguments of an inlined call, while an arguments object may yet be made.
     pub arguments: Vec<NodeId>,
@@ -159,7 +159,7 @@ pub struct State {
     pub frame: FrameId,
     pub objects: Objects,
     /// The values that must be in a register or a slot for this state to be rebuilt. Pruning finds them.
-    pub needs: Vec<NodeId>,
+    pub needs: SmallVec<[NodeId; 6]>,
 }
 
 #[derive(Default)]
@@ -190,7 +190,7 @@ impl Graph {
         });
         self.blocks.push(Block {
             phis: Vec::new(),
-            nodes: Vec::new(),
+            nodes: SmallVec::new(),
             predecessors: predecessors.into(),
             successors: SmallVec::new(),
             dominator: dominator.unwrap_or(id),
@@ -214,7 +214,7 @@ impl Graph {
     }
 
     pub fn dominates(&self, earlier: BlockId, later: BlockId) -> bool {
-        earlier <= later && self.dominator_at(later, self[earlier].depth) == earlier
+        earlier == later || earlier < later && self.dominator_at(later, self[earlier].depth) == earlier
     }
 
     fn common_dominator(&self, a: BlockId, b: BlockId) -> BlockId {

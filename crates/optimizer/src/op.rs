@@ -77,6 +77,8 @@ pub enum Op {
     /// Copies a slot of the frame that will be overwritten.
     LoadFrame(i32),
     Phi(Rep),
+    /// What is left of a phi that was always its first input. Only states still name it.
+    Alias,
 
     Untag,
     /// Of an integer known to fit.

@@ -9,6 +9,7 @@ use crate::op::{Op, Target};
 struct Marker {
     is_live: Vec<bool>,
     pending: Vec<NodeId>,
+    unvisited: Vec<NodeId>,
     /// For each node, the last state that was found to need it.
     seen_by: Vec<Option<StateId>>,
     is_state_done: Vec<bool>,
@@ -25,8 +26,10 @@ impl Marker {
         if std::mem::replace(&mut self.is_state_done[state.index()], true) {
             return;
         }
-        let mut unvisited: Vec<NodeId> =
-            graph.frame_chain(Some(graph[state].frame)).flat_map(FrameState::values).collect();
+        let mut unvisited = std::mem::take(&mut self.unvisited);
+        for frame in graph.frame_chain(Some(graph[state].frame)) {
+            frame.values().filter(|&id| id != DEAD).for_each(|id| unvisited.push(id));
+        }
         while let Some(id) = unvisited.pop() {
             if self.seen_by[id.index()].replace(state) == Some(state) {
                 continue;
@@ -38,7 +41,9 @@ impl Marker {
                 }
                 Recipe::Constant(_) => self.mark(id),
                 Recipe::Number(_) | Recipe::Dead => {}
-                Recipe::Same(input) | Recipe::Unsigned(input) | Recipe::ContextOf(input) => unvisited.push(input),
+                Recipe::Alias(input) | Recipe::Same(input) | Recipe::Unsigned(input) | Recipe::ContextOf(input) => {
+                    unvisited.push(input)
+                }
                 Recipe::Sum(a, b) | Recipe::Difference(a, b) => unvisited.extend([a, b]),
                 Recipe::Object => match find_object(&graph[state].objects, id) {
                     Some(Object::Virtual(_, contents)) => unvisited.extend(contents.iter()),
@@ -47,13 +52,34 @@ impl Marker {
                 },
             }
         }
+        self.unvisited = unvisited;
+    }
+}
+
+/// A loop's variable that no turn changes is its first value.
+fn remove_redundant_phis(graph: &mut Graph) {
+    let is_redundant = |&id: &NodeId| graph[id].inputs[1..] == [id];
+    let redundant: Vec<NodeId> =
+        graph.order.iter().flat_map(|&block| &graph[block].phis).copied().filter(is_redundant).collect();
+    if redundant.is_empty() {
+        return;
+    }
+    redundant.into_iter().for_each(|id| graph[id].op = Op::Alias);
+    for index in 0..graph.nodes.len() {
+        for position in 0..graph.nodes[index].inputs.len() {
+            while let alias @ Node { op: Op::Alias, .. } = &graph[graph.nodes[index].inputs[position]] {
+                graph.nodes[index].inputs[position] = alias.inputs[0];
+            }
+        }
     }
 }
 
 /// Gives the heap objects that the rest of the graph refers to.
 pub fn prune(graph: &mut Graph) -> Vec<Value> {
+    remove_redundant_phis(graph);
     let count = graph.nodes.len();
     let mut marker = Marker {
+        unvisited: Vec::new(),
         is_live: vec![false; count],
         pending: Vec::new(),
         seen_by: vec![None; count],

@@ -211,6 +211,7 @@ fn equality(asm: &mut Asm, opcode: Opcode) {
                 asm.ret();
             });
         }
+        asm.branch(eq(seen, ODDBALL), by_word);
         asm.branch(any_bits(seen, !(STRING | NAME)), slow);
     }
     asm.branch(eq(LEFT, RIGHT), by_word);

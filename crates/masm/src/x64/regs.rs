@@ -47,6 +47,13 @@ pub const RETURN_ADDRESS_BYTES: i32 = 8;
 /// Assembler directives that describe a frame made by `enter_frame` to unwinders.
 pub const FRAME_UNWIND_DIRECTIVES: &str = ".cfi_def_cfa rbp, 16\n.cfi_offset rbp, -16\n";
 
+/// Asks for the memory at an address to be brought into the cache.
+#[inline(always)]
+pub fn prefetch(address: usize) {
+    // SAFETY: a prefetch never faults, and every x86-64 has it.
+    unsafe { std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address as *const i8) }
+}
+
 /// The registers that C functions keep, as they are now, for a conservative scan.
 #[inline(always)]
 pub fn callee_saved_words() -> [usize; 6] {

@@ -128,7 +128,7 @@ impl Liveness {
         let uses = &self.uses[value.index()];
         let first_from = |position: u32| uses.get(uses.partition_point(|&at| at < position)).copied();
         let next = first_from(position);
-        let Some(span) = inside.filter(|span| position < span.end && next.is_none_or(|next| next >= span.end)) else {
+        let Some(span) = inside.filter(|span| position <= span.end && next.is_none_or(|next| next >= span.end)) else {
             return next.map_or(u32::MAX, |next| next - position);
         };
         match first_from(span.start).filter(|&first| first < span.end) {

@@ -71,6 +71,21 @@ impl Builder<'_> {
         if let (Some(a), Some(b)) = (self.constant_number(a), self.constant_number(b)) {
             return self.number_constant([a + b, a - b, a * b, a / b][op as usize]);
         }
+        match (op, self.constant_number(a), self.constant_number(b)) {
+            (FloatOp::Mul, Some(1.0), _) => return self.known_float(b),
+            (FloatOp::Mul | FloatOp::Div, _, Some(1.0)) => return self.known_float(a),
+            // The reciprocal of a power of two is exact. A quotient of integers may yet become an integer division.
+            (FloatOp::Div, _, Some(divisor))
+                if divisor.to_bits() << 12 == 0
+                    && divisor.is_normal()
+                    && divisor.recip().is_normal()
+                    && self.info(a).range.is_none() =>
+            {
+                let reciprocal = self.float_constant(divisor.recip());
+                return self.on_floats(FloatOp::Mul, a, reciprocal);
+            }
+            _ => {}
+        }
         let (a, b) = (self.known_float(a), self.known_float(b));
         let range = self.graph[a].info.range.zip(self.graph[b].info.range).and_then(|(x, y)| match op {
             FloatOp::Add => Some(x.plus(y)),

@@ -288,7 +288,8 @@ impl Builder<'_> {
         has_receiver: bool,
         registers: impl IntoIterator<Item = Reg>,
     ) -> Option<NodeId> {
-        let mut values: Vec<NodeId> = if has_receiver { Vec::new() } else { vec![self.constant(Value::UNDEFINED)] };
+        let mut values: SmallVec<[NodeId; 8]> = SmallVec::new();
+        values.extend((!has_receiver).then(|| self.constant(Value::UNDEFINED)));
         values.extend(registers.into_iter().map(|register| self.get(register)));
         let callee = self.get(callee);
         self.call_at(site, callee, values[0], &values[1..])

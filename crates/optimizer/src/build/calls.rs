@@ -147,7 +147,8 @@ impl Builder<'_> {
     /// A call that is not inlined.
     pub(super) fn call_plainly(&mut self, call: Call) -> Option<NodeId> {
         let (undefined, count) = (self.constant(Value::UNDEFINED), self.int_constant(call.arguments.len() as i32));
-        let mut pushed: Vec<NodeId> = [call.receiver].into_iter().chain(call.arguments.iter().copied()).collect();
+        let mut pushed: SmallVec<[NodeId; 8]> = SmallVec::from_slice(call.arguments);
+        pushed.insert(0, call.receiver);
         let (function, callee) = (self.callable_function(call.callee), self.tagged(call.callee));
         let Some(function) = function else {
             return Some(self.call(
@@ -206,11 +207,9 @@ impl Builder<'_> {
     ) -> Option<NodeId> {
         self.inlined.push((function, self.unit.function));
         let caller = self.capture_frame(true);
-        let mut saved = std::mem::take(&mut self.env.values);
-        let accumulator = saved.len() - 2;
-        (0..=accumulator)
-            .filter(|&index| index == accumulator || !self.is_live_after(index))
-            .for_each(|index| saved[index] = DEAD);
+        let mut saved = vec![DEAD; self.env.values.len()];
+        self.graph[caller].registers.iter().for_each(|&(index, value)| saved[index as usize] = value);
+        saved[self.env.values.len() - 1] = self.graph[caller].context;
         let path = rustc_hash::FxBuildHasher.hash_one((self.unit.path, self.unit.index, function));
         let unit = Unit {
             path,

@@ -41,6 +41,11 @@ impl Builder<'_> {
         {
             return self.compare(a, Cond::Eq, b);
         }
+        if self.info(a).is(Type::BOOLEAN)
+            && let Some(truth) = self.constant_value(b).and_then(Value::as_boolean)
+        {
+            return if truth { self.is_true(a) } else { !self.is_true(a) };
+        }
         let (a, b) = (self.tagged(a), self.tagged(b));
         self.compare(a, Cond::Eq, b)
     }
@@ -118,6 +123,14 @@ impl Builder<'_> {
                 [a, b].into_iter().filter(|_| !is_strict).try_for_each(|value| self.check_type(value, Type::STRING))?;
                 let (a, b) = (self.tagged(a), self.tagged(b));
                 self.ask(Condition::StrictEqual, &[a, b])
+            }
+            Cond::Eq
+                if only(ODDBALL)
+                    && self.may_guess()
+                    && [a, b].iter().any(|&value| self.info(value).is(Type::BOOLEAN)) =>
+            {
+                [a, b].into_iter().try_for_each(|value| self.check_type(value, Type::BOOLEAN))?;
+                self.same_word(a, b)
             }
             Cond::Eq if self.info(a).is(Type::NULLISH) => self.is(b, Type::NULLISH),
             Cond::Eq if only(OBJECT | ODDBALL) && self.may_guess() => return self.loosely_equal_objects(a, b),

@@ -9,7 +9,16 @@ use super::*;
 
 impl Builder<'_> {
     pub(super) fn int_constant(&mut self, integer: i32) -> NodeId {
-        self.pure(Op::Int(integer), &[], Range::only(integer))
+        self.word((integer as u32, false), || (Op::Int(integer), Range::only(integer).into()))
+    }
+
+    fn word(&mut self, key: (u32, bool), describe: impl FnOnce() -> (Op, Info)) -> NodeId {
+        self.words.get(&key).copied().unwrap_or_else(|| {
+            let (op, info) = describe();
+            let node = self.create(op, &[], info, ENTRY);
+            self.words.insert(key, node);
+            node
+        })
     }
 
     pub(super) fn float_constant(&mut self, number: f64) -> NodeId {
@@ -39,7 +48,9 @@ impl Builder<'_> {
     }
 
     fn word_constant(&mut self, value: Value) -> NodeId {
-        self.pure(Op::Constant(value), &[], Info { kind: Type::of(value), range: value.as_smi().map(Range::only) })
+        self.word((value.word(), true), || {
+            (Op::Constant(value), Info { kind: Type::of(value), range: value.as_smi().map(Range::only) })
+        })
     }
 
     /// The heap object that a node is known to be.

@@ -9,7 +9,9 @@ const FACTS_PER_NODE: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Facts {
-    values: FxHashMap<NodeId, SmallVec<[(BlockId, Info); 2]>>,
+    /// By node, the index of its latest fact plus one. Each fact has the same for the one before it.
+    latest_of: Vec<u32>,
+    values: Vec<(BlockId, Info, u32)>,
     conditions: FxHashMap<GvnKey, SmallVec<[(BlockId, bool); 2]>>,
     /// The shared function that a closure has been checked to have.
     functions: FxHashMap<NodeId, (BlockId, NodeId)>,
@@ -68,7 +70,15 @@ impl Builder<'_> {
     }
 
     pub(super) fn info(&self, node: NodeId) -> Info {
-        self.latest(self.facts.values.get(&node)).unwrap_or(self.graph[node].info)
+        let mut next = self.facts.latest_of.get(node.index()).copied().unwrap_or(0);
+        for _ in 0..FACTS_PER_NODE {
+            let Some(&(block, info, earlier)) = self.facts.values.get((next as usize).wrapping_sub(1)) else { break };
+            if self.graph.dominates(block, self.env.block) {
+                return info;
+            }
+            next = earlier;
+        }
+        self.graph[node].info
     }
 
     /// Of an `Int`.
@@ -83,7 +93,10 @@ impl Builder<'_> {
             new = range.into();
         }
         if new != old && !op.is_constant() {
-            self.facts.values.entry(node).or_default().push((self.env.block, new));
+            let Facts { latest_of, values, .. } = &mut self.facts;
+            latest_of.resize(self.graph.nodes.len(), 0);
+            values.push((self.env.block, new, latest_of[node.index()]));
+            latest_of[node.index()] = values.len() as u32;
         }
     }
 
@@ -266,10 +279,11 @@ impl Builder<'_> {
             Answer::Ask(question) => question,
         };
         self.effect(Op::Branch(question.condition), &question.inputs);
-        let before = self.env.clone();
-        let [holds, fails] = [true, false].map(|truth| {
-            self.env = Env { block: self.graph.add_block(&[before.block]), ..before.clone() };
-            self.is_alive = true;
+        let before = self.take_path().expect("a path is being built");
+        let from = before.block;
+        let [holds, fails] = [(before.clone(), true), (before, false)].map(|(path, truth)| {
+            let block = self.graph.add_block(&[from]);
+            self.resume(Some(Env { block, ..path }));
             self.assume(&question, truth == question.truth);
             self.take_path()
         });
@@ -283,6 +297,9 @@ impl Builder<'_> {
         yes: impl FnOnce(&mut Self) -> Option<NodeId>,
         no: impl FnOnce(&mut Self) -> Option<NodeId>,
     ) -> Option<NodeId> {
+        if let Answer::Known(truth) = answer {
+            return if truth { yes(self) } else { no(self) }.map(|result| self.resolve(result));
+        }
         let [yes_path, no_path] = self.split(answer);
         let paths = [self.follow(yes_path, yes), self.follow(no_path, no)];
         self.join(paths.into_iter().flatten().collect())

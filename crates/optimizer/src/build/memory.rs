@@ -253,10 +253,16 @@ impl Builder<'_> {
         cases: &[(Shapes, T)],
         mut build: impl FnMut(&mut Self, &Shapes, &T) -> Option<NodeId>,
     ) -> Option<NodeId> {
+        if let [(shapes, case)] = cases
+            && shapes[0].kind() >= Kind::Object
+        {
+            self.check_shapes(object, shapes)?;
+            return build(self, shapes, case).map(|result| self.resolve(result));
+        }
         if cases.len() > 1 && cases.iter().all(|case| case.0[0].kind() != Kind::HeapNumber) {
             self.check_type(object, !Type::SMI)?;
         }
-        let mut paths = Vec::new();
+        let mut paths = Vec::with_capacity(cases.len());
         for (position, (shapes, case)) in cases.iter().enumerate() {
             let answer = match shapes[0].kind() {
                 Kind::Latin1 => self.is(object, Type::STRING),

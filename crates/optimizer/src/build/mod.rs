@@ -98,6 +98,8 @@ struct Builder<'a> {
     is_alive: bool,
     unit: Unit,
     computed: FxHashMap<GvnKey, NodeId>,
+    /// The constants that are 32 bits, by those and whether they are tagged.
+    words: FxHashMap<(u32, bool), NodeId>,
     facts: facts::Facts,
     /// The heap number that a constant came from.
     boxes: FxHashMap<NodeId, Value>,
@@ -149,6 +151,10 @@ impl Unit {
 
 pub fn build(isolate: &mut dyn Isolate, request: Request) -> Built {
     let (function, mut graph) = (request.closure.shared(), Graph::default());
+    let expected_nodes = function.bytecode().map_or(0, |bytecode| bytecode.code().length() as usize) + 200;
+    graph.nodes.reserve(expected_nodes);
+    graph.frames.reserve(expected_nodes / 6);
+    graph.blocks.reserve(expected_nodes / 6);
     graph.add_block(&[]);
     graph.origins = request.takes_notes.then(|| vec![None]);
     graph.nodes.push(Node {
@@ -174,7 +180,8 @@ pub fn build(isolate: &mut dyn Isolate, request: Request) -> Built {
         graph,
         env,
         is_alive: true,
-        computed: FxHashMap::default(),
+        computed: FxHashMap::with_capacity_and_hasher(expected_nodes / 2, Default::default()),
+        words: FxHashMap::with_capacity_and_hasher(100, Default::default()),
         facts: facts::Facts::default(),
         boxes: FxHashMap::default(),
         loops: FxHashMap::default(),
@@ -363,8 +370,8 @@ impl Builder<'_> {
 
     /// A node that is in no block's list.
     fn create(&mut self, op: Op, inputs: &[NodeId], info: impl Into<Info>, block: BlockId) -> NodeId {
-        debug_assert!(!inputs.iter().any(|&input| matches!(self.graph[input].op, Op::Dead | Op::Virtual)), "{op:?}");
-        self.graph.nodes.push(Node { op, inputs: inputs.into(), info: info.into(), block, state: None });
+        assert!(!inputs.iter().any(|&input| matches!(self.graph[input].op, Op::Dead | Op::Virtual)), "{op:?}");
+        self.graph.nodes.push(Node { op, inputs: SmallVec::from_slice(inputs), info: info.into(), block, state: None });
         if self.request.takes_notes {
             self.note_origin();
         }
@@ -418,19 +425,20 @@ impl Builder<'_> {
         })
     }
 
-    /// Whether the interpreter reads a register after the current instruction, or in its handler.
-    fn is_live_after(&self, dense_index: usize) -> bool {
+    /// The registers that the interpreter reads after the current instruction, and those that its handler reads.
+    fn live_after(&self) -> [bytecode::LiveSet<'_>; 2] {
         let Unit { analysis, index, .. } = &self.unit;
-        analysis.live_in(index + 1).has(dense_index)
-            || analysis.handler_of(*index).is_some_and(|handler| analysis.live_in(handler).has(dense_index))
+        [index + 1, analysis.handler_of(*index).unwrap_or(index + 1)].map(|next| analysis.live_in(next))
     }
 
     fn capture_frame(&mut self, is_after: bool) -> FrameId {
         let (unit, values, current) = (&self.unit, &self.env.values, self.unit.current());
         let live_before = unit.analysis.live_in(unit.index);
-        let is_live = |&(index, value): &(u32, NodeId)| {
-            value != DEAD && if is_after { self.is_live_after(index as usize) } else { live_before.has(index as usize) }
-        };
+        let mut registers = SmallVec::new();
+        let [main, handler] = if is_after { self.live_after() } else { [live_before; 2] };
+        for index in main.union(handler).filter(|&index| values[index] != DEAD) {
+            registers.push((index as u32, values[index]));
+        }
         let keeps_arguments = unit.reads_arguments_until.is_some_and(|last| unit.index <= last);
         let frame = FrameState {
             function: unit.function,
@@ -441,7 +449,7 @@ impl Builder<'_> {
             receiver: if is_after { unit.receiver } else { DEAD },
             context: values[values.len() - 1],
             accumulator: if !is_after && live_before.has_accumulator() { values[values.len() - 2] } else { DEAD },
-            registers: (0..).zip(values[..values.len() - 2].iter().copied()).filter(is_live).collect(),
+            registers,
             argument_count: unit.arguments.len() as u32,
             arguments: if keeps_arguments { unit.arguments.clone() } else { Vec::new() },
             new_object: unit.new_object,
@@ -453,7 +461,7 @@ impl Builder<'_> {
     fn attach_state(&mut self, node: NodeId, frame: FrameId) -> NodeId {
         let is_same = |last: &State| last.frame == frame && Arc::ptr_eq(&last.objects, &self.env.objects);
         if !self.graph.states.last().is_some_and(is_same) {
-            self.graph.states.push(State { frame, objects: self.env.objects.clone(), needs: Vec::new() });
+            self.graph.states.push(State { frame, objects: self.env.objects.clone(), needs: SmallVec::new() });
         }
         self.graph[node].state = Some(StateId(self.graph.states.len() as u32 - 1));
         node
@@ -475,7 +483,7 @@ impl Builder<'_> {
         writes: memory::Class,
         result: impl Into<Info>,
     ) -> NodeId {
-        let mut inputs: SmallVec<[NodeId; 8]> = registers.into();
+        let mut inputs: SmallVec<[NodeId; 8]> = SmallVec::from_slice(registers);
         inputs.extend(pushed.iter().map(|&value| self.tagged(value)));
         let node = self.add(Op::Call { target, registers: registers.len() as u8 }, &inputs, result);
         let frame = self.capture_frame(true);

@@ -55,8 +55,8 @@ impl Builder<'_> {
     }
 
     /// Groups shapes by their access. `None` if any needs the inline cache.
-    fn plan(&mut self, shapes: &[Shape], name: Name, store: Option<bool>) -> Option<Vec<(Shapes, Step)>> {
-        let mut cases: Vec<(Shapes, Step)> = Vec::new();
+    fn plan(&mut self, shapes: &[Shape], name: Name, store: Option<bool>) -> Option<SmallVec<[(Shapes, Step); 2]>> {
+        let mut cases: SmallVec<[(Shapes, Step); 2]> = SmallVec::new();
         for &shape in shapes {
             let lookup = match store {
                 _ if shape.has(ShapeFlags::DICTIONARY) => None,
@@ -186,7 +186,7 @@ impl Builder<'_> {
             if calls_apart {
                 return builder.call_apart(value);
             }
-            methods.extend(shapes.iter().map(|&shape| (shape, value)));
+            methods.extend(shapes.iter().filter(|_| cases.len() > 1).map(|&shape| (shape, value)));
             Some(value)
         })?;
         if matches!(self.graph[value].op, Op::Phi(_))

@@ -62,6 +62,8 @@ pub(crate) struct Registry {
     bereaved: Vec<usize>,
     /// The stack words of the frames that a deoptimization has rebuilt, by address.
     frame_words: Vec<(usize, usize)>,
+    /// Of functions that have lately been optimized or inlined, as they often are again.
+    analyses: FxHashMap<SharedFunction, Rc<cutaway_bytecode::Analysis>>,
     background: background::Background,
     perf_map: Option<File>,
 }
@@ -114,6 +116,7 @@ impl Registry {
 
     pub fn sweep(&mut self, is_live: impl Fn(Value) -> bool) {
         self.all.retain(|_, compiled| is_live(compiled.function.value()));
+        self.analyses.clear();
         self.bereaved = self
             .optimized()
             .filter(|(_, code)| !code.constants.iter().copied().all(&is_live))

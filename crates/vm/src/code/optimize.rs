@@ -22,8 +22,9 @@ const STACK_PER_LOOP: usize = 4 << 10;
 const PROMPT_DEOPTIMIZATIONS: u32 = 2;
 const CODE_BYTES_PER_EXIT: usize = 100;
 
+const MAX_ANALYSES: usize = 1000;
 /// A smaller graph is finished sooner than it is handed over.
-const MIN_BACKGROUND_NODES: usize = 150;
+const MIN_BACKGROUND_NODES: usize = 60;
 
 /// Changes when the feedback of the instruction at `offset` does.
 pub(super) fn feedback_fingerprint(function: SharedFunction, offset: u32) -> u32 {
@@ -55,23 +56,23 @@ pub(super) fn feedback_fingerprint(function: SharedFunction, offset: u32) -> u32
 
 struct Oracle<'a> {
     vm: &'a mut Vm,
-    analyses: rustc_hash::FxHashMap<SharedFunction, Rc<Analysis>>,
 }
 
 impl Isolate for Oracle<'_> {
     fn analysis(&mut self, function: SharedFunction) -> Rc<Analysis> {
+        if let Some(known) = self.vm.code.analyses.get(&function) {
+            return known.clone();
+        }
         let (data, bytecode) = (self.vm.function_data(function), function.bytecode().expect("the function has run"));
         let table_entry = |entry: cutaway_bytecode::Const| Offset(bytecode.get(entry.0).imm() >> 1);
-        let analyze = || {
-            Analysis::new(
-                bytecode.code().bytes(),
-                &data.handlers,
-                function.parameter_count(),
-                data.register_count,
-                table_entry,
-            )
-        };
-        self.analyses.entry(function).or_insert_with(|| Rc::new(analyze())).clone()
+        let (code, parameters) = (bytecode.code(), function.parameter_count());
+        let analysis =
+            Rc::new(Analysis::new(code.bytes(), &data.handlers, parameters, data.register_count, table_entry));
+        if self.vm.code.analyses.len() >= MAX_ANALYSES {
+            self.vm.code.analyses.clear();
+        }
+        self.vm.code.analyses.insert(function, analysis.clone());
+        analysis
     }
 
     fn register_count(&self, function: SharedFunction) -> u32 {
@@ -174,7 +175,7 @@ impl Vm {
             takes_notes: options.describes_code(),
         };
         let limit = self.stack_limit().0;
-        let mut oracle = Oracle { vm: self, analyses: Default::default() };
+        let mut oracle = Oracle { vm: self };
         let analysis = oracle.analysis(function);
         let outer_loops = analysis.loops.iter().filter(|found| found.has_inner_loop).count();
         let nesting = |inner: &cutaway_bytecode::Loop| {

@@ -81,12 +81,15 @@ impl Vm {
         self.options.optimizer && !self.options.jitless && !function.has(FunctionFlags::NEVER_OPTIMIZE)
     }
 
-    /// Each deoptimization makes a function wait longer, so that compiling cannot take over.
+    /// A function that has been deoptimized is known to be hot, and needs only new feedback. Each time it waits longer,
+    /// so that compiling cannot take over.
     fn wait_for_optimizer(&mut self, function: SharedFunction) {
         let size = function.bytecode().map_or(0, |bytecode| bytecode.code().length()).min(LARGE_BYTECODE);
-        let calls = u64::from(OPTIMIZER_BUDGET + size * OPTIMIZER_BUDGET_PER_BYTE)
-            * u64::from(2 + self.tiers(function).deoptimizations)
-            / 2;
+        let first_wait = u64::from(OPTIMIZER_BUDGET + size * OPTIMIZER_BUDGET_PER_BYTE);
+        let calls = match self.tiers(function).deoptimizations {
+            0 => first_wait,
+            count => first_wait * u64::from(count) / 4,
+        };
         self.set_budget(
             function,
             if self.may_optimize(function) { calls.min(u64::from(IDLE_BUDGET - 1)) as u32 } else { IDLE_BUDGET },
