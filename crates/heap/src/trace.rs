@@ -3,6 +3,7 @@
 
 use cutaway_layout::cage::{self, MARK_BITS, block};
 use cutaway_layout::{HeapObject, Shape, Tail, Value, feedback};
+use cutaway_masm::regs::prefetch;
 use rustc_hash::FxHashMap;
 
 use crate::blocks::{Blocks, Use};
@@ -190,6 +191,8 @@ impl Tracer<'_> {
     #[inline(never)]
     fn mark_pending(&mut self) {
         while let Some(start) = self.pending.pop() {
+            // What an object refers to was mostly made just before it.
+            [128, 448].into_iter().for_each(|back| prefetch(cage::pointer::<u8>(start).addr() - back));
             let object = HeapObject::unchecked(Value::at(start));
             if !object.shape().is_static() && !has_bit(MARK_BITS, object.shape().offset()) {
                 self.keep_in_place(object.shape().value());
@@ -209,7 +212,7 @@ impl Tracer<'_> {
         if cage::block_flags(value.word()) & block::CONDEMNED != 0 {
             self.move_slot(slot);
         } else if !has_bit(MARK_BITS, value.offset()) {
-            cutaway_masm::regs::prefetch(cage::pointer::<u8>(value.offset()).addr());
+            prefetch(cage::pointer::<u8>(value.offset()).addr());
             self.keep_in_place(value);
         }
     }
