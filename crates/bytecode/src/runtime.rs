@@ -148,7 +148,7 @@ runtime_entries! {
     /// `(generator, value)`: arranges for `generator` to be resumed, with `next` or `throw`, when
     /// PromiseResolve(value) settles. The function suspends next. Gives an async function's promise.
     Await,
-    /// `(generator, value)`: resolves an async function's promise, and gives it.
+    /// `(generator, value)`: resolves an async function's promise, and gives it. The promise may stand for the generator.
     ResolveAsyncFunction,
     /// `(generator, error)`: rejects an async function's promise, and gives it.
     RejectAsyncFunction,

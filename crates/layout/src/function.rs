@@ -97,6 +97,13 @@ heap_objects! {
 
 crate::storage::tagged_tails!(BytecodeArray, Realm);
 
+impl BytecodeArray {
+    /// The slots that a frame has for registers.
+    pub fn register_slots(self) -> u32 {
+        (self.frame_size() - crate::frame::HEADER_SIZE as u32) / 8
+    }
+}
+
 impl SharedFunction {
     #[inline]
     pub fn has(self, any_of: FunctionFlags) -> bool {

@@ -63,6 +63,12 @@ heap_objects! {
         yields: i32,
     }
 
+    pub struct PromiseFields: Object = Promise {
+        /// While it is pending, its latest reaction or zero. Then its value or reason.
+        content: Value,
+        flags: i32,
+    }
+
     /// A call of a generator function or an async function that can be resumed.
     pub struct Generator: Object = Generator ..= AsyncFunctionCall {
         function: Value,
@@ -136,6 +142,12 @@ impl ArrayBuffer {
     pub const DETACHED: u32 = 1;
     pub const RESIZABLE: u32 = 2;
     pub const SHARED: u32 = 4;
+}
+
+impl PromiseFields {
+    pub const FULFILLED: i32 = 1;
+    pub const REJECTED: i32 = 2;
+    pub const HANDLED: i32 = 4;
 }
 
 impl View {

@@ -70,6 +70,8 @@ pub struct Options<'o> {
     pub is_eager: bool,
     /// Accept `%Name(arguments)`.
     pub allows_natives: bool,
+    /// Let those name the entries of the runtime too, which trust their arguments.
+    pub is_builtin: bool,
     /// Have the compiler describe each function's scopes, for a debugger. The bytecode is the same either way.
     pub describe_scopes: bool,
     /// Is shown each successful [`parse`].
@@ -84,6 +86,7 @@ impl Options<'_> {
             validate_regexp: &|_, _| Ok(()),
             is_eager: false,
             allows_natives: false,
+            is_builtin: false,
             describe_scopes: false,
             observer: None,
         }

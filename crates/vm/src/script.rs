@@ -61,6 +61,7 @@ impl Vm {
         compiler::Options {
             validate_regexp: &validate_regexp,
             is_eager: is_builtin || !self.options.lazy,
+            is_builtin,
             allows_natives: is_builtin || self.options.allow_natives,
             observer: self.parse_observer().filter(|_| !is_builtin),
             ..compiler::Options::new(self.stack_limit())

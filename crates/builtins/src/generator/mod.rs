@@ -68,14 +68,10 @@ fn create_generator(vm: &mut Vm, args: Args) -> Js<Value> {
             (shape, asynchronous::create_queue(vm))
         }
     };
-    let frame_size = shared.bytecode().expect("a running function has bytecode").frame_size();
-    let registers = vm.fixed_array((frame_size - frame::HEADER_SIZE as u32) / 8, Value::UNDEFINED);
-    let generator: Generator = vm.create(shape);
-    generator.set_function(closure.value());
-    generator.set_registers(registers);
-    generator.set_state(Generator::RUNNING);
-    generator.set_owner_data(owner_data);
-    Ok(generator.value())
+    let count = shared.bytecode().expect("a running function has bytecode").register_slots();
+    let (registers, zero) = (vm.fixed_array(count, Value::UNDEFINED).value(), Value::ZERO);
+    let slots = [closure.value(), zero, registers, Value::smi(Generator::RUNNING), zero, zero, owner_data];
+    Ok(vm.create_from_slots::<Generator, 7>(shape, slots).value())
 }
 
 fn shape_of(vm: &mut Vm, closure: Closure, kind: Kind, default: RealmSlot) -> Shape {
@@ -154,7 +150,7 @@ pub(crate) fn suspension_offset(generator: Generator) -> u32 {
 
 #[runtime(ResolveAsyncFunction)]
 fn resolve_async_function(vm: &mut Vm, args: Args) -> Js<Value> {
-    let promise = Promise::unchecked(Generator::unchecked(args.at(0)).owner_data());
+    let promise = Promise::unchecked(args.at(0).cast().map_or(args.at(0), Generator::owner_data));
     promise.resolve(vm, args.at(1))?;
     Ok(promise.value())
 }

@@ -48,7 +48,7 @@ fn resolve_with(vm: &mut Vm, constructor: Value, value: Value) -> Js<Value> {
         return Promise::from_value(vm, value).map(Promise::value);
     }
     if let Some(promise) = value.cast::<Promise>()
-        && vm.get(*promise, names::CONSTRUCTOR)? == constructor
+        && vm.get(**promise, names::CONSTRUCTOR)? == constructor
     {
         return Ok(value);
     }
@@ -109,7 +109,7 @@ fn perform_then(vm: &mut Vm, receiver: Value, handlers: [Value; 2]) -> Js<Value>
     let Some(promise) = receiver.cast::<Promise>() else {
         return vm.incompatible_receiver("Promise.prototype.then", receiver);
     };
-    let constructor = species_of(vm, *promise)?;
+    let constructor = species_of(vm, **promise)?;
     let capability = Capability::new(vm, constructor)?;
     let [on_fulfilled, on_rejected] = handlers.map(|given| if given.is_callable() { given } else { Value::UNDEFINED });
     promise.react(vm, on_fulfilled, on_rejected, capability);

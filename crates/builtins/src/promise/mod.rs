@@ -20,11 +20,7 @@ use crate::install::define_tag;
 use crate::record;
 
 heap_objects! {
-    pub struct Promise: Object = Promise {
-        /// While it is pending, its latest reaction or zero. Then its value or reason.
-        content: Value,
-        flags: i32,
-    }
+    pub struct Promise: PromiseFields = Promise {}
 
     /// What waits for a promise. A handler is a function, `undefined`, or a generator that awaits.
     struct Reaction: Sequence = FixedArray {
@@ -36,9 +32,9 @@ heap_objects! {
     }
 }
 
-const FULFILLED: i32 = 1;
-const REJECTED: i32 = 2;
-const HANDLED: i32 = 4;
+const FULFILLED: i32 = PromiseFields::FULFILLED;
+const REJECTED: i32 = PromiseFields::REJECTED;
+const HANDLED: i32 = PromiseFields::HANDLED;
 
 /// A value, or a reason.
 pub type Outcome = Result<Value, Value>;
@@ -69,7 +65,7 @@ impl Promise {
     /// A pending promise of the current realm.
     #[inline]
     pub fn new(vm: &mut Vm) -> Promise {
-        vm.create(vm.realm().shape_at(RealmSlot::PromiseShape))
+        vm.create_from_slots(vm.realm().shape_at(RealmSlot::PromiseShape), [Value::ZERO; 2])
     }
 
     /// A promise of the current realm whose `then`, `constructor` and species are the built-in ones.
@@ -86,7 +82,7 @@ impl Promise {
             return Ok(promise);
         }
         if let Some(promise) = value.cast::<Promise>()
-            && vm.get(*promise, names::CONSTRUCTOR)? == vm.realm().intrinsic(RealmSlot::PromiseConstructor)
+            && vm.get(**promise, names::CONSTRUCTOR)? == vm.realm().intrinsic(RealmSlot::PromiseConstructor)
         {
             return Ok(promise);
         }

@@ -250,7 +250,7 @@ impl<'a> Generator<'a, '_> {
                 self.at(position);
                 self.emit(I::ToString);
             }
-            ("DefineOwn", [object, key, value]) => {
+            ("DefineOwn", [object, key, value]) if self.options.is_builtin => {
                 let object = self.operand(object, &arguments[1..]);
                 let key = self.operand(key, &arguments[2..]);
                 self.value(value);
@@ -259,7 +259,7 @@ impl<'a> Generator<'a, '_> {
             }
             ("ToNumber", [operand]) => self.unary(ast::UnaryOperator::Plus, operand, position),
             _ => {
-                let entry = Runtime::from_name(&text);
+                let entry = Runtime::from_name(&text).filter(|_| self.options.is_builtin);
                 let first = entry.is_none().then(|| {
                     self.load_name(name);
                     self.spill()

@@ -21,7 +21,7 @@ impl Builder<'_> {
         self.constant(self.pool(constant))
     }
 
-    fn get_all(&mut self, list: RegList) -> Vec<NodeId> {
+    pub(super) fn get_all(&mut self, list: RegList) -> Vec<NodeId> {
         list.iter().map(|register| self.get(register)).collect()
     }
 
@@ -295,7 +295,7 @@ impl Builder<'_> {
         self.call_at(site, callee, values[0], &values[1..])
     }
 
-    fn call_runtime(&mut self, entry: Runtime, arguments: &[NodeId]) -> Option<NodeId> {
+    pub(super) fn call_runtime(&mut self, entry: Runtime, arguments: &[NodeId]) -> Option<NodeId> {
         match self.inline_runtime(entry, arguments) {
             Some(outcome) => outcome,
             None => {
@@ -346,30 +346,6 @@ impl Builder<'_> {
         }?;
         self.set(Reg::THIS, converted);
         Some(converted)
-    }
-
-    fn suspend(&mut self, generator: Reg, saved: RegList, state: u32) {
-        let (generator, state) = (self.get(generator), self.int_constant(state as i32));
-        let store = self.load(generator, Generator::REGISTERS, NEVER, Type::INTERNAL);
-        for (index, value) in (0..).zip(self.get_all(saved)) {
-            self.store(store, FixedArray::offset_of(index), value, SLOTS);
-        }
-        self.store(generator, Generator::CONTEXT, self.context(), SLOTS);
-        self.store(generator, Generator::STATE, state, SLOTS);
-    }
-
-    fn resume_generator(&mut self, generator: Reg, restored: RegList) -> NodeId {
-        let (generator, running) = (self.get(generator), self.int_constant(Generator::RUNNING));
-        let store = self.load(generator, Generator::REGISTERS, NEVER, Type::INTERNAL);
-        for (index, register) in (0..).zip(restored.iter()) {
-            let value = self.load(store, FixedArray::offset_of(index), SLOTS, Type::all());
-            self.set(register, value);
-        }
-        let context = self.load(generator, Generator::CONTEXT, SLOTS, Type::INTERNAL);
-        self.set_context(context);
-        let state = self.load(generator, Generator::STATE, SLOTS, Type::SMI);
-        self.store(generator, Generator::STATE, running, SLOTS);
-        state
     }
 
     fn branch(&mut self, answer: Answer, target: Offset) -> Option<NodeId> {

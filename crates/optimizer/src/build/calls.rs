@@ -187,12 +187,7 @@ impl Builder<'_> {
         size <= limit
             && function.feedback() != statics::COLD_FEEDBACK
             && function.realm() == self.realm
-            && !function.has(
-                FunctionFlags::NEVER_OPTIMIZE
-                    | FunctionFlags::GENERATOR
-                    | FunctionFlags::ASYNC
-                    | FunctionFlags::TOP_LEVEL,
-            )
+            && !function.has(FunctionFlags::NEVER_OPTIMIZE | FunctionFlags::TOP_LEVEL)
             && callers().count() <= MAX_INLINING_DEPTH
             && callers().filter(|&caller| caller == function).count() < 2
             && call.arguments.len().max(function.parameter_count() as usize) <= 32

@@ -93,6 +93,8 @@ impl Builder<'_> {
             (Runtime::IteratorSymbol, _) => Some(self.constant(names::SYMBOL_ITERATOR)),
             (Runtime::GlobalThis, _) => Some(self.constant(self.realm.global())),
             (Runtime::ToObject, &[value]) if self.may_guess() => self.check_type(value, Type::OBJECT).map(|()| value),
+            (Runtime::CreateGenerator, &[closure]) => Some(self.create_generator(closure)?),
+            (Runtime::ResolveAsyncFunction, &[generator, value]) => self.resolve_at_once(generator, value)?,
             (Runtime::AppendPlainList, &[array, list]) => Some(self.append_virtual(array, list)?),
             (Runtime::ArraySpeciesCreate, &[array, length]) if self.may_guess() => {
                 let (shapes, realm) = (self.plain_array_shapes(array)?, self.realm);

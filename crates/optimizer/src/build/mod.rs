@@ -13,6 +13,7 @@ mod compare;
 mod convert;
 mod elements;
 mod facts;
+mod generators;
 mod intrinsics;
 mod iterators;
 mod keys;
