@@ -2,11 +2,11 @@
 //!
 //! Declare one with `heap_objects!`, as a `Sequence` of the kind `FixedArray` whose fields are all tagged.
 
-use cutaway_layout::{FixedArray, HeapType};
+use cutaway_layout::{FixedArray, HeapType, Value};
 use cutaway_vm::Vm;
 
 /// Its fields are zero.
 #[inline]
 pub(crate) fn create<T: HeapType>(vm: &mut Vm) -> T {
-    vm.allocate_sequence((T::SIZE - FixedArray::SIZE) / 4)
+    T::unchecked(vm.fixed_array((T::SIZE - FixedArray::SIZE) / 4, Value::ZERO).value())
 }

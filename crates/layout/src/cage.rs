@@ -83,6 +83,27 @@ pub fn load(slot: u32) -> Value {
     Value::from_word(unsafe { AtomicU32::from_ptr(pointer(slot)) }.load(Relaxed))
 }
 
+/// The address of a field. The sum is not taken in 32 bits, so a constant offset folds into the access.
+#[inline(always)]
+fn field_pointer<T>(object: Value, offset: u32) -> *mut T {
+    (base() + object.word() as usize + offset as usize - 1) as *mut T
+}
+
+/// Only the isolate's own thread writes objects, so its reads need not be atomic, and repeated ones can be merged.
+#[inline(always)]
+pub fn read_field<T: Copy>(object: Value, offset: u32) -> T {
+    // SAFETY: as in `read`.
+    unsafe { field_pointer::<T>(object, offset).read_unaligned() }
+}
+
+/// [`store`] to a field.
+#[inline(always)]
+pub fn store_field(object: Value, offset: u32, value: Value) {
+    // SAFETY: as in `load`.
+    unsafe { AtomicU32::from_ptr(field_pointer(object, offset)) }.store(value.word(), Relaxed);
+    record(object.offset() + offset, value);
+}
+
 /// Stores with no barrier: for a Smi, a static or non-moving object, or a slot of a young object.
 #[inline(always)]
 pub fn store_unrecorded(slot: u32, value: Value) {
@@ -93,7 +114,13 @@ pub fn store_unrecorded(slot: u32, value: Value) {
 #[inline(always)]
 pub fn store(slot: u32, value: Value) {
     store_unrecorded(slot, value);
-    if is_young(value.word()) && !value.is_smi() && !is_young(slot) {
+    record(slot, value);
+}
+
+/// The write barrier. Its tests come in the order in which they are easiest to predict.
+#[inline(always)]
+fn record(slot: u32, value: Value) {
+    if !is_young(slot) && !value.is_smi() && is_young(value.word()) {
         remember(slot);
     }
 }

@@ -51,8 +51,8 @@ pub trait Field: Copy {
     const IS_RAW: bool = false;
     const ENCODING: Encoding;
 
-    fn load(slot: u32) -> Self;
-    fn store(self, slot: u32);
+    fn load(object: Value, offset: u32) -> Self;
+    fn store(self, object: Value, offset: u32);
 }
 
 macro_rules! tagged_fields {
@@ -61,15 +61,15 @@ macro_rules! tagged_fields {
             const ENCODING: Encoding = Encoding::$encoding;
 
             #[inline(always)]
-            fn load(slot: u32) -> Self {
-                let $word = cage::load(slot);
+            fn load(object: Value, offset: u32) -> Self {
+                let $word: Value = cage::read_field(object, offset);
                 $load
             }
 
             #[inline(always)]
-            fn store(self, slot: u32) {
+            fn store(self, object: Value, offset: u32) {
                 let $own = self;
-                cage::store(slot, $store);
+                cage::store_field(object, offset, $store);
             }
         }
     )*};
@@ -94,13 +94,13 @@ macro_rules! raw_fields {
                 $crate::catalog::Encoding::Raw(|slot| format!("{:?}", $crate::cage::read::<$type>(slot)));
 
             #[inline(always)]
-            fn load(slot: u32) -> Self {
-                $crate::cage::read(slot)
+            fn load(object: $crate::Value, offset: u32) -> Self {
+                $crate::cage::read_field(object, offset)
             }
 
             #[inline(always)]
-            fn store(self, slot: u32) {
-                $crate::cage::write(slot, self);
+            fn store(self, object: $crate::Value, offset: u32) {
+                $crate::cage::write(object.offset() + offset, self);
             }
         }
     )*};
@@ -203,12 +203,12 @@ macro_rules! heap_objects {
             $(#[$meta])*
             #[inline(always)]
             pub fn $field(self) -> $type {
-                $crate::Field::load(self.value().offset() + Self::[<$field:upper>])
+                $crate::Field::load(self.value(), Self::[<$field:upper>])
             }
 
             #[inline(always)]
             pub fn [<set_ $field>](self, value: $type) {
-                $crate::Field::store(value, self.value().offset() + Self::[<$field:upper>]);
+                $crate::Field::store(value, self.value(), Self::[<$field:upper>]);
             }
 
             $crate::heap_objects!(@fields

@@ -151,11 +151,24 @@ impl ElementsKind {
         self as u8 & 1 == 1
     }
 
+    /// Compiles to nearly nothing, where indexing [`Self::FAST`] would load.
+    #[inline(always)]
+    fn fast(number: usize) -> ElementsKind {
+        match number {
+            0 => ElementsKind::PackedSmi,
+            1 => ElementsKind::HoleySmi,
+            2 => ElementsKind::PackedDouble,
+            3 => ElementsKind::HoleyDouble,
+            4 => ElementsKind::Packed,
+            _ => ElementsKind::Holey,
+        }
+    }
+
     /// The narrowest fast kind that holds what either holds.
     #[inline]
     pub fn union(self, other: ElementsKind) -> ElementsKind {
         let (a, b) = (self as usize, other as usize);
-        Self::FAST[(a & !1).max(b & !1) | (a | b) & 1]
+        Self::fast((a & !1).max(b & !1) | (a | b) & 1)
     }
 
     #[inline]
@@ -166,7 +179,7 @@ impl ElementsKind {
     /// For a fast kind.
     #[inline]
     pub fn packed(self) -> ElementsKind {
-        Self::FAST[self as usize & !1]
+        Self::fast(self as usize & !1)
     }
 
     /// The narrowest fast kind that holds `value`.

@@ -4,6 +4,7 @@
 //! the cage that the current thread has entered; they trust that a [`Value`] is live and belongs to that cage, which
 //! is why values never leave the engine's own crates.
 
+pub mod bytes;
 pub mod cage;
 pub mod catalog;
 pub mod feedback;

@@ -198,9 +198,14 @@ impl Details {
 
     #[inline]
     pub fn storage(self) -> Storage {
-        use Storage::*;
-        [Data, Accessor, ArrayLength, FunctionLength, FunctionName, FunctionPrototype, Data, Data]
-            [self.0 as usize >> 3 & 7]
+        match self.0 >> 3 & 7 {
+            0 => Storage::Data,
+            1 => Storage::Accessor,
+            2 => Storage::ArrayLength,
+            3 => Storage::FunctionLength,
+            4 => Storage::FunctionName,
+            _ => Storage::FunctionPrototype,
+        }
     }
 
     /// The attributes and the storage alone.
@@ -211,8 +216,12 @@ impl Details {
 
     #[inline]
     pub fn representation(self) -> Representation {
-        use Representation::*;
-        [Tagged, Smi, HeapObject, Double][self.0 as usize >> 6 & 3]
+        match self.0 >> 6 & 3 {
+            0 => Representation::Tagged,
+            1 => Representation::Smi,
+            2 => Representation::HeapObject,
+            _ => Representation::Double,
+        }
     }
 
     #[inline]
@@ -340,6 +349,7 @@ impl Shape {
         Descriptors::unchecked(self.slot(Self::DESCRIPTORS)).entry(index)
     }
 
+    #[inline]
     pub fn properties(self) -> impl DoubleEndedIterator<Item = Descriptor> + ExactSizeIterator {
         (0..u32::from(self.property_count())).map(move |index| self.descriptor(index))
     }

@@ -33,14 +33,14 @@ impl HeapObject {
 
     #[inline(always)]
     pub fn slot(self, offset: u32) -> Value {
-        let value = cage::load(self.0.offset() + offset);
+        let value = cage::read_field(self.0, offset);
         cage::keep_alive(self.0);
         value
     }
 
     #[inline(always)]
     pub fn set_slot(self, offset: u32, value: Value) {
-        cage::store(self.0.offset() + offset, value);
+        cage::store_field(self.0, offset, value);
         cage::keep_alive(self.0);
     }
 
@@ -201,6 +201,7 @@ impl FixedArray {
     pub const EMPTY: FixedArray = FixedArray::unchecked(Value::at(112));
     pub const MAX_LENGTH: u32 = 1 << 27;
 
+    #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone {
         (0..self.length()).map(move |index| self.get(index))
     }
@@ -260,12 +261,27 @@ impl BigInt {
         cage::read(self.offset() + Self::SIZE + index * 8)
     }
 
-    #[inline]
-    pub fn set_digit(self, index: u32, digit: u64) {
-        debug_assert!(index < self.length());
-        cage::write(self.offset() + Self::SIZE + index * 8, digit);
+    /// Writes all the digits of a new one.
+    #[inline(always)]
+    pub fn initialize(self, digits: &[u64]) {
+        assert!(digits.len() == self.length() as usize);
+        // SAFETY: the tail is aligned and has this length, and nothing has read it yet.
+        unsafe {
+            std::ptr::copy_nonoverlapping(digits.as_ptr(), cage::pointer(self.offset() + Self::SIZE), digits.len())
+        }
     }
 
+    #[inline]
+    pub fn with_digits<T>(self, read: impl FnOnce(&[u64]) -> T) -> T {
+        // SAFETY: the tail is aligned and has this length, it never changes, and it is pinned until `keep_alive`.
+        let result = read(unsafe {
+            std::slice::from_raw_parts(cage::pointer(self.offset() + Self::SIZE), self.length() as usize)
+        });
+        cage::keep_alive(self.value());
+        result
+    }
+
+    #[inline]
     pub fn digits(self) -> impl DoubleEndedIterator<Item = u64> + ExactSizeIterator {
         (0..self.length()).map(move |index| self.digit(index))
     }

@@ -3,7 +3,7 @@
 //! The only empty string is [`Value::EMPTY_STRING`]. A string's characters never change. Interned strings and symbols
 //! never move, so their words serve as their hashes in property tables.
 
-use crate::{HeapObject, Kind, Value, cage, heap_objects};
+use crate::{HeapObject, Kind, Value, bytes, cage, heap_objects};
 
 heap_objects! {
     /// Any string. A sequential, thin or interned one has its characters as its tail.
@@ -106,7 +106,7 @@ impl<'a> Units<'a> {
     #[inline]
     pub fn compare(self, other: Units) -> std::cmp::Ordering {
         match (self, other) {
-            (Units::Latin1(a), Units::Latin1(b)) => a.cmp(b),
+            (Units::Latin1(a), Units::Latin1(b)) => bytes::compare(a, b),
             (Units::Utf16(a), Units::Utf16(b)) => a.cmp(b),
             _ => self.iter().cmp(other.iter()),
         }
@@ -117,7 +117,7 @@ impl PartialEq for Units<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
-            (Units::Latin1(a), Units::Latin1(b)) => a == b,
+            (Units::Latin1(a), Units::Latin1(b)) => bytes::equal(a, b),
             (Units::Utf16(a), Units::Utf16(b)) => a == b,
             (a, b) => a.len() == b.len() && a.iter().eq(b.iter()),
         }
@@ -245,6 +245,15 @@ impl JsString {
         }
     }
 
+    /// Fills a new Latin-1 string with what `change` makes of each of as many bytes.
+    #[inline(always)]
+    pub fn initialize_mapped(self, source: &[u8], change: impl Fn(&u8) -> u8) {
+        assert!(!self.is_wide() && source.len() == self.length() as usize);
+        // SAFETY: the tail has this length, as just checked, and nothing has read it yet.
+        let own = unsafe { std::slice::from_raw_parts_mut(cage::pointer(self.offset() + Self::SIZE), source.len()) };
+        own.iter_mut().zip(source).for_each(|(to, from)| *to = change(from));
+    }
+
     /// Writes characters into a new sequential string. They fit its encoding.
     #[inline(always)]
     pub fn initialize(self, at: u32, units: Units) {
@@ -255,31 +264,12 @@ impl JsString {
             let narrow = || std::slice::from_raw_parts_mut(cage::pointer::<u8>(characters + at), count);
             let wide = || std::slice::from_raw_parts_mut(cage::pointer::<u16>(characters + at * 2), count);
             match (units, self.is_wide()) {
-                (Units::Latin1(units), false) => copy_characters(narrow(), units),
+                (Units::Latin1(units), false) => bytes::copy(narrow(), units),
                 (Units::Utf16(units), true) => wide().copy_from_slice(units),
                 (Units::Latin1(units), true) => wide().iter_mut().zip(units).for_each(|(to, &from)| *to = from.into()),
                 (Units::Utf16(units), false) => narrow().iter_mut().zip(units).for_each(|(to, &from)| *to = from as u8),
             }
         }
-    }
-}
-
-/// Most strings are so short that two overlapping moves beat a call.
-#[inline(always)]
-fn copy_characters(to: &mut [u8], from: &[u8]) {
-    #[inline(always)]
-    fn ends<const N: usize>(to: &mut [u8], from: &[u8]) {
-        let last = from.len() - N;
-        to[..N].copy_from_slice(&from[..N]);
-        to[last..last + N].copy_from_slice(&from[last..last + N]);
-    }
-    match from.len() {
-        17.. => to.copy_from_slice(from),
-        8.. => ends::<8>(to, from),
-        4.. => ends::<4>(to, from),
-        2.. => ends::<2>(to, from),
-        1 => to[0] = from[0],
-        0 => {}
     }
 }
 

@@ -84,7 +84,7 @@ impl Value {
     #[inline(always)]
     pub fn shape(self) -> Shape {
         debug_assert!(!self.is_smi());
-        Shape::unchecked(cage::load(self.offset()))
+        Shape::unchecked(cage::read_field(self, 0))
     }
 
     /// What the value is. A Smi counts as a `HeapNumber`.

@@ -6,7 +6,7 @@ use icu_properties::{
     props::{BasicEmoji, GeneralCategory, GeneralCategoryGroup, Script},
     script::ScriptWithExtensions,
 };
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, sync::LazyLock};
 
 const EMOJI: &str = include_str!(concat!(env!("OUT_DIR"), "/emoji.txt"));
 
@@ -84,7 +84,13 @@ impl Property {
         match self {
             Self::UpTo(last) => CharSet::range(0, last),
             Self::Binary(set) => collect(set.iter_ranges()),
-            Self::Category(group) => collect(CodePointMapData::<GeneralCategory>::new().iter_ranges_for_group(group)),
+            Self::Category(group) => {
+                // Each walk of the whole table takes about a millisecond, so one serves all categories.
+                static ALL: LazyLock<Vec<(RangeInclusive<u32>, GeneralCategory)>> = LazyLock::new(|| {
+                    CodePointMapData::<GeneralCategory>::new().iter_ranges().map(|run| (run.range, run.value)).collect()
+                });
+                collect(ALL.iter().filter(|run| group.contains(run.1)).map(|run| run.0.clone()))
+            }
             Self::Script(script) => collect(script_ranges(script)),
             Self::ScriptExtensions(script) => collect(ScriptWithExtensions::new().get_script_extensions_ranges(script)),
             Self::Emoji(None | Some(EmojiKind::Basic)) => {

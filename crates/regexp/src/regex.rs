@@ -69,7 +69,7 @@ impl Regex {
     ///
     /// On a match, and only then, `captures` receives each capture's start and end, or [`crate::UNMATCHED`] twice, as
     /// far as it has room. With `u` or `v`, a `start` inside a surrogate pair stands for the pair's start.
-    #[inline]
+    #[inline(always)]
     pub fn exec<'a>(
         &self,
         subject: impl Into<Text<'a>>,
@@ -91,7 +91,7 @@ impl Regex {
         Ok(is_match)
     }
 
-    #[inline]
+    #[inline(always)]
     fn search<U: Unit>(&self, subject: &[U], mut start: usize, context: &mut Context) -> Result<bool, ExecError> {
         if start > subject.len() {
             return Ok(false);

@@ -54,7 +54,7 @@ impl Vm {
         self.type_error("Cannot convert object to primitive value")
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn to_number(&mut self, value: Value) -> Js<f64> {
         value.as_number().map_or_else(|| self.other_to_number(value), Ok)
     }
@@ -71,6 +71,7 @@ impl Vm {
     }
 
     /// A number or a big integer.
+    #[inline]
     pub fn to_numeric(&mut self, value: Value) -> Js<Value> {
         match self.to_primitive(value, Hint::Number)? {
             numeric if numeric.is_number() || numeric.is::<BigInt>() => Ok(numeric),
@@ -79,12 +80,12 @@ impl Vm {
     }
 
     /// ToIntegerOrInfinity. Never -0.
-    #[inline]
+    #[inline(always)]
     pub fn to_integer(&mut self, value: Value) -> Js<f64> {
         if let Some(integer) = value.as_smi() {
             return Ok(integer.into());
         }
-        self.to_number(value).map(|number| if number.is_nan() { 0.0 } else { number.trunc() + 0.0 })
+        self.to_number(value).map(|number| if number.is_nan() { 0.0 } else { number::truncate(number) + 0.0 })
     }
 
     #[inline]
@@ -97,13 +98,20 @@ impl Vm {
         self.to_int32(value).map(|integer| integer as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn to_length(&mut self, value: Value) -> Js<u64> {
+        if let Some(integer) = value.as_smi() {
+            return Ok(integer.max(0) as u64);
+        }
         self.to_integer(value).map(|integer| integer.min(MAX_SAFE_INTEGER) as u64)
     }
 
     /// ToIndex, with the message of its `RangeError`.
+    #[inline]
     pub fn to_index(&mut self, value: Value, message: &str) -> Js<u64> {
+        if let Some(index @ 0..) = value.as_smi() {
+            return Ok(index as u64);
+        }
         match self.to_integer(value)? {
             index @ 0.0..=MAX_SAFE_INTEGER => Ok(index as u64),
             _ => self.range_error(message),
@@ -112,16 +120,22 @@ impl Vm {
 
     /// An argument such as `slice` takes: counted from the end if negative, clamped to `length`, and `default` if
     /// it is `undefined`.
-    #[inline]
+    #[inline(always)]
     pub fn to_relative_index(&mut self, value: Value, length: u64, default: u64) -> Js<u64> {
-        if value.is_undefined() {
-            return Ok(default);
+        match value.as_smi() {
+            Some(index @ 0..) => Ok((index as u64).min(length)),
+            Some(index) => Ok(length.saturating_sub(index.unsigned_abs().into())),
+            None if value.is_undefined() => Ok(default),
+            None => self.other_to_relative_index(value, length),
         }
+    }
+
+    fn other_to_relative_index(&mut self, value: Value, length: u64) -> Js<u64> {
         let index = self.to_integer(value)?;
         Ok(if index < 0.0 { (length as f64 + index) as u64 } else { (index as u64).min(length) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn to_string(&mut self, value: Value) -> Js<JsString> {
         value.cast().map_or_else(|| self.other_to_string(value), Ok)
     }
@@ -139,11 +153,12 @@ impl Vm {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn to_object(&mut self, value: Value) -> Js<Object> {
-        if let Some(object) = value.cast() {
-            return Ok(object);
-        }
+        value.cast().map_or_else(|| self.wrap_primitive(value), Ok)
+    }
+
+    fn wrap_primitive(&mut self, value: Value) -> Js<Object> {
         match self.primitive_prototype(value) {
             Some(prototype) => Ok(*self.create_wrapper(value, prototype.value())),
             None => self.type_error("Cannot convert undefined or null to object"),
@@ -151,7 +166,7 @@ impl Vm {
     }
 
     /// Where a primitive's properties come from. `None` for `undefined` and `null`.
-    pub(crate) fn primitive_prototype(&self, primitive: Value) -> Option<Object> {
+    pub fn primitive_prototype(&self, primitive: Value) -> Option<Object> {
         (!primitive.is_nullish()).then(|| self.realm().object(prototype_slot(primitive.kind())))
     }
 

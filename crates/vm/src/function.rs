@@ -71,13 +71,12 @@ impl Vm {
             shared.set_closure_count(shared.closure_count() + 1);
             self.invalidate(Dependency::SingleClosure(shared));
         }
-        let closure: Closure = self.create(shared.closure_shape());
-        closure.set_shared(shared);
-        closure.set_context(context);
-        if u32::from(closure.shape().fields_start()) == PrototypedClosure::SIZE {
-            PrototypedClosure::unchecked(closure.value()).set_prototype(Value::HOLE);
+        match shared.closure_shape() {
+            shape if u32::from(shape.fields_start()) == PrototypedClosure::SIZE => {
+                self.create_from_slots(shape, [shared.value(), context, Value::HOLE, Value::ZERO])
+            }
+            shape => self.create_from_slots(shape, [shared.value(), context]),
         }
-        closure
     }
 
     fn create_native_shared(
@@ -112,7 +111,18 @@ impl Vm {
 
     /// A nameless built-in function, such as a promise's `resolve`. Its body reads `captured` from `args.captured()`.
     /// Each body has one length.
+    #[inline]
     pub fn create_native_closure(&mut self, body: NativeFn, length: u32, captured: Value) -> Closure {
+        let realm = self.realm();
+        let shared = match *self.shape_caches.template(body) {
+            Some((known, shared)) if known == body as usize && shared.realm() == realm => shared,
+            _ => self.native_template(body, length),
+        };
+        self.create_closure(shared, captured)
+    }
+
+    #[inline(never)]
+    fn native_template(&mut self, body: NativeFn, length: u32) -> SharedFunction {
         let (realm, index) = (self.realm(), Value::smi(self.natives.index_of(body)));
         let templates = Table::unchecked(realm.intrinsic(RealmSlot::NativeTemplates));
         let shared = table::find_word(templates, index).map(|entry| entry.value()).unwrap_or_else(|| {
@@ -123,7 +133,7 @@ impl Vm {
             );
             shared
         });
-        self.create_closure(SharedFunction::unchecked(shared), captured)
+        self.shape_caches.template(body).insert((body as usize, SharedFunction::unchecked(shared))).1
     }
 
     /// What `function` captures, if it is a native closure with this body.

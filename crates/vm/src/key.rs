@@ -103,6 +103,7 @@ impl Vm {
     }
 
     /// A string or a symbol.
+    #[inline]
     pub fn key_to_value(&mut self, key: Key) -> Value {
         match key {
             Key::Index(index) => self.number_to_string(index.into()).value(),

@@ -53,11 +53,12 @@ pub use interrupt::{Interrupter, Termination};
 pub use key::Key;
 pub use list::List;
 pub use memory::Roots;
-pub use object::{Copying, Integrity, Property, PropertyDescriptor};
+pub use object::{Copying, Integrity, Property, PropertyDescriptor, narrowest_kind};
 pub use operators::{Operator, exponentiate, remainder};
 pub use options::Options;
 pub use script::{Goal, SourcePlace};
 pub use shape::Form;
+pub use string::write_string;
 
 /// One heap with its realms and compiled code. It stays on the thread that made it.
 pub struct Vm {
@@ -67,7 +68,7 @@ pub struct Vm {
     /// Visits the calls that wait for the running job, which only the standard library can find.
     pub visit_awaiters: fn(&Vm, &mut dyn FnMut(StackFrame)),
     strings: string::Interner,
-    shape_caches: shape::Caches,
+    shape_caches: Box<shape::Caches>,
     number_texts: number::Cache,
     natives: call::Natives,
     code: code::Registry,
@@ -100,7 +101,7 @@ impl Vm {
             regexp_context: cutaway_regexp::Context::new(interrupter.flag(), regexp_tiering),
             visit_awaiters: |_, _| {},
             strings: string::Interner::new(),
-            shape_caches: shape::Caches::default(),
+            shape_caches: Box::default(),
             number_texts: number::Cache::default(),
             natives: call::Natives::default(),
             code: code::Registry::default(),

@@ -28,6 +28,7 @@ impl List {
         List { store: FixedArray::EMPTY, length: 0 }
     }
 
+    #[inline]
     pub fn with_capacity(vm: &mut Vm, capacity: u64) -> Js<List> {
         if capacity > FixedArray::MAX_LENGTH.into() {
             return vm.range_error("Invalid array length");
@@ -59,7 +60,7 @@ impl List {
     }
 
     /// Fails if the list cannot grow, or the script is being ended.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, vm: &mut Vm, value: impl Into<Value>) -> Js<()> {
         let value = value.into();
         if self.length == self.store.length() {
@@ -93,6 +94,7 @@ impl List {
         self.length = length;
     }
 
+    #[inline]
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone + use<> {
         let store = self.store;
         (0..self.length).map(move |index| store.get(index))

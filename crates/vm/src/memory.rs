@@ -129,10 +129,15 @@ impl Vm {
     }
 
     /// Throws unless the heap has room for something of a size that a script chose.
-    #[inline]
+    #[inline(always)]
     pub fn reserve(&mut self, bytes: usize) -> Js<()> {
+        if bytes < 1 << 20 { Ok(()) } else { self.reserve_much(bytes) }
+    }
+
+    #[cold]
+    fn reserve_much(&mut self, bytes: usize) -> Js<()> {
         let fits = |vm: &Vm| vm.heap.used_bytes().saturating_add(bytes) <= vm.heap.limit();
-        if bytes < 1 << 20 || fits(self) {
+        if fits(self) {
             return Ok(());
         }
         if bytes <= self.heap.limit() && self.collection_bans == 0 {
@@ -190,14 +195,15 @@ impl Vm {
     #[inline(always)]
     pub(crate) fn allocate_of_kind<T: HeapType>(&mut self, kind: Kind, count: u32) -> T {
         let shape = Shape::of(kind);
-        let size = shape.size_with_tail(count);
         if !matches!(kind, Kind::DoubleArray | Kind::BigInt) {
+            let size = shape.size_with_tail(count);
             return Self::initialize(self.allocate_bytes(size), shape, count, size);
         }
+        let size = T::SIZE + count * 8;
         let start = self.allocate_bytes(size + 4);
         let filler = if start.is_multiple_of(8) { start + size } else { start };
         cage::store_unrecorded(filler, Shape::of(Kind::WordFiller).value());
-        Self::initialize(start + start % 8, shape, count, size)
+        Self::initialize(start + start % 8, shape, count, T::SIZE)
     }
 
     /// An internal object that never moves.
@@ -211,7 +217,7 @@ impl Vm {
     }
 
     /// An array whose slots all hold `filler`, which is a Smi or a static value.
-    #[inline]
+    #[inline(always)]
     pub fn fixed_array(&mut self, length: u32, filler: Value) -> FixedArray {
         debug_assert!(filler.is_static() && length <= FixedArray::MAX_LENGTH);
         if length == 0 {
@@ -224,14 +230,15 @@ impl Vm {
         array
     }
 
+    #[inline]
     pub fn fixed_array_of(&mut self, values: &[Value]) -> FixedArray {
-        let array = self.fixed_array(values.len() as u32, Value::ZERO);
+        let array = self.fixed_array(values.len() as u32, Value::HOLE);
         (0..).zip(values).for_each(|(index, &value)| array.set(index, value));
         array
     }
 
     /// A Smi if the number is one, otherwise a heap number.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, number: impl Into<f64>) -> Value {
         let number = number.into();
         Value::smi_from_f64(number).unwrap_or_else(|| self.heap_number(number).value())
@@ -243,7 +250,7 @@ impl Vm {
         Value::try_smi(integer).unwrap_or_else(|| self.heap_number(integer as f64).value())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn heap_number(&mut self, number: f64) -> HeapNumber {
         let boxed = self.allocate::<HeapNumber>();
         boxed.set_number(number);

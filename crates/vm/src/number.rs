@@ -45,9 +45,20 @@ pub fn with_text<T>(number: f64, use_text: impl FnOnce(&str) -> T) -> T {
     let integer = number as i32;
     if f64::from(integer) == number {
         use_text(itoa::Buffer::new().format(integer))
+    } else if (1e-4..1e15).contains(&number.abs()) {
+        // In this range the faster library writes no exponent either.
+        let mut buffer = zmij::Buffer::new();
+        let text = buffer.format_finite(number);
+        use_text(text.strip_suffix(".0").unwrap_or(text))
     } else {
         use_text(ryu_js::Buffer::new().format(number))
     }
+}
+
+/// `f64::trunc`, which is a call on the oldest x86-64.
+#[inline]
+pub fn truncate(number: f64) -> f64 {
+    if number.abs() < 1e18 { (number as i64 as f64).copysign(number) } else { number }
 }
 
 pub fn format(number: f64) -> String {
@@ -106,7 +117,23 @@ pub fn leading_digits(text: &[u8], radix: u32) -> &[u8] {
 }
 
 /// The specification's StringToNumber.
+#[inline]
 pub fn parse(text: Units) -> f64 {
+    short_integer(text).unwrap_or_else(|| parse_any(text))
+}
+
+/// The value of a text that is just a few decimal digits, as most are.
+#[inline]
+pub fn short_integer(text: Units) -> Option<f64> {
+    let Units::Latin1(digits) = text else { return None };
+    if !(1..=EXACT_DECIMAL_DIGITS).contains(&digits.len()) {
+        return None;
+    }
+    let step = |sum: i64, digit: &u8| digit.is_ascii_digit().then(|| sum * 10 + i64::from(digit - b'0'));
+    digits.iter().try_fold(0, step).map(|sum| sum as f64)
+}
+
+fn parse_any(text: Units) -> f64 {
     with_bytes(trim_end(trim_start(text)), |text| match split_radix(text) {
         Some((radix, digits)) if !digits.is_empty() && leading_digits(digits, radix).len() == digits.len() => {
             from_digits(digits, radix)

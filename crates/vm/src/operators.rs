@@ -56,7 +56,15 @@ impl Operator {
 
 impl Vm {
     /// ApplyStringOrNumericBinaryOperator.
-    pub fn arithmetic(&mut self, operator: Operator, mut left: Value, mut right: Value) -> Js<Value> {
+    #[inline]
+    pub fn arithmetic(&mut self, operator: Operator, left: Value, right: Value) -> Js<Value> {
+        match left.cast().zip(right.cast()) {
+            Some((left, right)) => self.bigint_binary(operator, left, right),
+            None => self.convert_and_apply(operator, left, right),
+        }
+    }
+
+    fn convert_and_apply(&mut self, operator: Operator, mut left: Value, mut right: Value) -> Js<Value> {
         if operator == Operator::Add {
             (left, right) = (self.to_primitive(left, Hint::Default)?, self.to_primitive(right, Hint::Default)?);
             if left.is_string() || right.is_string() {

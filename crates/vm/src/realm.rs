@@ -24,8 +24,14 @@ fn throw_type_error(vm: &mut Vm, args: Args) -> Js<Value> {
 
 impl Vm {
     /// The realm of the innermost running function, or the one that Rust has entered since that was called.
-    #[inline]
+    #[inline(always)]
     pub fn realm(&self) -> Realm {
+        let (entered, entered_at) = self.roots.entered_realm;
+        if entered_at == isolate::get(isolate::EXIT_FRAME) { Realm::unchecked(entered) } else { self.realm_of_frames() }
+    }
+
+    #[inline(never)]
+    fn realm_of_frames(&self) -> Realm {
         let (entered, entered_at) = self.roots.entered_realm;
         let mut frame = Frame::innermost();
         while let Some(current) = frame.filter(|frame| frame.pointer != entered_at) {
@@ -38,6 +44,7 @@ impl Vm {
         Realm::unchecked(entered)
     }
 
+    #[inline(always)]
     pub fn in_realm<T>(&mut self, realm: Realm, work: impl FnOnce(&mut Vm) -> T) -> T {
         let outer =
             std::mem::replace(&mut self.roots.entered_realm, (realm.value(), isolate::get(isolate::EXIT_FRAME)));

@@ -24,3 +24,17 @@ assertEquals([-128, -1, 0, 127], [...Int8Array.of(0, 127, -1, -128).sort()]);
 
 // One element is in order already, so it is neither read nor written.
 assertEquals([1], Object.freeze([1]).sort());
+
+// A comparison that only subtracts is not called for numbers, but must be for anything else.
+{
+  const rising = (a, b) => a - b, falling = (a, b) => b - a;
+  const swapped = (a, b, c) => c - a, indirectly = (a, b) => rising(a, b);
+  const awkward = Array.from({ length: 200 }, (_, i) => [NaN, Infinity, -0, 0, i % 17, -i / 3][(i * i) % 6]);
+  for (let turn = 0; turn < 2; turn++) {
+    assertEquals([-1.5, 0, -0, 2, 10], [10, 0, -0, 2, -1.5].sort(rising));
+    assertEquals([10, 2, 0, -0, -1.5], [10, 0, -0, 2, -1.5].sort(falling));
+    assertEquals([3, 1, 2], [3, 1, 2].sort(swapped));
+    assertEquals(["2", 3, "10"], ["10", 3, "2"].sort(rising));
+    assertEquals(awkward.toSorted(indirectly), awkward.toSorted(rising));
+  }
+}

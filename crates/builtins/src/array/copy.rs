@@ -5,7 +5,7 @@ use cutaway_macros::{builtin, runtime};
 use cutaway_vm::{Args, Js, List, Vm};
 
 use super::like::{ArrayLike, absolute_index, check_length, define, set_length};
-use super::store::Store;
+use super::store::{self, Store};
 use super::{mutate, species};
 
 /// The `count` elements from `start` on, in an object that a species constructor makes.
@@ -147,6 +147,15 @@ fn with(vm: &mut Vm, args: Args) -> Js<Value> {
 /// <https://tc39.es/ecma262/#sec-flattenintoarray>
 fn flatten_into(vm: &mut Vm, target: Object, mut next: u64, source: ArrayLike, depth: f64) -> Js<u64> {
     vm.check_stack()?;
+    let is_leaf =
+        |store: &Store| store.kind == ElementsKind::PackedSmi || (store.kind == ElementsKind::Packed && depth <= 0.0);
+    if let Some(store) =
+        Store::readable(vm, source.object, source.length).filter(|store| source.object.is::<Array>() && is_leaf(store))
+        && let Some(array) = store::writable(vm, target, next)
+    {
+        store::append(vm, array, store.values().iter().take(source.length as usize))?;
+        return Ok(next + source.length);
+    }
     for index in 0..source.length {
         if let Some(element) = source.get_if_present(vm, index)? {
             next = append_flattened(vm, target, next, element, depth)?;

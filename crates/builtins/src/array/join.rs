@@ -2,9 +2,10 @@
 
 use cutaway_layout::*;
 use cutaway_macros::builtin;
-use cutaway_vm::{Args, Js, Vm, number};
+use cutaway_vm::{Args, Js, Vm, number, write_string};
 
 use super::like::ArrayLike;
+use super::store::Store;
 use crate::string::Builder;
 
 /// The words of the objects that are being joined. The stack pins them, so the words do not change.
@@ -49,8 +50,38 @@ fn concatenate(
     Ok(text.finish(vm)?.value())
 }
 
+/// If the items are all strings the length is known, so their characters are copied only once.
+fn join_strings(vm: &mut Vm, items: FixedArray, count: u32, separator: JsString) -> Js<Option<JsString>> {
+    let (mut length, mut is_wide) =
+        (u64::from(count.saturating_sub(1)) * u64::from(separator.length()), separator.is_wide());
+    for index in 0..count {
+        let Some(string) = items.get(index).cast::<JsString>() else { return Ok(None) };
+        (length, is_wide) = (length + u64::from(string.length()), is_wide | string.is_wide());
+    }
+    let length = vm.check_string_length(length)?;
+    if count == 1 || length == 0 {
+        return Ok(Some(if count == 1 { JsString::unchecked(items.get(0)) } else { JsString::EMPTY }));
+    }
+    vm.reserve((length as usize) << usize::from(is_wide))?;
+    let (separator, joined, mut at) = (vm.flatten(separator), vm.allocate_string(length, is_wide), 0);
+    for index in 0..count {
+        if index > 0 {
+            joined.initialize(at, separator.units());
+            at += separator.units().len() as u32;
+        }
+        at += write_string(joined, at, JsString::unchecked(items.get(index)));
+    }
+    Ok(Some(joined))
+}
+
 pub(crate) fn join_elements(vm: &mut Vm, this: ArrayLike, separator: Value) -> Js<Value> {
     let separator = if separator.is_undefined() { statics::character(b',') } else { vm.to_string(separator)? };
+    if let Some(store) =
+        Store::readable(vm, this.object, this.length).filter(|store| store.kind >= ElementsKind::Packed)
+        && let Some(joined) = join_strings(vm, store.values(), this.length as u32, separator)?
+    {
+        return Ok(joined.value());
+    }
     join_with(vm, this, separator, |vm, text, element| {
         let Some(number) = element.as_number() else { return text.push_value(vm, element) };
         number::with_text(number, |digits| text.push_latin1(digits.as_bytes()));

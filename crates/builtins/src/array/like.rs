@@ -15,14 +15,14 @@ pub(crate) struct ArrayLike {
 }
 
 impl ArrayLike {
-    #[inline]
+    #[inline(always)]
     pub fn new(vm: &mut Vm, value: Value) -> Js<ArrayLike> {
         let object = vm.to_object(value)?;
         Ok(ArrayLike { object, length: vm.length_of_array_like(object)? })
     }
 
     /// The `this` of a method of `Array.prototype`.
-    #[inline]
+    #[inline(always)]
     pub fn receiver(vm: &mut Vm, this: Value, method: &str) -> Js<ArrayLike> {
         let object = to_receiver(vm, this, method)?;
         ArrayLike::new(vm, object.value())
@@ -49,7 +49,7 @@ impl ArrayLike {
         if vm.has_property(self.object, key)? { vm.get(self.object, key).map(Some) } else { Ok(None) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn own_fast_element(self, vm: &mut Vm, index: u64) -> Js<Option<Value>> {
         vm.poll()?;
         let is_fast = self.object.is::<Array>() && self.object.shape().elements_kind().is_fast();
@@ -87,7 +87,7 @@ impl ArrayLike {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn to_receiver(vm: &mut Vm, this: Value, method: impl Display) -> Js<Object> {
     if this.is_nullish() {
         return vm.type_error(format_args!("Array.prototype.{method} called on null or undefined"));
@@ -109,7 +109,7 @@ pub(super) fn set_length(vm: &mut Vm, object: Object, length: u64) -> Js<()> {
     vm.set(object, names::LENGTH, length)
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn check_length(vm: &mut Vm, length: u64) -> Js<u64> {
     if length > MAX_LENGTH { vm.type_error("Invalid array length") } else { Ok(length) }
 }

@@ -9,7 +9,7 @@ use super::store::{self, Store};
 use super::{copy, species};
 
 /// Replaces `removed` elements from `start` on with `items`, and gives the new length.
-#[inline]
+#[inline(always)]
 fn replace(
     vm: &mut Vm,
     this: ArrayLike,
@@ -21,9 +21,25 @@ fn replace(
     let new_length = check_length(vm, this.length - removed + added)?;
     let fast = store::writable(vm, this.object, this.length).filter(|_| new_length <= FixedArray::MAX_LENGTH.into());
     if let Some(array) = fast {
-        store::replace(vm, array, start as u32, removed as u32, items)?;
+        match start == this.length {
+            true => store::append(vm, array, items)?,
+            false => store::replace(vm, array, start as u32, removed as u32, items)?,
+        }
         return Ok(array.length_value());
     }
+    replace_observably(vm, this, start, removed, items)
+}
+
+#[inline(never)]
+fn replace_observably(
+    vm: &mut Vm,
+    this: ArrayLike,
+    start: u64,
+    removed: u64,
+    items: impl ExactSizeIterator<Item = Value>,
+) -> Js<Value> {
+    let added = items.len() as u64;
+    let new_length = this.length - removed + added;
     if added != removed {
         this.move_elements(vm, start + removed, start + added, this.length - start - removed, added > removed)?;
     }
@@ -33,7 +49,7 @@ fn replace(
     Ok(vm.integer(new_length))
 }
 
-#[inline]
+#[inline(always)]
 fn remove(vm: &mut Vm, this: ArrayLike, index: u64) -> Js<Value> {
     let value = if this.length == 0 { Value::UNDEFINED } else { this.get(vm, index)? };
     replace(vm, this, index, this.length.min(1), std::iter::empty())?;
@@ -69,6 +85,7 @@ fn unshift(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// Where the arguments of `splice` start to remove elements, how many, and the length that results.
+#[inline(always)]
 pub(super) fn splice_range(vm: &mut Vm, args: Args, length: u64) -> Js<(u64, u64, u64)> {
     let start = vm.to_relative_index(args.at(0), length, 0)?;
     let removed = match args.len() {

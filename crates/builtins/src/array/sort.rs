@@ -1,5 +1,6 @@
 //! `sort` and `toSorted`.
 
+use cutaway_bytecode::{Decoded, Instruction, Reg};
 use cutaway_layout::*;
 use cutaway_macros::builtin;
 use cutaway_vm::{Args, Js, List, Vm};
@@ -27,11 +28,30 @@ fn text_order(smi: Value) -> u64 {
     u64::from(integer >= 0) << 63 | padded << 4 | u64::from(exponent)
 }
 
+/// 1 for a function that only returns `a - b`, and -1 for `b - a`. On numbers such a function need not be called.
+fn subtraction_order(comparator: Value) -> Option<f64> {
+    let shared = comparator.cast::<Closure>().filter(|closure| closure.kind() == Kind::Function)?.shared();
+    let code = shared.bytecode()?.code();
+    let mut instructions = Decoded::all(code.bytes()).map(|decoded| decoded.instruction);
+    let (Instruction::Ldar { source }, Instruction::Sub { left, .. }, Instruction::Return) =
+        (instructions.next()?, instructions.next()?, instructions.next()?)
+    else {
+        return None;
+    };
+    let [a, b] = [0, 1].map(Reg::parameter);
+    ([left, source] == [a, b]).then_some(1.0).or(([left, source] == [b, a]).then_some(-1.0))
+}
+
 /// Sorts values other than `undefined` by a comparison function, or as strings.
 pub(crate) fn sort_list(vm: &mut Vm, list: List, comparator: Option<Value>) -> Js<()> {
     let (items, count) = (list.store(), list.len());
     let scratch = List::with_capacity(vm, timsort::scratch_length(count).into())?.store();
+    let direction = comparator.and_then(subtraction_order).filter(|_| list.iter().all(Value::is_number));
     match comparator {
+        Some(_) if let Some(direction) = direction => timsort::sort(items, count, scratch, |a, b| {
+            let [a, b] = [a, b].map(|number| number.as_number().unwrap_or(f64::NAN));
+            vm.poll().map(|()| (a - b) * direction < 0.0)
+        }),
         Some(comparator) => timsort::sort(items, count, scratch, |a, b| {
             let order = vm.call(comparator, Value::UNDEFINED, &[a, b])?;
             Ok(vm.to_number(order)? < 0.0)

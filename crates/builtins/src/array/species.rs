@@ -13,7 +13,7 @@ fn species(_: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// Whether this is an array of the current realm whose species is `Array`, and which `concat` spreads.
-#[inline]
+#[inline(always)]
 pub(super) fn is_pristine(vm: &Vm, value: Value) -> bool {
     let has_first_shape = |array: Array| {
         let kind = array.shape().elements_kind();
@@ -23,9 +23,13 @@ pub(super) fn is_pristine(vm: &Vm, value: Value) -> bool {
 }
 
 /// The constructor that ArraySpeciesCreate calls, or `None` where that would make a plain array.
-#[inline]
+#[inline(always)]
 pub(super) fn constructor(vm: &mut Vm, original: Object) -> Js<Option<Value>> {
-    if is_pristine(vm, original.value()) || !vm.is_array(original.value())? {
+    if is_pristine(vm, original.value()) { Ok(None) } else { look_up_constructor(vm, original) }
+}
+
+fn look_up_constructor(vm: &mut Vm, original: Object) -> Js<Option<Value>> {
+    if !vm.is_array(original.value())? {
         return Ok(None);
     }
     let mut found = vm.get(original, names::CONSTRUCTOR)?;

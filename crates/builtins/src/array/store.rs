@@ -1,10 +1,10 @@
 //! Direct access to fast elements, for the cases where no program could tell it from the specification's steps.
 
 use cutaway_layout::*;
-use cutaway_vm::{Js, Vm};
+use cutaway_vm::{Js, Vm, narrowest_kind};
 
 /// Removing from the front of a shorter array moves the rest, which keeps the capacity.
-const MIN_TRIMMED_LENGTH: u32 = 48;
+const MIN_TRIMMED_LENGTH: u32 = 128;
 
 /// Fast elements whose holes stand for missing properties. It is good until JavaScript runs.
 #[derive(Clone, Copy)]
@@ -14,19 +14,23 @@ pub(crate) struct Store {
 }
 
 /// Whether no prototype of the object answers for an index.
-#[inline]
+#[inline(always)]
 fn inherits_no_elements(vm: &Vm, object: Object) -> bool {
+    vm.is_intact(Protector::NoPrototypeElements) || chain_has_no_elements(vm, object)
+}
+
+#[cold]
+fn chain_has_no_elements(vm: &Vm, object: Object) -> bool {
     let is_exotic = |prototype: Object| {
         let is_string = prototype.cast::<Wrapper>().is_some_and(|text| text.primitive() == Value::EMPTY_STRING);
         prototype.shape().has(ShapeFlags::EXOTIC_ELEMENTS | ShapeFlags::EXOTIC_NAMES) && !is_string
     };
     let mut chain = std::iter::successors(object.direct_prototype(), |prototype| prototype.direct_prototype());
-    vm.is_intact(Protector::NoPrototypeElements)
-        || chain.all(|prototype| !is_exotic(prototype) && !vm.may_have_elements(prototype))
+    chain.all(|prototype| !is_exotic(prototype) && !vm.may_have_elements(prototype))
 }
 
 /// The object, if it is an array of this length whose elements may be changed, added and removed directly.
-#[inline]
+#[inline(always)]
 pub(crate) fn writable(vm: &Vm, object: Object, length: u64) -> Option<Array> {
     let (array, shape) = (object.cast::<Array>()?, object.shape());
     let is_plain = shape.elements_kind().is_fast() && !shape.has(ShapeFlags::GUARDED_ELEMENTS);
@@ -41,7 +45,7 @@ impl Store {
     }
 
     /// The store of an object whose first `length` elements may be read directly.
-    #[inline]
+    #[inline(always)]
     pub fn readable(vm: &Vm, object: Object, length: u64) -> Option<Store> {
         let kind = object.shape().elements_kind();
         if !kind.is_fast() || object.shape().has(ShapeFlags::EXOTIC_ELEMENTS | ShapeFlags::EXOTIC_NAMES) {
@@ -53,13 +57,13 @@ impl Store {
     }
 
     /// A new store of holes. Fill it unless the kind is holey.
-    #[inline]
+    #[inline(always)]
     pub fn allocate(vm: &mut Vm, kind: ElementsKind, length: u64) -> Js<Store> {
         Ok(Store { slots: vm.allocate_elements(kind, length.try_into().unwrap_or(u32::MAX))?, kind })
     }
 
     /// The array that owns a new store.
-    #[inline]
+    #[inline(always)]
     pub fn into_array(self, vm: &mut Vm) -> Array {
         vm.array_with_store(self.kind, self.slots, self.capacity())
     }
@@ -74,6 +78,12 @@ impl Store {
         self.kind.is_double().then(|| DoubleArray::unchecked(self.slots))
     }
 
+    /// An element that is stored unboxed, if there is one.
+    #[inline]
+    pub fn double_at(self, index: u32) -> Option<f64> {
+        self.doubles().filter(|_| index < self.capacity())?.get(index)
+    }
+
     /// For a kind that is not double.
     #[inline]
     pub fn values(self) -> FixedArray {
@@ -81,7 +91,7 @@ impl Store {
     }
 
     /// An element or the hole.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, vm: &mut Vm, index: u32) -> Value {
         match self.doubles() {
             Some(doubles) => doubles.get(index).map_or(Value::HOLE, |number| vm.number(number)),
@@ -90,7 +100,7 @@ impl Store {
     }
 
     /// `value` fits the kind, or is the hole.
-    #[inline]
+    #[inline(always)]
     pub fn set(self, index: u32, value: Value) {
         match self.doubles() {
             Some(doubles) => doubles.set(index, value.as_number()),
@@ -148,8 +158,20 @@ impl Store {
     }
 }
 
+/// Adds items at the end of a [`writable`] array.
+#[inline(always)]
+pub(super) fn append(vm: &mut Vm, array: Array, items: impl ExactSizeIterator<Item = Value> + Clone) -> Js<()> {
+    let (length, new_length) = (array.length(), array.length() + items.len() as u32);
+    vm.widen_elements(*array, narrowest_kind(array.shape().elements_kind(), items.clone()));
+    vm.reserve_elements(*array, new_length)?;
+    let store = Store::of(*array);
+    (length..).zip(items).for_each(|(index, item)| store.set(index, item));
+    array.set_length_value(Value::smi(new_length as i32));
+    Ok(())
+}
+
 /// Replaces `removed` elements of a [`writable`] array, from `start` on, with `items`.
-#[inline]
+#[inline(always)]
 pub(super) fn replace(
     vm: &mut Vm,
     array: Array,
@@ -159,8 +181,7 @@ pub(super) fn replace(
 ) -> Js<()> {
     let (length, added) = (array.length(), items.len() as u32);
     let (new_length, rest) = (length - removed + added, length - start - removed);
-    let kind = items.clone().fold(ElementsKind::PackedSmi, |kind, item| kind.union(ElementsKind::of(item)));
-    vm.widen_elements(*array, kind);
+    vm.widen_elements(*array, narrowest_kind(array.shape().elements_kind(), items.clone()));
     vm.reserve_elements(*array, new_length)?;
     let store = Store::of(*array);
     if added < removed && rest >= MIN_TRIMMED_LENGTH && start < rest {

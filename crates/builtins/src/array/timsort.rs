@@ -3,6 +3,8 @@
 //! The sort is stable. Whatever the comparison answers, it ends, stays in bounds and leaves a permutation, unless the
 //! comparison fails.
 
+use std::hint::select_unpredictable;
+
 use cutaway_layout::{FixedArray, Value};
 
 /// Shorter inputs are sorted by insertion alone, and need no scratch space.
@@ -195,12 +197,14 @@ impl<E, F: FnMut(Value, Value) -> Result<bool, E>> Sorter<F> {
             if saved_wins.max(staying_wins) >= self.gallop_after {
                 self.merge_galloping(&mut saved, &mut staying, &mut output)?;
                 (saved_wins, staying_wins) = (0, 0);
-            } else if self.precedes::<BACKWARD>(staying.peek(0), saved.peek(0))? {
-                staying.move_one(&mut output);
-                (saved_wins, staying_wins) = (0, staying_wins + 1);
             } else {
-                saved.move_one(&mut output);
-                (saved_wins, staying_wins) = (saved_wins + 1, 0);
+                // Nothing branches on the answer, which cannot be predicted.
+                let (ours, theirs) = (staying.peek(0), saved.peek(0));
+                let stays = self.precedes::<BACKWARD>(ours, theirs)?;
+                output.array.set(output.take(1), select_unpredictable(stays, ours, theirs));
+                staying.take(stays.into());
+                saved.take((!stays).into());
+                (saved_wins, staying_wins) = select_unpredictable(stays, (0, staying_wins + 1), (saved_wins + 1, 0));
             }
         }
         staying.move_many(&mut output, staying.left);
@@ -242,7 +246,7 @@ impl<E, F: FnMut(Value, Value) -> Result<bool, E>> Sorter<F> {
 fn bisect<E>(mut low: u32, mut high: u32, mut holds: impl FnMut(u32) -> Result<bool, E>) -> Result<u32, E> {
     while low < high {
         let middle = low + (high - low) / 2;
-        if holds(middle)? { low = middle + 1 } else { high = middle }
+        (low, high) = select_unpredictable(holds(middle)?, (middle + 1, high), (low, middle));
     }
     Ok(low)
 }

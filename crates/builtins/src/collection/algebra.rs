@@ -14,6 +14,24 @@ struct SetLike {
     size: f64,
     has: Value,
     keys: Value,
+    /// The object, if it is a set whose two methods are the built-in ones, so that they need not be called.
+    plain: Option<Collection>,
+}
+
+/// The keys of a set-like object, once its `keys` has been called.
+enum OpenKeys {
+    Plain(Cursor),
+    Other(IteratorRecord),
+}
+
+impl OpenKeys {
+    #[inline]
+    fn for_each(self, vm: &mut Vm, mut visit: impl FnMut(&mut Vm, Value) -> Js<()>) -> Js<()> {
+        match self {
+            OpenKeys::Plain(mut cursor) => cursor.try_for_each(|entry| visit(vm, entry.key())),
+            OpenKeys::Other(iterator) => iterator.for_each(vm, visit),
+        }
+    }
 }
 
 impl SetLike {
@@ -29,7 +47,12 @@ impl SetLike {
             return vm.range_error(format_args!("'{}' is an invalid size", cutaway_vm::number::format(size)));
         }
         let mut method = |name| vm.get(object, name).and_then(|method| vm.require_callable(method));
-        Ok(SetLike { object, size, has: method(names::HAS)?, keys: method(names::KEYS)? })
+        let (has, keys) = (method(names::HAS)?, method(names::KEYS)?);
+        let is_plain = value.kind() == Kind::Set
+            && super::iterator::is_plain(vm, value)
+            && has.cast::<Closure>().is_some_and(|has| has.shared().intrinsic() == Intrinsic::SetHas)
+            && vm.peek(object, names::SYMBOL_ITERATOR) == Some(keys);
+        Ok(SetLike { object, size, has, keys, plain: is_plain.then(|| Collection::unchecked(value)) })
     }
 
     fn is_smaller_than(self, set: Collection) -> bool {
@@ -37,10 +60,17 @@ impl SetLike {
     }
 
     fn has(self, vm: &mut Vm, key: Value) -> Js<bool> {
-        Ok(vm.call(self.has, self.object.value(), &[key])?.is_truthy())
+        match self.plain {
+            Some(set) => Ok(find(vm, set, key).is_some()),
+            None => Ok(vm.call(self.has, self.object.value(), &[key])?.is_truthy()),
+        }
     }
 
-    fn keys(self, vm: &mut Vm) -> Js<IteratorRecord> {
+    fn keys(self, vm: &mut Vm) -> Js<OpenKeys> {
+        self.plain.map_or_else(|| self.iterator(vm).map(OpenKeys::Other), |set| Ok(OpenKeys::Plain(Cursor::new(set))))
+    }
+
+    fn iterator(self, vm: &mut Vm) -> Js<IteratorRecord> {
         IteratorRecord::from_method(vm, self.object.value(), self.keys)
     }
 
@@ -56,7 +86,7 @@ impl SetLike {
 
     /// Whether asking `set` about each key of this always gives `answer`.
     fn is_always_answered(self, vm: &mut Vm, set: Collection, answer: bool) -> Js<bool> {
-        let keys = self.keys(vm)?;
+        let keys = self.iterator(vm)?;
         while let Some(key) = keys.step_value(vm)? {
             if find(vm, set, key).is_some() != answer {
                 return iteration::close(vm, keys.iterator).map(|()| false);

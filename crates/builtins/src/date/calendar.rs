@@ -2,6 +2,8 @@
 //!
 //! jiff's own calendar ends at the year 9999, and a time value reaches 275760.
 
+use cutaway_vm::number::truncate;
+
 pub(super) const MS_PER_MINUTE: i64 = 60_000;
 pub(super) const MS_PER_HOUR: i64 = 60 * MS_PER_MINUTE;
 pub(super) const MS_PER_DAY: i64 = 24 * MS_PER_HOUR;
@@ -46,13 +48,21 @@ fn first_day(year: i64, month: i64) -> i64 {
         - DAYS_BEFORE_EPOCH
 }
 
+/// By Neri and Schneider's method, which needs only unsigned multiplications.
+#[inline]
 fn year_month_day(time: i64) -> [i64; 3] {
-    let days = time.div_euclid(MS_PER_DAY) + DAYS_BEFORE_EPOCH;
-    let (cycle, day) = (days.div_euclid(DAYS_PER_CYCLE), days.rem_euclid(DAYS_PER_CYCLE));
-    let year = (day - day / 1460 + day / 36_524 - day / (DAYS_PER_CYCLE - 1)) / 365;
-    let day = day - days_before(year);
+    /// Enough to bring the earliest time past the year 0.
+    const CYCLES: i64 = 700;
+    let days = (time + (DAYS_BEFORE_EPOCH + CYCLES * DAYS_PER_CYCLE) * MS_PER_DAY) as u64 / MS_PER_DAY as u64;
+    let quarters = 4 * days as u32 + 3;
+    let (century, quarters) = (quarters / DAYS_PER_CYCLE as u32, (quarters % DAYS_PER_CYCLE as u32) | 3);
+    let (year, day) = (century * 100 + quarters / 1461, quarters % 1461 / 4);
     let month = (5 * day + 2) / 153;
-    [cycle * 400 + year + (month + 2) / 12, (month + 2) % 12, day - (153 * month + 2) / 5 + 1]
+    [
+        i64::from(year + (month + 2) / 12) - CYCLES * 400,
+        ((month + 2) % 12).into(),
+        (day - (153 * month + 2) / 5 + 1).into(),
+    ]
 }
 
 #[inline]
@@ -76,7 +86,7 @@ pub(super) fn split(time: i64) -> [i64; 7] {
 
 /// The specification's MakeDate of MakeDay and MakeTime. The result is not clipped.
 pub(super) fn join(parts: Parts) -> f64 {
-    let [year, month, day, hour, minute, second, milli] = parts.map(f64::trunc);
+    let [year, month, day, hour, minute, second, milli] = parts.map(truncate);
     if !(year.abs() <= MAX_YEAR && month.abs() <= MAX_YEAR * 10.0) {
         return f64::NAN;
     }
@@ -87,10 +97,10 @@ pub(super) fn join(parts: Parts) -> f64 {
 
 /// The specification's TimeClip.
 pub(super) fn clip(time: f64) -> f64 {
-    if time.abs() <= MAX_TIME { time.trunc() + 0.0 } else { f64::NAN }
+    if time.abs() <= MAX_TIME { truncate(time) + 0.0 } else { f64::NAN }
 }
 
 /// The specification's MakeFullYear.
 pub(super) fn full_year(year: f64) -> f64 {
-    if (0.0..=99.0).contains(&year.trunc()) { 1900.0 + year.trunc() } else { year }
+    if (0.0..=99.0).contains(&truncate(year)) { 1900.0 + truncate(year) } else { year }
 }

@@ -1,11 +1,16 @@
 //! The host's time zone, which is read when it is first needed.
 
+use std::cell::Cell;
 use std::sync::LazyLock;
 
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
 
 use super::calendar::{DAYS_PER_CYCLE, MAX_TIME, MS_PER_DAY, MS_PER_MINUTE};
+
+const CYCLE: i64 = DAYS_PER_CYCLE * MS_PER_DAY;
+/// The zone's rules are read as they are up to this far from 1970.
+const RULES_LIMIT: i64 = 10 * CYCLE;
 
 static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
 
@@ -41,17 +46,54 @@ const NAMES: &[(&str, i64, &str)] = &[
 
 /// An instant in jiff's range that the zone's rules treat as they treat `time`.
 fn equivalent_instant(time: i64) -> Timestamp {
-    const CYCLE: i64 = DAYS_PER_CYCLE * MS_PER_DAY;
-    const LIMIT: i64 = 10 * CYCLE;
-    let time = if time > LIMIT { LIMIT + time % CYCLE } else { time.max(-LIMIT) };
+    let time = if time > RULES_LIMIT { RULES_LIMIT + time % CYCLE } else { time.max(-RULES_LIMIT) };
     Timestamp::from_second(time.div_euclid(1000)).unwrap_or_default()
 }
 
-/// Local time less UTC at an instant, in milliseconds.
-pub(super) fn offset_at(time: i64) -> i64 {
-    i64::from(ZONE.to_offset(equivalent_instant(time)).seconds()) * 1000
+/// The instants between two changes of offset, in milliseconds.
+#[derive(Clone, Copy)]
+struct Period {
+    start: i64,
+    end: i64,
+    offset: i64,
 }
 
+thread_local! {
+    /// Programs ask about the same instant, or near ones, over and over.
+    static RECENT: Cell<Period> = const { Cell::new(Period { start: 0, end: 0, offset: 0 }) };
+}
+
+impl Period {
+    #[inline]
+    fn covers(self, time: i64, margin: i64) -> bool {
+        (self.start + margin..self.end - margin).contains(&time)
+    }
+
+    fn around(time: i64) -> Period {
+        let instant = equivalent_instant(time);
+        let mut period =
+            Period { start: time, end: time + 1, offset: i64::from(ZONE.to_offset(instant).seconds()) * 1000 };
+        // Finding the ends costs several look-ups, so it waits until a second instant falls near the first.
+        let is_near = RECENT.get().covers(time, -30 * MS_PER_DAY);
+        if is_near && time.abs() < RULES_LIMIT {
+            let just_after = instant + SignedDuration::from_secs(1);
+            period.start =
+                ZONE.preceding(just_after).next().map_or(-RULES_LIMIT, |change| change.timestamp().as_millisecond());
+            period.end =
+                ZONE.following(instant).next().map_or(RULES_LIMIT, |change| change.timestamp().as_millisecond());
+        }
+        RECENT.set(period);
+        period
+    }
+}
+
+/// Local time less UTC at an instant, in milliseconds.
+#[inline]
+pub(super) fn offset_at(time: i64) -> i64 {
+    Some(RECENT.get()).filter(|period| period.covers(time, 0)).unwrap_or_else(|| Period::around(time)).offset
+}
+
+#[inline]
 pub(super) fn to_local(time: i64) -> i64 {
     time + offset_at(time)
 }
@@ -61,6 +103,9 @@ pub(super) fn to_utc(local: f64) -> f64 {
     use jiff::tz::AmbiguousOffset::{Fold, Gap, Unambiguous};
     if local.is_nan() || local.abs() > MAX_TIME + MS_PER_DAY as f64 {
         return f64::NAN;
+    }
+    if RECENT.get().covers(local as i64, 2 * MS_PER_DAY) {
+        return local - RECENT.get().offset as f64;
     }
     let clock = jiff::tz::Offset::UTC.to_datetime(equivalent_instant(local as i64));
     let (Unambiguous { offset } | Gap { before: offset, .. } | Fold { before: offset, .. }) =

@@ -49,6 +49,11 @@ fn parse_int(vm: &mut Vm, args: Args) -> Js<Value> {
         return Ok(vm.number(number.trunc()));
     }
     let (string, radix) = (vm.to_string(value)?, vm.to_uint32(radix)?);
+    if matches!(radix, 0 | 10)
+        && let Some(integer) = number::short_integer(vm.flatten(string).units())
+    {
+        return Ok(vm.number(integer));
+    }
     let parsed = number::with_bytes(number::trim_start(vm.flatten(string).units()), |text| {
         let (is_negative, text) = number::split_sign(text);
         let (radix, text) = match (radix, number::split_radix(text)) {

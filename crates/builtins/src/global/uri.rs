@@ -1,6 +1,6 @@
 //! The global functions that write and read percent escapes.
 
-use cutaway_layout::{Units, Value};
+use cutaway_layout::{Units, Value, with_units};
 use cutaway_macros::builtin;
 use cutaway_vm::{Args, Js, Vm};
 
@@ -8,21 +8,65 @@ use crate::string::{Builder, code_point_at};
 
 /// What has a meaning in a whole URI.
 const RESERVED: &[u8] = b";/?:@&=+$,#";
+const MARKS: &[u8] = b"-_.!~*'()";
+
+/// Which Latin-1 characters a rewriting leaves as they are.
+type Unchanged = [bool; 256];
+
+const fn alphanumerics_and(groups: &[&[u8]]) -> Unchanged {
+    let (mut table, mut byte, mut rest) = ([false; 256], 0u8, groups);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric();
+        byte += 1;
+    }
+    while let [group, later @ ..] = rest {
+        let mut index = 0;
+        while index < group.len() {
+            table[group[index] as usize] = true;
+            index += 1;
+        }
+        rest = later;
+    }
+    table
+}
+
+const ALL_BUT_PERCENT: Unchanged = {
+    let mut table = [true; 256];
+    table[b'%' as usize] = false;
+    table
+};
 
 /// Rewrites a string. `step` appends what stands for the text at an index and gives the next, or `None` on a fault.
 #[inline]
-fn rewrite(vm: &mut Vm, args: Args, step: impl Fn(&mut Builder, Units, usize) -> Option<usize>) -> Js<Value> {
+fn rewrite(
+    vm: &mut Vm,
+    args: Args,
+    unchanged: &Unchanged,
+    step: impl Fn(&mut Builder, Units, usize) -> Option<usize>,
+) -> Js<Value> {
     let string = vm.to_string(args.at(0))?;
     let flat = vm.flatten(string);
-    let (text, mut out, mut at) = (flat.units(), Builder::with_capacity(string.length() as usize), 0);
-    while at < text.len() {
-        let Some(next) = step(&mut out, text, at) else { return vm.uri_error("URI malformed") };
-        at = next;
+    let text = flat.units();
+    let run_end = |from: usize| {
+        from + with_units!(text, text => text[from..].iter().take_while(|&&unit| unchanged.get(usize::from(unit)) == Some(&true)).count())
+    };
+    let (mut at, mut end) = (0, run_end(0));
+    if end == text.len() {
+        return Ok(string.into());
+    }
+    let mut out = Builder::with_capacity(text.len() + 64);
+    loop {
+        out.push_units(text.slice(at..end));
+        if end == text.len() {
+            return Ok(out.finish(vm)?.into());
+        }
+        let Some(next) = step(&mut out, text, end) else { return vm.uri_error("URI malformed") };
+        (at, end) = (next, run_end(next));
         out.check(vm)?;
     }
-    Ok(out.finish(vm)?.into())
 }
 
+#[inline(always)]
 fn push_hex(out: &mut Builder, prefix: &[u8], bytes: &[u8]) {
     let digit = |nibble: u8| b"0123456789ABCDEF"[usize::from(nibble)];
     out.push_latin1(prefix);
@@ -30,6 +74,7 @@ fn push_hex(out: &mut Builder, prefix: &[u8], bytes: &[u8]) {
 }
 
 /// The number in `count` hexadecimal digits after a prefix, if the text has those at `at`.
+#[inline(always)]
 pub(crate) fn read_hex(text: Units, at: usize, prefix: &[u8], count: usize) -> Option<u16> {
     let (start, end) = (at + prefix.len(), at + prefix.len() + count);
     if end > text.len() || text.slice(at..start) != Units::Latin1(prefix) {
@@ -40,20 +85,17 @@ pub(crate) fn read_hex(text: Units, at: usize, prefix: &[u8], count: usize) -> O
 }
 
 /// <https://tc39.es/ecma262/#sec-encode>
-fn encode(vm: &mut Vm, args: Args, kept: &[u8]) -> Js<Value> {
-    rewrite(vm, args, |out, text, at| {
+fn encode(vm: &mut Vm, args: Args, unchanged: &Unchanged) -> Js<Value> {
+    rewrite(vm, args, unchanged, |out, text, at| {
         let (code_point, next) = code_point_at(text, at);
-        for byte in char::from_u32(code_point)?.encode_utf8(&mut [0; 4]).bytes() {
-            let is_kept = byte.is_ascii_alphanumeric() || b"-_.!~*'()".contains(&byte) || kept.contains(&byte);
-            if is_kept { out.push_byte(byte) } else { push_hex(out, b"%", &[byte]) }
-        }
+        char::from_u32(code_point)?.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| push_hex(out, b"%", &[byte]));
         Some(next)
     })
 }
 
 /// <https://tc39.es/ecma262/#sec-decode>
 fn decode(vm: &mut Vm, args: Args, kept: &[u8]) -> Js<Value> {
-    rewrite(vm, args, |out, text, at| {
+    rewrite(vm, args, &ALL_BUT_PERCENT, |out, text, at| {
         if text.at(at) != b'%'.into() {
             out.push_unit(text.at(at));
             return Some(at + 1);
@@ -66,6 +108,7 @@ fn decode(vm: &mut Vm, args: Args, kept: &[u8]) -> Js<Value> {
         }
         match kept.contains(&bytes[0]) {
             true => out.push_units(text.slice(at..at + 3)),
+            false if bytes[0].is_ascii() => out.push_byte(bytes[0]),
             false => out.push_str(str::from_utf8(&bytes[..count]).ok()?),
         }
         Some(at + count * 3)
@@ -87,21 +130,20 @@ fn decode_uri_component(vm: &mut Vm, args: Args) -> Js<Value> {
 /// <https://tc39.es/ecma262/#sec-encodeuri-uri>
 #[builtin("encodeURI", length = 1)]
 fn encode_uri(vm: &mut Vm, args: Args) -> Js<Value> {
-    encode(vm, args, RESERVED)
+    encode(vm, args, &const { alphanumerics_and(&[MARKS, RESERVED]) })
 }
 
 /// <https://tc39.es/ecma262/#sec-encodeuricomponent-uricomponent>
 #[builtin("encodeURIComponent", length = 1)]
 fn encode_uri_component(vm: &mut Vm, args: Args) -> Js<Value> {
-    encode(vm, args, b"")
+    encode(vm, args, &const { alphanumerics_and(&[MARKS]) })
 }
 
 /// <https://tc39.es/ecma262/#sec-escape-string>
 #[builtin("escape", length = 1)]
 fn escape(vm: &mut Vm, args: Args) -> Js<Value> {
-    rewrite(vm, args, |out, text, at| {
+    rewrite(vm, args, &const { alphanumerics_and(&[b"@*_+-./"]) }, |out, text, at| {
         match text.at(at).to_be_bytes() {
-            [0, byte] if byte.is_ascii_alphanumeric() || b"@*_+-./".contains(&byte) => out.push_byte(byte),
             [0, byte] => push_hex(out, b"%", &[byte]),
             both => push_hex(out, b"%u", &both),
         }
@@ -112,7 +154,7 @@ fn escape(vm: &mut Vm, args: Args) -> Js<Value> {
 /// <https://tc39.es/ecma262/#sec-unescape-string>
 #[builtin("unescape", length = 1)]
 fn unescape(vm: &mut Vm, args: Args) -> Js<Value> {
-    rewrite(vm, args, |out, text, at| {
+    rewrite(vm, args, &ALL_BUT_PERCENT, |out, text, at| {
         let long = || read_hex(text, at, b"%u", 4).map(|unit| (unit, 6));
         let short = || read_hex(text, at, b"%", 2).map(|unit| (unit, 3));
         let (unit, length) = long().or_else(short).unwrap_or((text.at(at), 1));

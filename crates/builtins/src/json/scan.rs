@@ -1,6 +1,6 @@
 //! Finding where a string's text stops being the same in JSON and in memory.
 
-use cutaway_layout::Units;
+use cutaway_layout::{Units, bytes};
 
 /// Each character that has a short escape, and the letter of the escape.
 pub(super) const SHORT_ESCAPES: [(u8, u8); 7] =
@@ -25,19 +25,35 @@ impl Unit for u8 {
         Units::Latin1(text)
     }
 
-    #[inline]
+    #[inline(always)]
     fn plain_length(text: &[u8]) -> usize {
-        const ONES: u64 = u64::MAX / 255;
-        // Sets the top bit of the first byte below `bound`, and perhaps of later ones.
-        let below = |word: u64, bound: u64| word.wrapping_sub(ONES * bound) & !word & (ONES * 0x80);
-        let (words, rest) = text.as_chunks::<8>();
-        for (index, word) in words.iter().map(|&bytes| u64::from_le_bytes(bytes)).enumerate() {
-            let stops = below(word, 0x20) | below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5c), 1);
-            if stops != 0 {
-                return index * 8 + stops.trailing_zeros() as usize / 8;
-            }
+        match plain_in_word(text) {
+            8 => match plain_in_word(&text[8..]) {
+                8 => 16 + long_plain_length(&text[16..]),
+                length => 8 + length,
+            },
+            length => length,
         }
-        words.len() * 8 + rest.iter().take_while(|&&byte| is_plain(byte.into())).count()
+    }
+}
+
+/// Counts up to eight. What is past the end reads as a control character.
+#[inline(always)]
+fn plain_in_word(text: &[u8]) -> usize {
+    let word = bytes::first_word(text);
+    bytes::first_marked(bytes::mark_below(word, 0x20) | bytes::mark_equal(word, b'"') | bytes::mark_equal(word, b'\\'))
+}
+
+fn long_plain_length(text: &[u8]) -> usize {
+    // Whole chunks are tested without an early exit, so that the test is vectorized.
+    let is_special = |byte: u8| (byte < 0x20) | (byte == b'"') | (byte == b'\\');
+    let is_plain = |chunk: &&[u8; 32]| !chunk.iter().fold(false, |found, &byte| found | is_special(byte));
+    let mut length = text.as_chunks().0.iter().take_while(is_plain).count() * 32;
+    loop {
+        match plain_in_word(&text[length..]) {
+            8 => length += 8,
+            rest => return length + rest,
+        }
     }
 }
 

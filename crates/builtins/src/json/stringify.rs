@@ -6,8 +6,11 @@ use cutaway_layout::*;
 use cutaway_vm::table::{self, Keys};
 use cutaway_vm::{Js, Key, List, Vm, number};
 
+use smallvec::SmallVec;
+
 use super::scan::{SHORT_ESCAPES, Unit};
 use super::{enumerable_keys, root_holder};
+use crate::array::store::Store;
 use crate::object::unwrapped;
 use crate::string::{Builder, code_point_at};
 
@@ -25,8 +28,8 @@ struct Serializer<'a> {
     /// The keys that a replacer array allows.
     allowed: Option<List>,
     gap: JsString,
-    /// The objects that are being written, outermost first.
-    open: List,
+    /// The words of the objects that are being written, outermost first. The stack pins them, so the words stay.
+    open: SmallVec<[u32; 16]>,
     /// For other objects and for arrays: a prototype that gives no `toJSON` while the cell holds.
     without_to_json: [Option<(Value, Validity)>; 2],
 }
@@ -35,7 +38,7 @@ pub(super) fn stringify(vm: &mut Vm, value: Value, replacer: Value, space: Value
     let allowed = if vm.is_array(replacer)? { Some(allowed_keys(vm, Object::unchecked(replacer))?) } else { None };
     let (replacer, gap) = (replacer.is_callable().then_some(replacer), to_gap(vm, space)?);
     let holder = replacer.map_or(Value::UNDEFINED, |_| root_holder(vm, value).value());
-    let (out, open) = (Builder::with_capacity(256), List::new());
+    let (out, open) = (Builder::with_capacity(256), SmallVec::new());
     let mut serializer = Serializer { vm, out, replacer, allowed, gap, open, without_to_json: [None; 2] };
     let Some(value) = serializer.resolve(holder, Name::unchecked(Value::EMPTY_STRING).into(), value)? else {
         return Ok(Value::UNDEFINED);
@@ -88,7 +91,8 @@ impl Serializer<'_> {
     /// The first half of SerializeJSONProperty: what to write for a property, if anything.
     #[inline(always)]
     fn resolve(&mut self, holder: Value, key: Key, value: Value) -> Js<Option<Value>> {
-        let is_settled = self.replacer.is_none() && (value.is_smi() || value.is_string());
+        let is_settled =
+            self.replacer.is_none() && (value.is_number() || value.is_string() || value.as_boolean().is_some());
         if is_settled { Ok(Some(value)) } else { self.resolve_other(holder, key, value) }
     }
 
@@ -110,7 +114,7 @@ impl Serializer<'_> {
     #[inline]
     fn lacks_to_json(&mut self, object: Object) -> bool {
         let (shape, prototype) = (object.shape(), object.shape().prototype());
-        if shape.has(IRREGULAR) || shape.find(names::TO_JSON).is_some() {
+        if shape.has(IRREGULAR) || self.vm.get_private(object, names::TO_JSON).is_some() {
             return false;
         }
         let known = &mut self.without_to_json[usize::from(shape.kind() == Kind::Array)];
@@ -121,6 +125,7 @@ impl Serializer<'_> {
     }
 
     /// The second half of SerializeJSONProperty.
+    #[inline(always)]
     fn write(&mut self, value: Value) -> Js<()> {
         if let Some(string) = value.cast::<JsString>() {
             return self.write_quoted(string);
@@ -129,6 +134,10 @@ impl Serializer<'_> {
             self.out.push_latin1(itoa::Buffer::new().format(integer).as_bytes());
             return Ok(());
         }
+        self.write_other(value)
+    }
+
+    fn write_other(&mut self, value: Value) -> Js<()> {
         match value.kind() {
             Kind::HeapNumber => self.write_number(HeapNumber::unchecked(value).number()),
             Kind::Oddball => self.out.push_units(self.vm.flatten(Oddball::unchecked(value).text()).units()),
@@ -155,11 +164,27 @@ impl Serializer<'_> {
     }
 
     /// <https://tc39.es/ecma262/#sec-quotejsonstring>
-    #[inline]
+    #[inline(always)]
     fn write_quoted(&mut self, string: JsString) -> Js<()> {
         let flat = self.vm.flatten(string);
+        let plain_length = match flat.units() {
+            Units::Latin1(text) => match u8::plain_length(text) {
+                length if length < text.len() => length,
+                _ => {
+                    self.out.push_quoted(text);
+                    return Ok(());
+                }
+            },
+            Units::Utf16(_) => 0,
+        };
+        self.write_quoted_escaping(flat.units(), plain_length)
+    }
+
+    #[inline(never)]
+    fn write_quoted_escaping(&mut self, text: Units, plain_length: usize) -> Js<()> {
         self.out.push_byte(b'"');
-        with_units!(flat.units(), text => self.write_escaped(text))?;
+        self.out.push_units(text.slice(0..plain_length));
+        with_units!(text, text => self.write_escaped(&text[plain_length..]))?;
         self.out.push_byte(b'"');
         Ok(())
     }
@@ -190,18 +215,19 @@ impl Serializer<'_> {
 
     fn write_container(&mut self, object: Object) -> Js<()> {
         self.vm.check_stack()?;
-        if self.open.iter().any(|open| open == object.value()) {
+        if self.open.contains(&object.word()) {
             let class = self.vm.class_name(object).map_or_else(|| "Object".into(), |name| name.to_string());
             return self.vm.type_error(format_args!(
                 "Converting circular structure to JSON\n    --> starting at object with constructor '{class}'"
             ));
         }
-        self.open.push(self.vm, object)?;
+        self.open.push(object.word());
         let is_array = self.vm.is_array(object.value())?;
         self.out.push_byte(if is_array { b'[' } else { b'{' });
         let start = self.out.len();
         if is_array { self.write_elements(object, start) } else { self.write_properties(object, start) }?;
         self.open.pop();
+        cage::keep_alive(object.value());
         if self.gap != JsString::EMPTY && self.out.len() > start {
             self.write_line_break();
         }
@@ -234,6 +260,13 @@ impl Serializer<'_> {
         for index in 0..length {
             self.write_separator(start)?;
             let is_fast = array.is::<Array>() && array.shape().elements_kind().is_fast();
+            if is_fast
+                && self.replacer.is_none()
+                && let Some(number) = Store::of(array).double_at(index)
+            {
+                self.write_number(number);
+                continue;
+            }
             let element = if is_fast { self.vm.fast_element(array, index) } else { None };
             let element = element.map_or_else(|| self.vm.get(array, index), Ok)?;
             let resolved = self.resolve(array.value(), index.into(), element)?;

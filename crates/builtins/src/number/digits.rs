@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 /// No double has more significant decimal digits.
 const EXACT_DIGITS: usize = 767;
 const TWO_TO_53: f64 = (1u64 << 53) as f64;
+const LETTERS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
 /// The significant digits of a magnitude, and the power of ten of the first.
 struct Decimal {
@@ -64,6 +65,67 @@ fn signed(number: f64, mut magnitude: String) -> String {
     magnitude
 }
 
+/// Room for a sign, a point, and the digits of a `u64` in any radix.
+pub(super) type ShortText = [u8; 66];
+
+/// Writes an integer at the end of `buffer`, with a point before its last `fraction_digits` digits if there are some.
+#[inline(always)]
+fn write_backward(
+    buffer: &mut ShortText,
+    mut integer: u64,
+    radix: u64,
+    fraction_digits: usize,
+    is_negative: bool,
+) -> &[u8] {
+    let (mut start, mut written) = (buffer.len(), 0);
+    let mut put = |byte| {
+        start -= 1;
+        buffer[start] = byte;
+    };
+    while integer > 0 || written <= fraction_digits {
+        if written == fraction_digits && written > 0 {
+            put(b'.');
+        }
+        put(LETTERS[(integer % radix) as usize]);
+        (integer, written) = (integer / radix, written + 1);
+    }
+    if is_negative {
+        put(b'-');
+    }
+    &buffer[start..]
+}
+
+/// The magnitude times ten to the power `count`, rounded, if 128 bits are enough to find that exactly.
+fn scaled(number: f64, count: u32) -> Option<u64> {
+    let bits = number.abs().to_bits();
+    let shift = 1075u64.checked_sub(bits >> 52).filter(|shift| (1..128).contains(shift))?;
+    let product = u128::from(bits & ((1 << 52) - 1) | 1 << 52) * u128::from(10u64.checked_pow(count)?);
+    ((product + (1 << (shift - 1))) >> shift).try_into().ok()
+}
+
+/// The text of `toFixed`, unless the number is very large or small, or the digits are many.
+pub(super) fn short_fixed(buffer: &mut ShortText, number: f64, count: u8) -> Option<&[u8]> {
+    Some(write_backward(buffer, scaled(number, count.into())?, 10, count.into(), number < 0.0))
+}
+
+/// The text of `toPrecision`, if that is the same as `toFixed` with some count.
+pub(super) fn short_with_precision(buffer: &mut ShortText, number: f64, precision: u8) -> Option<&[u8]> {
+    let count = u32::from(precision).checked_sub((number.abs() as u64).checked_ilog10()? + 1)?;
+    let digits = scaled(number, count).filter(|digits| digits.ilog10() < precision.into())?;
+    Some(write_backward(buffer, digits, 10, count as usize, number < 0.0))
+}
+
+/// The text of a safe integer.
+pub(super) fn short_in_radix(buffer: &mut ShortText, number: f64, radix: u32) -> Option<&[u8]> {
+    let integer = Some(number as i64).filter(|&integer| integer as f64 == number && number.abs() < TWO_TO_53)?;
+    // A constant radix turns the divisions into shifts.
+    Some(match radix {
+        2 => write_backward(buffer, integer.unsigned_abs(), 2, 0, integer < 0),
+        16 => write_backward(buffer, integer.unsigned_abs(), 16, 0, integer < 0),
+        _ => write_backward(buffer, integer.unsigned_abs(), radix.into(), 0, integer < 0),
+    })
+}
+
 /// With no count of fraction digits, as many as tell the number from its neighbours.
 pub(super) fn exponential(number: f64, fraction_digits: Option<usize>) -> String {
     let decimal = match fraction_digits {
@@ -105,7 +167,7 @@ fn fraction_in_radix(magnitude: f64, radix: u32) -> (Vec<u32>, bool) {
 }
 
 pub(super) fn in_radix(number: f64, radix: u32) -> SmallVec<[u8; 64]> {
-    let letter = |digit: u32| b"0123456789abcdefghijklmnopqrstuvwxyz"[digit as usize];
+    let letter = |digit: u32| LETTERS[digit as usize];
     let (fraction, carries) = fraction_in_radix(number.abs(), radix);
     let mut whole = number.abs().trunc() + f64::from(carries);
     let mut text = SmallVec::new();

@@ -90,10 +90,12 @@ fn is_safe_integer(_: &mut Vm, args: Args) -> Js<Value> {
     is_number_that(args, |number| number.abs() <= MAX_SAFE_INTEGER && number as i64 as f64 == number)
 }
 
+#[inline]
 fn this_number(vm: &mut Vm, args: Args) -> Js<f64> {
     this_primitive(vm, args, "Number", Value::as_number)
 }
 
+#[inline]
 fn check_range(vm: &mut Vm, count: f64, range: RangeInclusive<u8>, what: &str) -> Js<u8> {
     let (least, most) = range.into_inner();
     if (f64::from(least)..=f64::from(most)).contains(&count) {
@@ -103,7 +105,11 @@ fn check_range(vm: &mut Vm, count: f64, range: RangeInclusive<u8>, what: &str) -
 }
 
 /// The argument of `toString`.
+#[inline]
 pub(crate) fn to_radix(vm: &mut Vm, value: Value) -> Js<u32> {
+    if let Some(radix @ 2..=36) = value.as_smi() {
+        return Ok(radix as u32);
+    }
     let radix = if value.is_undefined() { 10.0 } else { vm.to_integer(value)? };
     check_range(vm, radix, 2..=36, "toString() radix argument").map(u32::from)
 }
@@ -124,6 +130,9 @@ fn to_exponential(vm: &mut Vm, args: Args) -> Js<Value> {
 fn to_fixed(vm: &mut Vm, args: Args) -> Js<Value> {
     let (number, count) = (this_number(vm, args)?, vm.to_integer(args.at(0))?);
     let count = check_range(vm, count, 0..=100, "toFixed() digits argument")?;
+    if let Some(text) = digits::short_fixed(&mut [0; _], number, count) {
+        return Ok(vm.string_from_units(Units::Latin1(text)).into());
+    }
     Ok(vm.string(ryu_js::Buffer::new().format_to_fixed(number, count)).into())
 }
 
@@ -135,6 +144,9 @@ fn to_precision(vm: &mut Vm, args: Args) -> Js<Value> {
         return Ok(vm.number_to_string(number).into());
     }
     let count = check_range(vm, count, 1..=100, "toPrecision() argument")?;
+    if let Some(text) = digits::short_with_precision(&mut [0; _], number, count) {
+        return Ok(vm.string_from_units(Units::Latin1(text)).into());
+    }
     Ok(vm.string(&digits::with_precision(number, count.into())).into())
 }
 
@@ -144,6 +156,9 @@ fn to_string(vm: &mut Vm, args: Args) -> Js<Value> {
     let (number, radix) = (this_number(vm, args)?, to_radix(vm, args.at(0))?);
     if radix == 10 || !number.is_finite() {
         return Ok(vm.number_to_string(number).into());
+    }
+    if let Some(text) = digits::short_in_radix(&mut [0; _], number, radix) {
+        return Ok(vm.string_from_units(Units::Latin1(text)).into());
     }
     Ok(vm.string_from_units(Units::Latin1(&digits::in_radix(number, radix))).into())
 }

@@ -67,6 +67,10 @@ fn get_own_property_names(vm: &mut Vm, args: Args) -> Js<Value> {
 /// <https://tc39.es/ecma262/#sec-object.getownpropertysymbols>
 #[builtin("Object.getOwnPropertySymbols", length = 1)]
 fn get_own_property_symbols(vm: &mut Vm, args: Args) -> Js<Value> {
+    let may_have_some = ShapeFlags::HAS_SYMBOLS | ShapeFlags::EXOTIC_NAMES;
+    if args.at(0).cast::<Object>().is_some_and(|object| !object.shape().has(may_have_some)) {
+        return Ok(vm.array_of(&[]).value());
+    }
     own_keys_where(vm, args.at(0), Value::is::<Symbol>)
 }
 

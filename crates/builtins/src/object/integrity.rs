@@ -38,19 +38,8 @@ fn freeze(vm: &mut Vm, args: Args) -> Js<Value> {
     restrict(vm, args.at(0), Integrity::Frozen, "Cannot freeze")
 }
 
-/// <https://tc39.es/ecma262/#sec-testintegritylevel>
 fn has_level(vm: &mut Vm, value: Value, level: Integrity) -> Js<bool> {
-    let Some(object) = value.cast::<Object>() else { return Ok(true) };
-    if vm.is_extensible(object)? {
-        return Ok(false);
-    }
-    for key in vm.own_keys(object)?.iter() {
-        let key = vm.to_property_key(key)?;
-        if vm.get_own_property(object, key)?.is_some_and(|property| property.attributes().intersects(level.forbids())) {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+    value.cast().map_or(Ok(true), |object| vm.has_integrity(object, level))
 }
 
 /// <https://tc39.es/ecma262/#sec-object.issealed>

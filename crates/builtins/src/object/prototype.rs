@@ -84,9 +84,12 @@ fn to_string(vm: &mut Vm, args: Args) -> Js<Value> {
         return Ok(vm.name(if this.is_undefined() { "[object Undefined]" } else { "[object Null]" }).value());
     }
     let is_array = vm.is_array(this)?;
-    let object = vm.to_object(this)?;
-    if let Some(tag) = vm.get(object, names::SYMBOL_TO_STRING_TAG)?.cast::<JsString>() {
-        return vm.enclose("[object ", tag, "]").map(Value::from);
+    let holder = this.cast().or_else(|| vm.primitive_prototype(this));
+    if !holder.is_some_and(|holder| vm.surely_lacks(holder, names::SYMBOL_TO_STRING_TAG)) {
+        let object = vm.to_object(this)?;
+        if let Some(tag) = vm.get(object, names::SYMBOL_TO_STRING_TAG)?.cast::<JsString>() {
+            return vm.enclose("[object ", tag, "]").map(Value::from);
+        }
     }
     let primitive = super::unwrapped(this);
     let text = match this.kind() {

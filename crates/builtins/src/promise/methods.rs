@@ -94,6 +94,7 @@ fn with_resolvers(vm: &mut Vm, args: Args) -> Js<Value> {
     Ok(result.value())
 }
 
+#[inline(always)]
 fn species_of(vm: &mut Vm, promise: Object) -> Js<Value> {
     let default = vm.realm().intrinsic(RealmSlot::PromiseConstructor);
     if Promise::plain(vm, promise.value()).is_some() { Ok(default) } else { vm.species_constructor(promise, default) }
@@ -105,6 +106,7 @@ fn then(vm: &mut Vm, args: Args) -> Js<Value> {
     perform_then(vm, args.this(), args.take())
 }
 
+#[inline(always)]
 fn perform_then(vm: &mut Vm, receiver: Value, handlers: [Value; 2]) -> Js<Value> {
     let Some(promise) = receiver.cast::<Promise>() else {
         return vm.incompatible_receiver("Promise.prototype.then", receiver);

@@ -65,7 +65,11 @@ impl Captures<'_> {
     /// An object with the value of each named group, or `undefined` if there are none.
     #[inline]
     fn by_name(&self, vm: &mut Vm, value_of: impl Fn(&mut Vm, usize) -> Value) -> Value {
-        let Some(names) = self.names() else { return Value::UNDEFINED };
+        self.names().map_or(Value::UNDEFINED, |names| self.groups_object(vm, names, value_of))
+    }
+
+    #[inline(never)]
+    fn groups_object(&self, vm: &mut Vm, names: FixedArray, value_of: impl Fn(&mut Vm, usize) -> Value) -> Value {
         let shape = vm.shape_for(Form::of::<Object>().fields(names.length().min(MAX_INNER_GROUPS)), Value::NULL);
         let groups: Object = vm.create(shape);
         for (index, name) in (0..).zip(names.iter()) {
@@ -83,9 +87,19 @@ impl Captures<'_> {
     }
 
     /// What `exec` returns.
-    #[inline]
+    #[inline(always)]
     pub fn to_result(self, vm: &mut Vm, realm: Realm) -> Array {
-        let texts = self.each_capture(vm, |vm, index| self.capture(vm, index));
+        let (flat, texts) = (vm.flatten(self.subject), vm.fixed_array(self.capture_count() as u32, Value::HOLE));
+        for (index, &[start, end]) in (0..).zip(self.spans.as_chunks::<2>().0) {
+            texts.set(
+                index,
+                match start {
+                    UNMATCHED => Value::UNDEFINED,
+                    _ if end - start == self.subject.length() => self.subject.value(),
+                    _ => vm.part_of(&flat, start, end).value(),
+                },
+            );
+        }
         let groups = self.by_name(vm, |_, index| texts.get(index as u32));
         let (length, index) = (Value::smi(texts.count()), Value::smi(self.spans[0] as i32));
         let slots = [texts.value(), length, index, self.subject.value(), groups];

@@ -50,7 +50,7 @@ pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
 }
 
 /// The `lastIndex` of a regular expression that has its first shape, if that is a Smi from zero up.
-#[inline]
+#[inline(always)]
 fn plain_last_index(realm: Realm, object: Object) -> Option<u32> {
     let index = (object.shape() == realm.shape_at(RealmSlot::RegExpShape)).then(|| object.slot(RegExp::LAST_INDEX))?;
     index.as_smi()?.try_into().ok()

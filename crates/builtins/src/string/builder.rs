@@ -1,43 +1,50 @@
 //! Collecting the characters of a new string.
 
-use cutaway_layout::{JsString, Units, Value};
+use cutaway_layout::{JsString, Units, Value, bytes};
 use cutaway_vm::{Js, Vm};
+
+/// The most room that is cleared ahead of the text, so that spare pages are not touched.
+const MAX_ROOM: usize = 1 << 14;
 
 /// Text outside the heap, which stays Latin-1 for as long as it can.
 ///
 /// Appending checks nothing. A loop that a script can make long calls [`Builder::check`] on each turn.
 #[derive(Default)]
 pub(crate) struct Builder {
+    /// The text and then room for more. It is empty while the text is wide, so one comparison tests for both.
     narrow: Vec<u8>,
     /// Once this is not empty, it has all the text.
     wide: Vec<u16>,
+    length: usize,
 }
 
 impl Builder {
     #[inline]
     pub fn with_capacity(capacity: usize) -> Builder {
-        Builder { narrow: Vec::with_capacity(capacity), wide: Vec::new() }
+        let mut narrow = Vec::with_capacity(capacity);
+        narrow.resize(capacity.min(MAX_ROOM), 0);
+        Builder { narrow, wide: Vec::new(), length: 0 }
     }
 
     #[inline]
     pub fn units(&self) -> Units<'_> {
-        if self.wide.is_empty() { Units::Latin1(&self.narrow) } else { Units::Utf16(&self.wide) }
+        if self.wide.is_empty() { Units::Latin1(&self.narrow[..self.length]) } else { Units::Utf16(&self.wide) }
     }
 
     #[inline]
     pub fn len(&self) -> usize {
-        self.narrow.len() + self.wide.len()
+        self.length
     }
 
     #[inline]
     pub fn truncate(&mut self, length: usize) {
-        self.narrow.truncate(length);
+        self.length = self.length.min(length);
         self.wide.truncate(length);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_byte(&mut self, byte: u8) {
-        if self.wide.is_empty() { self.narrow.push(byte) } else { self.wide.push(byte.into()) }
+        self.push_latin1(&[byte]);
     }
 
     #[inline]
@@ -57,13 +64,36 @@ impl Builder {
         }
     }
 
-    #[inline]
-    pub fn push_latin1(&mut self, bytes: &[u8]) {
-        if self.wide.is_empty() {
-            self.narrow.extend_from_slice(bytes);
-        } else {
-            self.wide.extend(bytes.iter().map(|&byte| u16::from(byte)));
+    #[inline(always)]
+    pub fn push_latin1(&mut self, text: &[u8]) {
+        let end = self.length + text.len();
+        match self.narrow.get_mut(self.length..end) {
+            Some(room) => bytes::copy(room, text),
+            None => self.push_without_room(text),
         }
+        self.length = end;
+    }
+
+    /// Appends Latin-1 text between two quotes.
+    #[inline(always)]
+    pub fn push_quoted(&mut self, text: &[u8]) {
+        let end = self.length + text.len() + 2;
+        let Some([open, room @ .., close]) = self.narrow.get_mut(self.length..end) else {
+            return [b"\"", text, b"\""].into_iter().for_each(|part| self.push_latin1(part));
+        };
+        (*open, *close) = (b'"', b'"');
+        bytes::copy(room, text);
+        self.length = end;
+    }
+
+    #[inline(never)]
+    fn push_without_room(&mut self, text: &[u8]) {
+        if !self.wide.is_empty() {
+            return self.wide.extend(text.iter().map(|&byte| u16::from(byte)));
+        }
+        self.narrow.truncate(self.length);
+        self.narrow.extend_from_slice(text);
+        self.narrow.resize(self.narrow.len() + self.narrow.len().clamp(64, MAX_ROOM), 0);
     }
 
     pub fn push_str(&mut self, text: &str) {
@@ -77,19 +107,20 @@ impl Builder {
     pub fn push_units(&mut self, units: Units) {
         match units {
             Units::Latin1(bytes) => self.push_latin1(bytes),
-            Units::Utf16(wide) if self.wide.is_empty() && units.fits_latin1() => {
-                self.narrow.extend(wide.iter().map(|&unit| unit as u8));
-            }
             Units::Utf16(wide) => self.push_wide(wide),
         }
     }
 
     fn push_wide(&mut self, units: &[u16]) {
         if self.wide.is_empty() {
+            if Units::Utf16(units).fits_latin1() {
+                return units.iter().for_each(|&unit| self.push_byte(unit as u8));
+            }
             self.wide.reserve(self.narrow.capacity() + units.len());
-            self.wide.extend(std::mem::take(&mut self.narrow).into_iter().map(u16::from));
+            self.wide.extend(std::mem::take(&mut self.narrow)[..self.length].iter().map(|&byte| u16::from(byte)));
         }
         self.wide.extend_from_slice(units);
+        self.length = self.wide.len();
     }
 
     /// Appends and checks.
@@ -108,8 +139,10 @@ impl Builder {
     /// Throws if the text is too long for a string or for the heap. It also polls.
     #[inline(always)]
     pub fn check(&self, vm: &mut Vm) -> Js<()> {
-        vm.check_string_length(self.len() as u64)?;
-        vm.reserve(self.narrow.len() + self.wide.len() * 2)?;
+        if self.length > MAX_ROOM {
+            vm.check_string_length(self.length as u64)?;
+            vm.reserve(self.length + self.wide.len())?;
+        }
         vm.poll()
     }
 

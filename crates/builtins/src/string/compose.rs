@@ -8,6 +8,8 @@ use super::{join, this_string};
 
 /// A longer repetition is a rope, which costs nothing until it is read.
 const MAX_FLAT_REPETITION: u32 = 1024;
+/// This many copies of one character are made on the stack.
+const SHORT_FILL: usize = 64;
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.concat>
 #[builtin("String.prototype.concat", length = 1)]
@@ -23,6 +25,11 @@ fn concat(vm: &mut Vm, args: Args) -> Js<Value> {
 fn cycle(vm: &mut Vm, piece: JsString, length: u32) -> Js<JsString> {
     if length <= piece.length() {
         return Ok(vm.substring(piece, 0, length));
+    }
+    if let Some(flat) = piece.as_flat().filter(|_| length <= SHORT_FILL as u32)
+        && let Units::Latin1(&[byte]) = flat.units()
+    {
+        return Ok(vm.string_from_units(Units::Latin1(&[byte; SHORT_FILL][..length as usize])));
     }
     // Whatever reads a rope cannot throw, so the room for its characters is checked now.
     vm.reserve((length as usize) << usize::from(piece.is_wide()))?;

@@ -27,15 +27,15 @@ fn index_of(vm: &mut Vm, args: Args) -> Js<Value> {
 fn last_index_of(vm: &mut Vm, args: Args) -> Js<Value> {
     let (string, wanted) = (this_string(vm, args)?, vm.to_string(args.at(0))?);
     // `min` takes the length in place of NaN.
-    let from = vm.to_number(args.at(1))?.min(string.length().into());
+    let from = if args.at(1).is_undefined() { f64::NAN } else { vm.to_number(args.at(1))? }.min(string.length().into());
     Ok(position_value(find_last(vm.flatten(string).units(), vm.flatten(wanted).units(), from as usize)))
 }
 
 /// The text of `this`, and that of a first argument which must not be a regular expression.
-#[inline]
+#[inline(always)]
 fn text_and_wanted(vm: &mut Vm, args: Args) -> Js<(Flat, Flat)> {
     let string = this_string(vm, args)?;
-    if regexp::is_regexp(vm, args.at(0))? {
+    if args.at(0).is_object() && regexp::is_regexp(vm, args.at(0))? {
         let name = args.callee().shared().name();
         return vm
             .type_error(format_args!("First argument to String.prototype.{name} must not be a regular expression"));
@@ -175,8 +175,8 @@ fn split(vm: &mut Vm, args: Args) -> Js<Value> {
     if args.at(0).is_undefined() {
         return Ok(vm.array_of(&[string.value()][..limit.min(1) as usize]).into());
     }
-    let (text, separator) = (vm.flatten(string), vm.flatten(separator));
-    let (text, separator) = (text.units(), separator.units());
+    let (flat, separator) = (vm.flatten(string), vm.flatten(separator));
+    let (text, separator) = (flat.units(), separator.units());
     if separator.is_empty() {
         let count = limit.min(string.length());
         let mut characters = List::with_capacity(vm, count.into())?;
@@ -186,10 +186,10 @@ fn split(vm: &mut Vm, args: Args) -> Js<Value> {
         }
         return Ok(regexp::array_of_strings(vm, characters));
     }
-    let (mut pieces, mut start) = (List::new(), 0);
+    let (mut pieces, mut start) = (List::with_capacity(vm, 8)?, 0);
     while pieces.len() < limit && start <= text.len() {
         let end = find(text, separator, start).unwrap_or(text.len());
-        let piece = vm.substring(string, start as u32, end as u32);
+        let piece = if end - start == text.len() { string } else { vm.part_of(&flat, start as u32, end as u32) };
         pieces.push(vm, piece)?;
         start = end + separator.len();
     }

@@ -47,15 +47,15 @@ fn refuse_nullish(vm: &mut Vm, args: Args) -> Js<Value> {
     vm.type_error(format_args!("String.prototype{dot}{name} called on null or undefined"))
 }
 
-#[inline]
+#[inline(always)]
 fn this_string(vm: &mut Vm, args: Args) -> Js<JsString> {
     args.this().cast().map_or_else(|| this_coercible(vm, args).and_then(|this| vm.to_string(this)), Ok)
 }
 
 /// An argument clamped between zero and `length`, or `default` if it is `undefined`.
-#[inline]
+#[inline(always)]
 fn to_position(vm: &mut Vm, value: Value, length: u32, default: u32) -> Js<u32> {
-    if value.is_undefined() { Ok(default) } else { Ok((vm.to_integer(value)? as u32).min(length)) }
+    if value.is_undefined() { Ok(default) } else { Ok(vm.to_length(value)?.min(length.into()) as u32) }
 }
 
 /// ThisStringValue, ThisNumberValue and their like: the primitive of a method's `this`, which may be wrapped.

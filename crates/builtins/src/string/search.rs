@@ -1,15 +1,15 @@
 //! Finding one string in another, in time linear in their lengths.
 
-use cutaway_layout::{Units, with_units};
+use cutaway_layout::{Units, bytes, with_units};
 use memchr::memmem;
 
 /// How many false starts a plain scan may make before a search that needs preparing takes over.
 const PATIENCE: usize = 16;
-/// A plain loop over this many bytes costs less than starting a vectorized search.
-const NEAR: usize = 8;
+/// Reading this many bytes a word at a time costs less than starting a vectorized search.
+const NEAR: usize = 16;
 
 /// The first place at or after `from`, which is within the text, where the pattern is.
-#[inline]
+#[inline(always)]
 pub(crate) fn find(text: Units, pattern: Units, from: usize) -> Option<usize> {
     let text = text.slice(from..text.len());
     let found = match pattern.len() {
@@ -20,13 +20,18 @@ pub(crate) fn find(text: Units, pattern: Units, from: usize) -> Option<usize> {
     found.map(|at| from + at)
 }
 
-#[inline]
+#[inline(always)]
 fn find_unit(text: Units, unit: u16) -> Option<usize> {
     match text {
         Units::Latin1(text) => {
-            let (byte, (near, far)) = (u8::try_from(unit).ok()?, text.split_at(text.len().min(NEAR)));
-            let far_off = || (!far.is_empty()).then(|| memchr::memchr(byte, far))?.map(|at| NEAR + at);
-            near.iter().position(|&other| other == byte).or_else(far_off)
+            let byte = u8::try_from(unit).ok()?;
+            for start in (0..NEAR).step_by(8) {
+                let found = start + bytes::first_marked(bytes::mark_equal(bytes::first_word(&text[start..]), byte));
+                if found < start + 8 || found >= text.len() {
+                    return (found < text.len()).then_some(found);
+                }
+            }
+            memchr::memchr(byte, &text[NEAR..]).map(|at| NEAR + at)
         }
         Units::Utf16(text) => {
             // Whole chunks are tested without an early exit, so that the test is vectorized.

@@ -71,25 +71,47 @@ fn map_text(vm: &mut Vm, string: JsString, map: Mapping) -> Js<Value> {
     Ok(sink.out.finish(sink.vm)?.into())
 }
 
+/// Maps each character on its own, unless `simple` has no answer for one.
+fn map_characters(text: Units, simple: impl Fn(char) -> Option<char>) -> Option<Builder> {
+    let mut out = Builder::with_capacity(text.len());
+    for next in code_points(text) {
+        out.push_code_point(
+            next.map_or_else(|surrogate| Some(surrogate.into()), |character| simple(character).map(u32::from))?,
+        );
+    }
+    Some(out)
+}
+
+/// `of_character` declines those that become several, or that depend on their neighbours.
 #[inline]
-fn change_case(vm: &mut Vm, args: Args, of_ascii: impl Fn(&u8) -> u8, of_any: Mapping) -> Js<Value> {
+fn change_case(
+    vm: &mut Vm,
+    args: Args,
+    of_ascii: impl Fn(&u8) -> u8,
+    of_character: fn(char) -> Option<char>,
+    of_any: Mapping,
+) -> Js<Value> {
     let string = this_string(vm, args)?;
     let flat = vm.flatten(string);
     let bytes = match flat.units() {
         Units::Latin1(bytes) if bytes.is_ascii() => bytes,
-        _ => return map_text(vm, string, of_any),
+        text => {
+            let simple =
+                |next: char| if next.is_ascii() { Some(of_ascii(&(next as u8)).into()) } else { of_character(next) };
+            return match map_characters(text, simple) {
+                Some(out) => Ok(out.finish(vm)?.into()),
+                None => map_text(vm, string, of_any),
+            };
+        }
     };
-    if bytes.iter().all(|byte| of_ascii(byte) == *byte) {
+    if bytes.chunks(64).all(|chunk| chunk.iter().fold(true, |stays, byte| stays & (of_ascii(byte) == *byte))) {
         return Ok(string.into());
     }
     if let [only] = bytes {
         return Ok(statics::character(of_ascii(only)).into());
     }
-    let (changed, mut buffer) = (vm.allocate_string(string.length(), false), [0; 64]);
-    for (chunk, at) in bytes.chunks(buffer.len()).zip((0..).step_by(buffer.len())) {
-        buffer.iter_mut().zip(chunk).for_each(|(to, from)| *to = of_ascii(from));
-        changed.initialize(at, Units::Latin1(&buffer[..chunk.len()]));
-    }
+    let changed = vm.allocate_string(string.length(), false);
+    changed.initialize_mapped(bytes, of_ascii);
     Ok(changed.into())
 }
 
@@ -97,7 +119,8 @@ fn change_case(vm: &mut Vm, args: Args, of_ascii: impl Fn(&u8) -> u8, of_any: Ma
 #[builtin("String.prototype.toLowerCase")]
 #[builtin("String.prototype.toLocaleLowerCase")]
 fn to_lower_case(vm: &mut Vm, args: Args) -> Js<Value> {
-    change_case(vm, args, u8::to_ascii_lowercase, |text, sink| {
+    let simple = |next| (!matches!(next, 'İ' | 'Σ')).then(|| CaseMapper::new().simple_lowercase(next));
+    change_case(vm, args, u8::to_ascii_lowercase, simple, |text, sink| {
         sink.write_str(&CaseMapper::new().lowercase_to_string(text, &LanguageIdentifier::UNKNOWN))
     })
 }
@@ -106,7 +129,8 @@ fn to_lower_case(vm: &mut Vm, args: Args) -> Js<Value> {
 #[builtin("String.prototype.toUpperCase")]
 #[builtin("String.prototype.toLocaleUpperCase")]
 fn to_upper_case(vm: &mut Vm, args: Args) -> Js<Value> {
-    change_case(vm, args, u8::to_ascii_uppercase, |text, sink| {
+    let simple = |next: char| (next.to_uppercase().len() == 1).then(|| CaseMapper::new().simple_uppercase(next));
+    change_case(vm, args, u8::to_ascii_uppercase, simple, |text, sink| {
         sink.write_str(&CaseMapper::new().uppercase_to_string(text, &LanguageIdentifier::UNKNOWN))
     })
 }
@@ -143,15 +167,20 @@ const ASCII_WEIGHTS: [u8; 128] = {
     weights
 };
 
-/// The order of two texts, if it is settled by their first ASCII characters that differ in more than case.
-fn compare_ascii_start(a: Units, b: Units) -> Option<Ordering> {
-    for (a, b) in a.iter().zip(b.iter()) {
-        let order = ASCII_WEIGHTS.get(usize::from(a))?.cmp(ASCII_WEIGHTS.get(usize::from(b))?);
+/// The order of two texts, if ASCII characters settle it.
+#[inline]
+fn compare_ascii_start<A: Copy + Into<usize>, B: Copy + Into<usize>>(a: &[A], b: &[B]) -> Option<Ordering> {
+    let mut by_case = Ordering::Equal;
+    for (a, b) in a.iter().map(|&unit| unit.into()).zip(b.iter().map(|&unit| unit.into())) {
+        let order = ASCII_WEIGHTS.get::<usize>(a)?.cmp(ASCII_WEIGHTS.get::<usize>(b)?);
         if order.is_ne() {
             return Some(order);
         }
+        // Small letters come first.
+        by_case = by_case.then(b.cmp(&a));
     }
-    (a == b).then_some(Ordering::Equal)
+    let next = a.get(b.len()).map(|&unit| unit.into()).or(b.get(a.len()).map(|&unit| unit.into()));
+    next.is_none_or(|unit: usize| unit < ASCII_WEIGHTS.len()).then(|| a.len().cmp(&b.len()).then(by_case))
 }
 
 /// What orders text, one list after another: letters without case or accents, then accents, then case.
@@ -177,12 +206,14 @@ fn collation_weights<'a>(text: Units<'a>) -> impl Fn(usize) -> Box<dyn Iterator<
 fn locale_compare(vm: &mut Vm, args: Args) -> Js<Value> {
     let (this, that) = (this_string(vm, args)?, vm.to_string(args.at(0))?);
     let (this, that) = (vm.flatten(this), vm.flatten(that));
-    if let Some(order) = compare_ascii_start(this.units(), that.units()) {
-        return Ok(Value::smi(order as i32));
-    }
-    let (this, that) = (collation_weights(this.units()), collation_weights(that.units()));
-    let order = (0..3).map(|level| this(level).cmp(that(level))).find(|order| order.is_ne());
-    Ok(Value::smi(order.map_or(0, |order| order as i32)))
+    let order = with_units!(this.units(), this => with_units!(that.units(), that => compare_ascii_start(this, that)));
+    Ok(Value::smi(order.unwrap_or_else(|| collate(this.units(), that.units())) as i32))
+}
+
+#[inline(never)]
+fn collate(a: Units, b: Units) -> Ordering {
+    let (a, b) = (collation_weights(a), collation_weights(b));
+    (0..3).map(|level| a(level).cmp(b(level))).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }
 
 fn has_lone_surrogate(text: Units) -> bool {

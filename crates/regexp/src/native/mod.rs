@@ -43,7 +43,7 @@ impl Native {
         Some(Native { code, encoding, slot_count, _references: references })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn run<U: Unit>(&self, subject: &[U], start: usize, context: &mut Context) -> Outcome {
         assert!(U::ENCODING == self.encoding && start <= subject.len() && subject.len() < i32::MAX as usize);
         if context.slots.len() < self.slot_count {

@@ -10,7 +10,6 @@ use std::cmp::Ordering;
 use cutaway_layout::{BigInt, JsString, Units, Value};
 use dashu_int::ops::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
-use smallvec::SmallVec;
 
 use crate::{Hint, Js, Operator, Vm, number};
 
@@ -19,10 +18,10 @@ const MAX_BITS: u64 = 1 << 30;
 const CONVERSION_CHUNK: usize = 1 << 18;
 
 fn to_integer(big: BigInt) -> IBig {
-    IBig::from_parts(big.is_negative().into(), UBig::from_words(&big.digits().collect::<SmallVec<[u64; 32]>>()))
+    IBig::from_parts(big.is_negative().into(), big.with_digits(UBig::from_words))
 }
 
-#[inline]
+#[inline(always)]
 fn to_small(big: BigInt) -> Option<i128> {
     let magnitude = match big.length() {
         0 => 0,
@@ -33,6 +32,7 @@ fn to_small(big: BigInt) -> Option<i128> {
     Some(if big.is_negative() { -magnitude } else { magnitude })
 }
 
+#[inline]
 fn bit_length(big: BigInt) -> u64 {
     big.digits().next_back().map_or(0, |top| u64::from(big.length()) * 64 - u64::from(top.leading_zeros()))
 }
@@ -82,9 +82,14 @@ fn integer_from_f64(number: f64) -> IBig {
 }
 
 /// `None` if the result does not fit or the operation throws.
-#[inline]
+#[inline(always)]
 fn small_binary(operator: Operator, a: i128, b: i128) -> Option<i128> {
+    // Products and quotients of 128 bits are calls, where those of 64 are instructions.
+    let words = u64::try_from(a).ok().zip(u64::try_from(b).ok());
     match operator {
+        Operator::Mul if let Some((a, b)) = words => (u128::from(a) * u128::from(b)).try_into().ok(),
+        Operator::Div if let Some((a, b)) = words => a.checked_div(b).map(i128::from),
+        Operator::Mod if let Some((a, b)) = words => a.checked_rem(b).map(i128::from),
         Operator::Add => a.checked_add(b),
         Operator::Sub => a.checked_sub(b),
         Operator::Mul => a.checked_mul(b),
@@ -112,7 +117,7 @@ impl Vm {
     fn allocate_bigint(&mut self, is_negative: bool, digits: &[u64]) -> BigInt {
         let big = self.allocate_sequence::<BigInt>(digits.len() as u32);
         big.set_is_negative(is_negative && !digits.is_empty());
-        digits.iter().zip(0..).for_each(|(&digit, index)| big.set_digit(index, digit));
+        big.initialize(digits);
         big
     }
 
@@ -121,11 +126,14 @@ impl Vm {
         self.bigint_from_digits(sign == Sign::Negative, digits)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bigint_from_i128(&mut self, integer: i128) -> BigInt {
         let magnitude = integer.unsigned_abs();
-        let length = (128 - magnitude.leading_zeros()).div_ceil(64) as usize;
-        self.allocate_bigint(integer < 0, &[magnitude as u64, (magnitude >> 64) as u64][..length])
+        match (magnitude as u64, (magnitude >> 64) as u64) {
+            (0, 0) => self.allocate_bigint(false, &[]),
+            (low, 0) => self.allocate_bigint(integer < 0, &[low]),
+            (low, high) => self.allocate_bigint(integer < 0, &[low, high]),
+        }
     }
 
     pub fn bigint_from_i64(&mut self, integer: i64) -> BigInt {
@@ -161,6 +169,11 @@ impl Vm {
         {
             return Ok(self.bigint_from_i128(result).into());
         }
+        self.long_binary(operator, a, b)
+    }
+
+    #[inline(never)]
+    fn long_binary(&mut self, operator: Operator, a: BigInt, b: BigInt) -> Js<Value> {
         let (left, right) = (to_integer(a), to_integer(b));
         let result = match operator {
             Operator::Add => left + right,

@@ -116,7 +116,7 @@ entries! {
 
     CallNative(closure: Closure) => {
         vm.count_call(|_| closure.shared().name().to_string());
-        vm.natives.bodies[closure.shared().data() as usize](vm, pushed_arguments())
+        vm.in_realm(closure.shared().realm(), |vm| vm.natives.bodies[closure.shared().data() as usize](vm, pushed_arguments()))
     };
     CallRuntime(index: u32) => {
         vm.count_call(|_| format!("%{}", Runtime::ALL[index as usize].name()));

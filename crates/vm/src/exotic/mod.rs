@@ -66,11 +66,17 @@ pub(crate) trait Exotic {
     }
 }
 
-#[inline]
+#[inline(always)]
+fn is_exotic(object: Object) -> bool {
+    object.shape().has(ShapeFlags::EXOTIC_ELEMENTS | ShapeFlags::EXOTIC_NAMES)
+}
+
+#[inline(always)]
 pub(crate) fn for_object(object: Object) -> Option<&'static dyn Exotic> {
-    if !object.shape().has(ShapeFlags::EXOTIC_ELEMENTS | ShapeFlags::EXOTIC_NAMES) {
-        return None;
-    }
+    if is_exotic(object) { methods_of(object) } else { None }
+}
+
+fn methods_of(object: Object) -> Option<&'static dyn Exotic> {
     match object.kind() {
         Kind::Arguments => Some(&arguments::MappedArguments),
         Kind::Namespace => Some(&namespace::NamespaceObject),
@@ -83,14 +89,18 @@ pub(crate) fn for_object(object: Object) -> Option<&'static dyn Exotic> {
 
 /// Indices are exotic on any exotic object, and names on a proxy or a namespace. So are, on a typed array, the names
 /// that start as a number does.
-#[inline]
+#[inline(always)]
 pub(crate) fn for_key(object: Object, key: Key) -> Option<&'static dyn Exotic> {
-    for_object(object).filter(|_| match key {
+    if is_exotic(object) && is_exotic_key(object, key) { methods_of(object) } else { None }
+}
+
+fn is_exotic_key(object: Object, key: Key) -> bool {
+    match key {
         Key::Index(_) => true,
         Key::Name(name) if object.shape().has(ShapeFlags::EXOTIC_NAMES) => !name.is_private(),
         Key::Name(name) => {
             let may_be_numeric = |text: JsString| text.hash_field() & JsString::MAY_BE_NUMERIC != 0;
             object.kind() == Kind::TypedArray && name.as_string().is_some_and(may_be_numeric)
         }
-    })
+    }
 }

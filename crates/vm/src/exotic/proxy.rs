@@ -20,6 +20,7 @@ struct Trap {
 }
 
 impl Trap {
+    #[inline(always)]
     fn find(vm: &mut Vm, proxy: Object, name: Name) -> Js<Trap> {
         vm.check_stack()?;
         let proxy = Proxy::unchecked(proxy.value());
@@ -30,6 +31,7 @@ impl Trap {
     }
 
     /// Calls the method, if there is one, with the target, the key if there is one, and `rest`.
+    #[inline(always)]
     fn call(self, vm: &mut Vm, key: Option<Key>, rest: &[Value]) -> Js<Option<Value>> {
         let Some(method) = self.method else { return Ok(None) };
         let mut arguments = [self.target.value(); 4];
@@ -45,7 +47,14 @@ impl Trap {
     }
 
     /// The target's property, if it can never be removed.
+    #[inline(always)]
     fn fixed_property(self, vm: &mut Vm, key: Key) -> Js<Option<Property>> {
+        if let Key::Name(name) = key
+            && super::for_key(self.target, key).is_none()
+            && vm.find_own(self.target, name).is_none_or(|own| own.details.has(Attributes::CONFIGURABLE))
+        {
+            return Ok(None);
+        }
         Ok(vm.get_own_property(self.target, key)?.filter(|property| !property.is(Attributes::CONFIGURABLE)))
     }
 

@@ -9,6 +9,18 @@ use crate::{Form, Js, Key, List, Vm};
 /// The largest object literal whose fields are all inside it.
 pub(crate) const MAX_LITERAL_FIELDS: u32 = 64;
 
+/// The narrowest fast kind, from `least` up, that holds the values. They may be holes.
+#[inline(always)]
+pub fn narrowest_kind(least: ElementsKind, mut values: impl Iterator<Item = Value>) -> ElementsKind {
+    let mut kind = least;
+    while kind < ElementsKind::Packed
+        && let Some(value) = values.next()
+    {
+        kind = kind.union(ElementsKind::of(value));
+    }
+    if values.any(Value::is_hole) { kind.holey() } else { kind }
+}
+
 impl Vm {
     /// An object of a shape. Its internal slots are zero. If the shape has fields, which are then inside the object
     /// and not doubles, fill them with `set_field` before anything reads them.
@@ -19,7 +31,9 @@ impl Vm {
             (self.allocate_bytes(shape.instance_size().into()), u32::from(shape.fields_start()));
         cage::store_unrecorded(start, shape.value());
         cage::store_unrecorded(start + Object::STORE, store);
-        cage::fill_slots(start + Object::SIZE, (fields_start - Object::SIZE) / 4, Value::ZERO);
+        // The slots of `T` are a constant number, so clearing them takes no call.
+        cage::fill_slots(start + Object::SIZE, (T::SIZE - Object::SIZE) / 4, Value::ZERO);
+        cage::fill_slots(start + T::SIZE, (fields_start - T::SIZE) / 4, Value::ZERO);
         cage::fill_slots(start + fields_start, shape.in_object_capacity(), Shape::of(Kind::WordFiller).value());
         T::unchecked(Value::at(start))
     }
@@ -138,12 +152,9 @@ impl Vm {
     }
 
     /// An array that takes over a store of this kind, whose slots from `length` on are holes.
-    #[inline]
+    #[inline(always)]
     pub fn array_with_store(&mut self, kind: ElementsKind, store: Value, length: u32) -> Array {
-        let array: Array = self.create(self.realm().array_shape(kind));
-        array.set_elements(store);
-        array.set_length_value(Value::smi(length as i32));
-        array
+        self.create_from_slots(self.realm().array_shape(kind), [store, Value::smi(length as i32)])
     }
 
     /// ArrayCreate: an array of holes, in the current realm.
@@ -164,7 +175,7 @@ impl Vm {
         least: ElementsKind,
         values: impl ExactSizeIterator<Item = Value> + Clone,
     ) -> Array {
-        let kind = values.clone().fold(least, |kind, value| kind.union(ElementsKind::of(value)));
+        let kind = narrowest_kind(least, values.clone());
         let length = values.len() as u32;
         let store = self.allocate_holes(kind, length);
         (0..).zip(values).for_each(|(index, value)| write_fast(store, kind, index, value));
@@ -178,7 +189,7 @@ impl Vm {
 
     /// CreateArrayFromList. The array may take over the list's store.
     pub fn array_from_list(&mut self, list: List) -> Array {
-        match list.iter().fold(ElementsKind::PackedSmi, |kind, value| kind.union(ElementsKind::of(value))) {
+        match narrowest_kind(ElementsKind::PackedSmi, list.iter()) {
             kind if kind.is_double() => self.array_of_kind(kind, list.iter()),
             kind => self.array_with_store(kind, list.store().value(), list.len()),
         }

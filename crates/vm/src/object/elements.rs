@@ -35,7 +35,7 @@ fn set_store(object: Object, store: Value) {
 }
 
 /// Writes a value that fits the kind, or a hole, within the capacity.
-#[inline]
+#[inline(always)]
 pub(crate) fn write_fast(store: Value, kind: ElementsKind, index: u32, value: Value) {
     if kind.is_double() {
         DoubleArray::unchecked(store).set(index, value.as_number());
@@ -44,7 +44,8 @@ pub(crate) fn write_fast(store: Value, kind: ElementsKind, index: u32, value: Va
     }
 }
 
-fn fast_attributes(shape: Shape) -> Attributes {
+#[inline]
+pub(super) fn fast_attributes(shape: Shape) -> Attributes {
     let mut attributes = Attributes::DEFAULT;
     attributes.set(Attributes::CONFIGURABLE, !shape.has(ShapeFlags::SEALED_ELEMENTS));
     attributes.set(Attributes::WRITABLE, !shape.has(ShapeFlags::FROZEN_ELEMENTS));
@@ -53,7 +54,7 @@ fn fast_attributes(shape: Shape) -> Attributes {
 
 impl Vm {
     /// An element of an object whose elements are fast. `None` for a hole, or past the end.
-    #[inline]
+    #[inline(always)]
     pub fn fast_element(&mut self, object: Object, index: u32) -> Option<Value> {
         if index >= capacity(object) {
             return None;
@@ -77,6 +78,7 @@ impl Vm {
         }
     }
 
+    #[inline]
     pub fn may_have_elements(&self, object: Object) -> bool {
         match object.shape().elements_kind() {
             ElementsKind::None => false,
@@ -102,6 +104,7 @@ impl Vm {
     }
 
     /// A store of holes.
+    #[inline]
     pub fn allocate_elements(&mut self, kind: ElementsKind, capacity: u32) -> Js<Value> {
         if capacity > FixedArray::MAX_LENGTH {
             return self.range_error("Invalid array length");
@@ -110,7 +113,7 @@ impl Vm {
         Ok(self.allocate_holes(kind, capacity))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn allocate_holes(&mut self, kind: ElementsKind, capacity: u32) -> Value {
         if !kind.is_double() || capacity == 0 {
             return self.fixed_array(capacity, Value::HOLE).value();
@@ -176,7 +179,7 @@ impl Vm {
         self.put_fast_element(*array, array.length(), value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn put_fast_element(&mut self, object: Object, index: u32, value: Value) -> Js<()> {
         let kind = if index > bound(object) { ElementsKind::of(value).holey() } else { ElementsKind::of(value) };
         self.widen_elements(object, kind);

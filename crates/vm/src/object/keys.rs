@@ -7,7 +7,8 @@ use crate::table::{self, Keys};
 use crate::{Js, Key, List, Vm};
 
 /// The names and details of an ordinary object's named properties, in order. The object must not change meanwhile.
-fn named_properties(object: Object) -> impl Iterator<Item = (Name, Details)> {
+#[inline]
+pub(super) fn named_properties(object: Object) -> impl Iterator<Item = (Name, Details)> {
     let entries = object.store().cast::<Table>().into_iter().flat_map(table::entries);
     let in_fields = object.shape().properties().map(|property| (property.name, property.details));
     in_fields.chain(entries.map(|entry| (Name::unchecked(entry.key()), Details::from_smi(entry.extra()))))
@@ -31,22 +32,23 @@ impl Vm {
     /// OrdinaryOwnPropertyKeys, after the indices below `exotic_length`.
     pub fn ordinary_own_keys(&mut self, object: Object, exotic_length: u64) -> Js<List> {
         let mut keys = List::with_capacity(self, exotic_length + u64::from(object.shape().property_count()))?;
-        for index in (0..exotic_length as u32).chain(self.element_indices(object)) {
+        let indices = if self.may_have_elements(object) { self.element_indices(object) } else { Vec::new() };
+        for index in (0..exotic_length as u32).chain(indices) {
             let text = self.number_to_string(index.into());
             keys.push(self, text)?;
             self.poll()?;
         }
-        for wants_strings in [true, false] {
-            for (name, _) in named_properties(object).filter(|(name, _)| name.is_string() == wants_strings) {
-                if !name.is_private() {
-                    keys.push(self, name)?;
-                }
-            }
+        for wants_strings in
+            [true, false].into_iter().take(1 + usize::from(object.shape().has(ShapeFlags::HAS_SYMBOLS)))
+        {
+            let is_wanted = |name: &Name| name.is_string() == wants_strings && !name.is_private();
+            named_properties(object).map(|own| own.0).filter(is_wanted).try_for_each(|name| keys.push(self, name))?;
         }
         Ok(keys)
     }
 
     /// The own enumerable string keys, if they follow from the shape alone. The result is shared: do not change it.
+    #[inline]
     pub fn cached_enumerable_keys(&mut self, object: Object) -> Option<FixedArray> {
         let shape = object.shape();
         let is_irregular =
@@ -72,9 +74,10 @@ impl Vm {
     }
 
     /// EnumerableOwnProperties for keys. The list is the caller's own.
+    #[inline]
     pub fn enumerable_keys(&mut self, object: Object) -> Js<List> {
         if let Some(shared) = self.cached_enumerable_keys(object) {
-            let copy = self.fixed_array(shared.length(), Value::ZERO);
+            let copy = self.fixed_array(shared.length(), Value::HOLE);
             copy.copy_from(0, shared, 0, shared.length());
             return Ok(copy.into());
         }

@@ -2,12 +2,15 @@
 
 use cutaway_layout::*;
 
-use super::{Mode, Origin};
+use super::Origin;
 use crate::exotic::{for_key, for_object};
-use crate::{Integrity, Js, Key, Property, PropertyDescriptor, Vm};
+use crate::{Js, Key, Property, PropertyDescriptor, Vm};
+
+const PLAIN: Details = Details::new(Attributes::DEFAULT, Storage::Data);
 
 impl Vm {
     /// [[GetPrototypeOf]]: an object or `null`.
+    #[inline]
     pub fn get_prototype_of(&mut self, object: Object) -> Js<Value> {
         for_object(object).map_or(Ok(object.shape().prototype()), |exotic| exotic.get_prototype_of(self, object))
     }
@@ -92,8 +95,9 @@ impl Vm {
         let is_new = match key {
             _ if !is_ordinary => false,
             Key::Index(index) => self.own_element(object, index).is_none(),
+            Key::Name(name) if self.add_by_recent_transition(object, name, PLAIN, value) => return Ok(true),
             Key::Name(name) => match self.find_own(object, name) {
-                Some(own) if own.details.without_field() == Details::new(Attributes::DEFAULT, Storage::Data) => {
+                Some(own) if own.details.without_field() == PLAIN => {
                     self.write_own(object, own, name, value);
                     return Ok(true);
                 }
@@ -127,7 +131,44 @@ impl Vm {
     }
 
     /// [[Get]].
+    #[inline(always)]
     pub fn get_with_receiver(&mut self, object: Object, key: Key, receiver: Value) -> Js<Value> {
+        match key {
+            Key::Name(name) => self.get_named(object, name, receiver),
+            Key::Index(index) => self.get_indexed(object, index, receiver),
+        }
+    }
+
+    /// Walks the ordinary objects of the chain itself.
+    fn get_named(&mut self, start: Object, name: Name, receiver: Value) -> Js<Value> {
+        let mut object = start;
+        while for_key(object, name.into()).is_none() {
+            if let Some(own) = self.find_own(object, name) {
+                let content = self.read_own(object, own);
+                return self.property_value(Property::new(own.details, content), receiver);
+            }
+            let Some(parent) = object.direct_prototype() else { return Ok(Value::UNDEFINED) };
+            object = parent;
+        }
+        self.check_stack()?;
+        self.get_from_any(object, name.into(), receiver)
+    }
+
+    fn get_indexed(&mut self, object: Object, index: u32, receiver: Value) -> Js<Value> {
+        let is_fast = object.shape().elements_kind().is_fast() && !object.shape().has(ShapeFlags::EXOTIC_ELEMENTS);
+        let element = if is_fast { self.fast_element(object, index) } else { None };
+        element.map_or_else(|| self.get_from_any(object, index.into(), receiver), Ok)
+    }
+
+    /// Whether the object and its prototypes are ordinary, as far as `name` goes, and none has that property.
+    #[inline]
+    pub fn surely_lacks(&mut self, object: Object, name: Name) -> bool {
+        let mut chain = std::iter::successors(Some(object), |holder| holder.direct_prototype());
+        chain.all(|holder| for_key(holder, name.into()).is_none() && self.find_own(holder, name).is_none())
+    }
+
+    #[inline(never)]
+    fn get_from_any(&mut self, object: Object, key: Key, receiver: Value) -> Js<Value> {
         match for_key(object, key) {
             Some(exotic) => exotic.get(self, object, key, receiver),
             None => self.ordinary_get(object, key, receiver),
@@ -141,11 +182,15 @@ impl Vm {
     }
 
     /// GetV: `target[key]` for any value.
+    #[inline]
     pub fn get_value(&mut self, target: Value, key: impl Into<Key>) -> Js<Value> {
-        let key = key.into();
-        if let Some(object) = target.cast::<Object>() {
-            return self.get(object, key);
+        match target.cast::<Object>() {
+            Some(object) => self.get(object, key),
+            None => self.get_from_primitive(target, key.into()),
         }
+    }
+
+    fn get_from_primitive(&mut self, target: Value, key: Key) -> Js<Value> {
         match (target.cast::<JsString>(), key) {
             (Some(string), Key::Name(names::LENGTH)) => return Ok(Value::smi(string.count())),
             (Some(string), Key::Index(index)) if index < string.length() => {
@@ -164,6 +209,7 @@ impl Vm {
     }
 
     /// GetMethod: `None` for `undefined` or `null`.
+    #[inline]
     pub fn get_method(&mut self, target: Value, key: impl Into<Key>) -> Js<Option<Value>> {
         match self.get_value(target, key)? {
             method if method.is_nullish() => Ok(None),
@@ -261,39 +307,8 @@ impl Vm {
         self.type_error(format_args!("Cannot delete property '{key}' of {text}"))
     }
 
-    /// SetIntegrityLevel.
-    pub fn set_integrity(&mut self, object: Object, level: Integrity) -> Js<bool> {
-        if !self.prevent_extensions(object)? {
-            return Ok(false);
-        }
-        if for_object(object).is_none() && object.kind() != Kind::Global {
-            self.restrict_ordinary(object, level);
-            return Ok(true);
-        }
-        for key in self.own_keys(object)?.iter() {
-            let key = self.to_property_key(key)?;
-            let mut wanted = PropertyDescriptor { configurable: Some(false), ..Default::default() };
-            if level == Integrity::Frozen {
-                let Some(current) = self.get_own_property(object, key)? else { continue };
-                wanted.writable = matches!(current, Property::Data { .. }).then_some(false);
-            }
-            self.define_or_throw(object, key, &wanted)?;
-        }
-        Ok(true)
-    }
-
-    fn restrict_ordinary(&mut self, object: Object, level: Integrity) {
-        self.rebuild(object, Mode::of(object), object.shape().prototype(), |name, details, content| {
-            let forbidden = if name.is_private() { Attributes::empty() } else { level.forbids() };
-            (Details::new(details.attributes() - forbidden, details.storage()), content)
-        });
-        self.restrict_elements(object, level.forbids());
-        if level == Integrity::Frozen && object.is::<Array>() {
-            self.add_variant_flags(object, ShapeFlags::FIXED_LENGTH);
-        }
-    }
-
     /// The specification's IsArray.
+    #[inline]
     pub fn is_array(&mut self, mut value: Value) -> Js<bool> {
         while let Some(proxy) = value.cast::<Proxy>() {
             value = proxy.target();
@@ -305,7 +320,7 @@ impl Vm {
     }
 
     /// LengthOfArrayLike.
-    #[inline]
+    #[inline(always)]
     pub fn length_of_array_like(&mut self, object: Object) -> Js<u64> {
         if let Some(array) = object.cast::<Array>() {
             return Ok(array.length().into());

@@ -37,7 +37,7 @@ impl Origin {
 }
 
 impl Vm {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_own(&mut self, object: Object, name: Name) -> Option<Own> {
         let shape = object.shape();
         if !shape.has(ShapeFlags::DICTIONARY) {
@@ -64,7 +64,7 @@ impl Vm {
     }
 
     /// The value in a field that the object's shape describes with `details`. A double's box stays with its owner.
-    #[inline]
+    #[inline(always)]
     pub fn read_field(&mut self, object: Object, details: Details) -> Value {
         let word = object.field(object.shape().location_of(details.field_index()));
         match details.representation() {
@@ -117,8 +117,33 @@ impl Vm {
         self.write_own(object, own, name, value);
     }
 
+    /// Adds a property by a transition that was lately taken, if there is one and the content fits it. That there is one
+    /// shows that the object is extensible and lacks the property.
+    #[inline(always)]
+    pub(crate) fn add_by_recent_transition(
+        &mut self,
+        object: Object,
+        name: Name,
+        details: Details,
+        content: Value,
+    ) -> bool {
+        let shape = object.shape();
+        let child = self.recent_child(shape, name, details);
+        let child = child.filter(|child| fits(child.descriptor(shape.property_count().into()), content));
+        child.inspect(|&child| self.add_field(object, child, content)).is_some()
+    }
+
     /// Adds a property that the object does not have.
     pub(crate) fn add_own(&mut self, object: Object, name: Name, details: Details, content: Value, origin: Origin) {
+        let is_within_limit =
+            origin == Origin::Literal || u32::from(object.shape().field_count()) < origin.max_out_of_line_fields();
+        if !(is_within_limit && self.add_by_recent_transition(object, name, details, content)) {
+            self.add_own_slowly(object, name, details, content, origin);
+        }
+    }
+
+    #[inline(never)]
+    fn add_own_slowly(&mut self, object: Object, name: Name, details: Details, content: Value, origin: Origin) {
         self.migrate(object);
         self.before_prototype_change(object, Some(name));
         let shape = object.shape();
@@ -145,7 +170,7 @@ impl Vm {
     }
 
     /// Moves the object to a shape that has one more field.
-    #[inline]
+    #[inline(always)]
     fn add_field(&mut self, object: Object, target: Shape, content: Value) {
         let details = target.descriptor(u32::from(target.property_count()) - 1).details;
         let (location, word) = (target.location_of(details.field_index()), self.field_word(details, content));
@@ -164,7 +189,7 @@ impl Vm {
     }
 
     /// What a new field holds for this value: a box of its own, if the field is a double.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn field_word(&mut self, details: Details, value: Value) -> Value {
         match (details.representation(), value.as_number()) {
             (Representation::Double, Some(number)) => self.heap_number(number).value(),
@@ -172,7 +197,7 @@ impl Vm {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn make_room(&mut self, object: Object, location: Location) {
         let store = object.store();
         if location.is_out_of_line() && (store.is_smi() || HeapObject::unchecked(store).size() <= location.offset()) {

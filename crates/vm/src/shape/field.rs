@@ -40,7 +40,7 @@ pub(crate) fn union(known: Descriptor, other: Descriptor) -> Descriptor {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn fits(known: Descriptor, value: Value) -> bool {
     match known.details.representation() {
         Representation::Tagged => true,

@@ -4,6 +4,7 @@
 //! kind and the flags in [`VARIANT_FLAGS`]. So the variants of a shape share all that is known of its fields. A
 //! prototype's shape is in no tree.
 
+mod caches;
 mod field;
 mod prototype;
 
@@ -11,7 +12,8 @@ use cutaway_layout::*;
 pub(crate) use field::{fits, widened};
 
 use crate::Vm;
-use crate::object::Merge;
+pub(crate) use caches::Caches;
+use caches::LookUp;
 
 pub(crate) const VARIANT_FLAGS: ShapeFlags = ShapeFlags::NOT_EXTENSIBLE
     .union(ShapeFlags::EXOTIC_ELEMENTS)
@@ -26,10 +28,8 @@ const HISTORY_FLAGS: ShapeFlags = ShapeFlags::DEPRECATED.union(ShapeFlags::UNSTA
 
 /// A shape with more children than this is being used for keys that are data.
 const MAX_TRANSITIONS: u32 = 512;
-const CACHE_SIZE: usize = 1024;
-const MERGE_CACHE_SIZE: usize = 128;
 /// Up to here a linear search of the descriptors beats the cache.
-const FEW_PROPERTIES: u16 = 8;
+const FEW_PROPERTIES: u16 = 4;
 
 /// What an object is, apart from its prototype and properties.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,44 +96,17 @@ impl Form {
     }
 }
 
-/// Guesses that are checked on use. They hold shapes weakly, so a full collection clears them.
-pub(crate) struct Caches {
-    descriptor_indices: Box<[u16; CACHE_SIZE]>,
-    children: Box<[Option<Shape>; CACHE_SIZE]>,
-    merges: Box<[Option<Merge>; MERGE_CACHE_SIZE]>,
-}
-
-impl Default for Caches {
-    fn default() -> Caches {
-        Caches {
-            descriptor_indices: Box::new([0; CACHE_SIZE]),
-            children: Box::new([None; CACHE_SIZE]),
-            merges: Box::new([None; MERGE_CACHE_SIZE]),
-        }
-    }
-}
-
-impl Caches {
-    pub fn clear(&mut self) {
-        self.children.fill(None);
-        self.merges.fill(None);
-    }
-
-    #[inline]
-    pub fn merge(&mut self, target: Shape, source: Shape) -> &mut Option<Merge> {
-        &mut self.merges[Table::hash_word(target.word() ^ source.word().rotate_left(7)) as usize % MERGE_CACHE_SIZE]
-    }
-
-    #[inline]
-    fn place(shape: Shape, name: Name) -> usize {
-        isolate::cache_offset(shape.word(), name.word()) as usize / 16 % CACHE_SIZE
-    }
-}
-
 /// The shape itself, or the one that it is a variant of.
 #[inline]
 pub(crate) fn without_variant(shape: Shape) -> Shape {
     shape.parent().filter(|parent| parent.property_count() == shape.property_count()).unwrap_or(shape)
+}
+
+/// Whether this is the last property of a shape that has some.
+#[inline(always)]
+fn adds(shape: Shape, name: Name, details: Details) -> bool {
+    let last = shape.descriptor(u32::from(shape.property_count()) - 1);
+    last.name == name && last.details.without_field() == details.without_field()
 }
 
 fn children(shape: Shape) -> impl Iterator<Item = (Shape, Value)> {
@@ -151,16 +124,27 @@ pub(crate) fn for_each_descendant(shape: Shape, mut visit: impl FnMut(Shape)) {
 }
 
 impl Vm {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_descriptor(&mut self, shape: Shape, name: Name) -> Option<u32> {
-        if shape.property_count() <= FEW_PROPERTIES {
+        let property_count = shape.property_count();
+        if property_count <= FEW_PROPERTIES {
             return shape.find(name);
         }
-        let guess = &mut self.shape_caches.descriptor_indices[Caches::place(shape, name)];
-        if *guess >= shape.property_count() || shape.descriptor((*guess).into()).name != name {
-            *guess = shape.find(name)? as u16;
-        }
-        Some((*guess).into())
+        let index = match *self.shape_caches.look_up(shape, name) {
+            Some(known) if (known.shape, known.name, known.property_count) == (shape, name, property_count) => {
+                known.index
+            }
+            _ => self.search_descriptors(shape, name),
+        };
+        (index < property_count).then_some(index.into())
+    }
+
+    #[inline(never)]
+    fn search_descriptors(&mut self, shape: Shape, name: Name) -> u16 {
+        let property_count = shape.property_count();
+        let index = shape.find(name).map_or(property_count, |index| index as u16);
+        *self.shape_caches.look_up(shape, name) = Some(LookUp { shape, name, property_count, index });
+        index
     }
 
     /// A root that nothing else shares. `prototype` is `null` or has been made a prototype.
@@ -186,7 +170,20 @@ impl Vm {
     }
 
     /// The shape, with no properties, that objects of this form and prototype share. `prototype` may be `null`.
+    #[inline]
     pub fn shape_for(&mut self, form: Form, prototype: Value) -> Shape {
+        if let Some((known, shape)) = *self.shape_caches.root(prototype, form.kind)
+            && known == form
+            && shape.prototype() == prototype
+        {
+            return shape;
+        }
+        let shape = self.find_shape_for(form, prototype);
+        *self.shape_caches.root(prototype, form.kind) = Some((form, shape));
+        shape
+    }
+
+    fn find_shape_for(&mut self, form: Form, prototype: Value) -> Shape {
         let info = match prototype.cast::<Object>() {
             Some(object) => self.make_prototype(object),
             None => PrototypeInfo::unchecked(self.roots.null_prototype_info),
@@ -238,17 +235,19 @@ impl Vm {
     /// The child that adds this property, if there is one. `base` is not a variant.
     #[inline]
     pub(crate) fn existing_child(&mut self, base: Shape, name: Name, details: Details) -> Option<Shape> {
-        let adds_it = |child: &Shape| {
-            let last = child.descriptor(base.property_count().into());
-            last.name == name && last.details.without_field() == details.without_field()
-        };
-        let guess = &mut self.shape_caches.children[Caches::place(base, name)];
-        if !guess
-            .is_some_and(|child| child.parent() == Some(base) && !child.has(ShapeFlags::DEPRECATED) && adds_it(&child))
-        {
-            *guess = children(base).filter(|edge| edge.1 == name.value()).map(|edge| edge.0).find(adds_it);
-        }
-        *guess
+        self.recent_child(base, name, details).or_else(|| {
+            let mut named = children(base).filter(|edge| edge.1 == name.value()).map(|edge| edge.0);
+            let child = named.find(|&child| adds(child, name, details))?;
+            Some(*self.shape_caches.child(base, name).insert(child))
+        })
+    }
+
+    /// [`Vm::existing_child`], if that has lately found it. `parent` may be any shape.
+    #[inline(always)]
+    pub(crate) fn recent_child(&mut self, parent: Shape, name: Name, details: Details) -> Option<Shape> {
+        let child = (*self.shape_caches.child(parent, name))?;
+        (child.parent() == Some(parent) && !child.has(ShapeFlags::DEPRECATED) && adds(child, name, details))
+            .then_some(child)
     }
 
     /// Adds a property to a shape that no object or cache has yet, or to a prototype's.

@@ -83,10 +83,7 @@ impl Vm {
 
     /// If nothing in the chain from `prototype` can have the property `name`: a cell that holds while that is so.
     pub fn absence_from_chain(&mut self, prototype: Value, name: Name) -> Option<Validity> {
-        let mut chain = std::iter::successors(prototype.cast::<Object>(), |object| object.direct_prototype());
-        let is_absent = chain.all(|object| {
-            crate::exotic::for_key(object, name.into()).is_none() && self.find_own(object, name).is_none()
-        });
+        let is_absent = prototype.cast().is_none_or(|first| self.surely_lacks(first, name));
         is_absent.then(|| self.chain_validity(prototype))
     }
 

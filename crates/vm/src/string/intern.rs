@@ -69,6 +69,7 @@ impl Interner {
 }
 
 impl Vm {
+    #[inline]
     fn hash_field_of(&mut self, string: JsString) -> u32 {
         let string = string.known_name().map_or(string, |name| JsString::unchecked(name.value()));
         if string.hash_field() == 0 {

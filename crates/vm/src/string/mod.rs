@@ -22,11 +22,22 @@ pub(crate) fn with_str_units<T>(text: &str, use_units: impl FnOnce(Units) -> T) 
     use_units(Units::Utf16(&text.encode_utf16().collect::<Vec<_>>()))
 }
 
+#[inline]
 fn become_slice(string: JsString, parent: JsString, start: u32) {
     string.set_shape(Shape::of(if parent.is_wide() { Kind::SliceUtf16 } else { Kind::SliceLatin1 }));
     let slice = Slice::unchecked(string.value());
     slice.set_parent(parent);
     slice.set_start(start as i32);
+}
+
+/// Writes the characters of any string into a new one from `at` on, and gives their number.
+#[inline(always)]
+pub fn write_string(buffer: JsString, at: u32, string: JsString) -> u32 {
+    match string.as_flat() {
+        Some(flat) => buffer.initialize(at, flat.units()),
+        None => write_rope(buffer, at, string, 0),
+    }
+    string.length()
 }
 
 /// Writes the characters of `string` from `skip` on into `buffer`, where the string starts at `base`.
@@ -35,16 +46,19 @@ fn write_rope(buffer: JsString, base: u32, string: JsString, skip: u32) {
     let mut pending = SmallVec::<[u32; 32]>::new();
     let (mut next, mut end) = (string, string.length());
     while end > skip {
-        if let Some(flat) = next.as_flat() {
-            end -= next.length();
-            buffer.initialize(base + end, flat.units());
-            let Some(word) = pending.pop() else { return };
-            next = JsString::unchecked(Value::from_word(word));
-        } else {
-            let rope = Rope::unchecked(next.value());
+        let rope = Rope::unchecked(next.value());
+        let (piece, rest) = if next.is::<Rope>() { (rope.right(), Some(rope.left())) } else { (next, None) };
+        let Some(flat) = piece.as_flat() else {
             pending.push(rope.left().word());
-            next = rope.right();
-        }
+            next = piece;
+            continue;
+        };
+        end -= piece.length();
+        buffer.initialize(base + end, flat.units());
+        let Some(rest) = rest.or_else(|| pending.pop().map(|word| JsString::unchecked(Value::from_word(word)))) else {
+            return;
+        };
+        next = rest;
     }
 }
 
@@ -93,6 +107,7 @@ impl Vm {
         self.string_from_units(Units::Utf16(&[unit]))
     }
 
+    #[inline]
     pub fn concatenate(&mut self, left: JsString, right: JsString) -> Js<JsString> {
         if left == JsString::EMPTY || right == JsString::EMPTY {
             return Ok(if left == JsString::EMPTY { right } else { left });
@@ -126,6 +141,12 @@ impl Vm {
             return string;
         }
         let flat = self.flatten(string);
+        self.part_of(&flat, start, end)
+    }
+
+    /// [`Vm::substring`], for a loop that cuts many from one text.
+    #[inline(always)]
+    pub fn part_of(&mut self, flat: &Flat, start: u32, end: u32) -> JsString {
         let units = flat.units().slice(start as usize..end as usize);
         if end - start < JsString::MIN_INDIRECT_LENGTH {
             return self.string_from_units(units);
@@ -173,6 +194,7 @@ impl Vm {
         self.flatten(a).units() == self.flatten(b).units()
     }
 
+    #[inline]
     pub fn compare_strings(&mut self, a: JsString, b: JsString) -> Ordering {
         self.flatten(a).units().compare(self.flatten(b).units())
     }

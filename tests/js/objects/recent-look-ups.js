@@ -1,0 +1,56 @@
+// The library remembers look-ups and transitions. None may outlive what it stands for.
+"use strict";
+
+// A property that was absent.
+const tagOf = (value) => Object.prototype.toString.call(value);
+assertEquals("[object Number]", tagOf(1));
+Object.defineProperty(Number.prototype, Symbol.toStringTag, { get() { return typeof this; }, configurable: true });
+assertEquals("[object object]", tagOf(1));
+delete Number.prototype[Symbol.toStringTag];
+assertEquals("[object Number]", tagOf(1));
+
+// A transition that was taken, by an object that may not take it.
+const copyOf = (entries) => Object.fromEntries(entries);
+assertEquals({ a: 1, b: 2 }, copyOf([["a", 1], ["b", 2]]));
+assertEquals({ a: 1.5, b: "two" }, copyOf([["a", 1.5], ["b", "two"]]));
+assertEquals({ a: 3, b: 2 }, copyOf([["a", 1], ["b", 2], ["a", 3]]));
+assertFalse(Reflect.defineProperty(Object.preventExtensions(copyOf([["a", 1]])), "b", { value: 1 }));
+
+// Objects of one shape are frozen in turn, while their fields widen.
+for (const value of [1, 2, 2.5, 3, "text", {}, 4.5, null]) {
+  const sealed = Object.seal({ value, other: 0 });
+  const frozen = Object.freeze({ value, other: 0 });
+  const again = Object.freeze({ value, other: 0 });
+  for (const object of [frozen, again]) {
+    assertSame(value, object.value);
+    assertThrows(TypeError, () => (object.other = 1));
+    assertTrue(Object.isFrozen(object));
+  }
+  sealed.other = 0.5;
+  assertEquals([true, false, { value, other: 0.5 }], [Object.isSealed(sealed), Object.isFrozen(sealed), sealed]);
+}
+
+for (let turn = 0; turn < 3; turn++) {
+  const sparse = [];
+  sparse[5000] = 1;
+  for (const array of [[1], [0.5], sparse]) {
+    assertFalse(Object.isFrozen(Object.seal(array.slice())));
+    assertTrue(Object.isFrozen(Object.freeze(array)));
+    assertThrows(TypeError, () => (array[array.length - 1] = 2));
+    assertThrows(TypeError, () => (array.length = 0));
+  }
+}
+assertTrue(Object.isFrozen(Object.preventExtensions({})));
+
+assertEquals(0, Object.getOwnPropertySymbols({ a: 1 }).length);
+assertSame(Symbol.iterator, Object.getOwnPropertySymbols(Object.freeze({ [Symbol.iterator]: 1 }))[0]);
+assertSame(Symbol.iterator, Reflect.ownKeys(Object.setPrototypeOf({ [Symbol.iterator]: 1 }, null))[0]);
+
+// A set's own methods are skipped only while they are the built-in ones.
+assertEquals([2], [...new Set([1, 2]).intersection(new Set([2, 3]))]);
+const has = Set.prototype.has;
+Set.prototype.has = () => true;
+assertEquals([1, 2], [...new Set([1, 2]).intersection(new Set([2, 3]))]);
+Set.prototype.has = has;
+Set.prototype.keys = () => [7].values();
+assertEquals([1, 7], [...new Set([1]).union(new Set([2]))]);
