@@ -77,6 +77,7 @@ impl Vm {
         }
     }
 
+    #[inline]
     pub fn stack_limit(&self) -> StackLimit {
         StackLimit(isolate::get(isolate::REAL_STACK_LIMIT))
     }

@@ -128,7 +128,15 @@ impl Vm {
     }
 
     /// How `<` and its kin order two values. `None` if either is NaN.
+    #[inline]
     pub fn compare(&mut self, a: Value, b: Value) -> Js<Option<Ordering>> {
+        match a.cast().zip(b.cast()) {
+            Some((a, b)) => Ok(Some(self.compare_strings(a, b))),
+            None => self.convert_and_compare(a, b),
+        }
+    }
+
+    fn convert_and_compare(&mut self, a: Value, b: Value) -> Js<Option<Ordering>> {
         let (a, b) = (self.to_primitive(a, Hint::Number)?, self.to_primitive(b, Hint::Number)?);
         if let (Some(a), Some(b)) = (a.cast(), b.cast()) {
             return Ok(Some(self.compare_strings(a, b)));

@@ -5,9 +5,9 @@ use cutaway_macros::{builtin, runtime};
 use cutaway_vm::{Args, Js, Vm};
 
 /// <https://tc39.es/ecma262/#sec-get-array-%symbol.species%>
-#[builtin("get Array[@@species]")]
-#[builtin("get Map[@@species]")]
-#[builtin("get Set[@@species]")]
+#[builtin("get Array[@@species]", intrinsic = ReturnReceiver)]
+#[builtin("get Map[@@species]", intrinsic = ReturnReceiver)]
+#[builtin("get Set[@@species]", intrinsic = ReturnReceiver)]
 fn species(_: &mut Vm, args: Args) -> Js<Value> {
     Ok(args.this())
 }

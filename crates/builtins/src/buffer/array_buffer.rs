@@ -108,9 +108,9 @@ fn is_view(_: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-get-arraybuffer-%symbol.species%>
-#[builtin("get ArrayBuffer[@@species]")]
-#[builtin("get SharedArrayBuffer[@@species]")]
-#[builtin("get %TypedArray%[@@species]")]
+#[builtin("get ArrayBuffer[@@species]", intrinsic = ReturnReceiver)]
+#[builtin("get SharedArrayBuffer[@@species]", intrinsic = ReturnReceiver)]
+#[builtin("get %TypedArray%[@@species]", intrinsic = ReturnReceiver)]
 fn species(_: &mut Vm, args: Args) -> Js<Value> {
     Ok(args.this())
 }

@@ -33,7 +33,7 @@ fn construct(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-get-promise-%symbol.species%>
-#[builtin("get Promise[@@species]")]
+#[builtin("get Promise[@@species]", intrinsic = ReturnReceiver)]
 fn species(_: &mut Vm, args: Args) -> Js<Value> {
     Ok(args.this())
 }

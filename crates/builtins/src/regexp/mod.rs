@@ -133,7 +133,7 @@ fn constructor(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-get-regexp-%symbol.species%>
-#[builtin("get RegExp[@@species]")]
+#[builtin("get RegExp[@@species]", intrinsic = ReturnReceiver)]
 fn species(_: &mut Vm, args: Args) -> Js<Value> {
     Ok(args.this())
 }

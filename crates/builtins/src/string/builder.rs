@@ -1,10 +1,19 @@
 //! Collecting the characters of a new string.
 
+use std::cell::Cell;
+
 use cutaway_layout::{JsString, Units, Value, bytes};
 use cutaway_vm::{Js, Vm};
 
 /// The most room that is cleared ahead of the text, so that spare pages are not touched.
 const MAX_ROOM: usize = 1 << 14;
+
+const MAX_SPARE_BYTES: usize = 1 << 20;
+
+thread_local! {
+    /// The last builder's buffer, so that the next need not allocate, clear and grow one.
+    static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
 
 /// Text outside the heap, which stays Latin-1 for as long as it can.
 ///
@@ -21,8 +30,8 @@ pub(crate) struct Builder {
 impl Builder {
     #[inline]
     pub fn with_capacity(capacity: usize) -> Builder {
-        let mut narrow = Vec::with_capacity(capacity);
-        narrow.resize(capacity.min(MAX_ROOM), 0);
+        let mut narrow = SPARE.take();
+        narrow.reserve(capacity.saturating_sub(narrow.len()));
         Builder { narrow, wide: Vec::new(), length: 0 }
     }
 
@@ -116,11 +125,21 @@ impl Builder {
             if Units::Utf16(units).fits_latin1() {
                 return units.iter().for_each(|&unit| self.push_byte(unit as u8));
             }
-            self.wide.reserve(self.narrow.capacity() + units.len());
-            self.wide.extend(std::mem::take(&mut self.narrow)[..self.length].iter().map(|&byte| u16::from(byte)));
+            self.wide.reserve((self.length * 2).max(64) + units.len());
+            self.wide.extend(self.narrow[..self.length].iter().map(|&byte| u16::from(byte)));
+            self.give_up_narrow();
         }
         self.wide.extend_from_slice(units);
         self.length = self.wide.len();
+    }
+
+    #[inline]
+    fn give_up_narrow(&mut self) {
+        let narrow = std::mem::take(&mut self.narrow);
+        if (1..=MAX_SPARE_BYTES).contains(&narrow.capacity()) {
+            // This fails only while the thread ends.
+            _ = SPARE.try_with(|spare| spare.set(narrow));
+        }
     }
 
     /// Appends and checks.
@@ -150,6 +169,13 @@ impl Builder {
     pub fn finish(&self, vm: &mut Vm) -> Js<JsString> {
         self.check(vm)?;
         Ok(vm.string_from_units(self.units()))
+    }
+}
+
+impl Drop for Builder {
+    #[inline]
+    fn drop(&mut self) {
+        self.give_up_narrow();
     }
 }
 

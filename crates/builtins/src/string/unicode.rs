@@ -172,6 +172,9 @@ const ASCII_WEIGHTS: [u8; 128] = {
 fn compare_ascii_start<A: Copy + Into<usize>, B: Copy + Into<usize>>(a: &[A], b: &[B]) -> Option<Ordering> {
     let mut by_case = Ordering::Equal;
     for (a, b) in a.iter().map(|&unit| unit.into()).zip(b.iter().map(|&unit| unit.into())) {
+        if a == b && a < ASCII_WEIGHTS.len() {
+            continue;
+        }
         let order = ASCII_WEIGHTS.get::<usize>(a)?.cmp(ASCII_WEIGHTS.get::<usize>(b)?);
         if order.is_ne() {
             return Some(order);

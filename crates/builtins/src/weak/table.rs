@@ -23,7 +23,7 @@ fn probe(vm: &mut Vm, pairs: Ephemerons, key: Value) -> u32 {
     // A symbol never moves, so its word serves.
     let identity = key.cast().map_or(key.word(), |object| vm.identity_hash(object));
     let mut index = identity.wrapping_mul(Table::HASH_MULTIPLIER) >> (32 - pairs.length().ilog2());
-    while ![key, Value::ZERO].contains(&pairs.get(index * 2)) {
+    while pairs.get(index * 2) != key && pairs.get(index * 2) != Value::ZERO {
         index = (index + 1) & (pairs.length() - 1);
     }
     index * 2

@@ -66,6 +66,7 @@ pub fn view_length(view: View) -> Option<u64> {
 
 impl Vm {
     /// Makes room for `bytes` more in buffers.
+    #[inline]
     fn reserve_for_buffer(&mut self, bytes: u64) -> Js<()> {
         if bytes > self.heap.limit() as u64 {
             return self.range_error(ALLOCATION_FAILED);
@@ -108,6 +109,7 @@ impl Vm {
     }
 
     /// An `ArrayBuffer` of the current realm, of zeros and of a fixed length.
+    #[inline]
     pub fn create_array_buffer(&mut self, length: u64) -> Js<ArrayBuffer> {
         self.create_buffer(self.realm().intrinsic(RealmSlot::ArrayBufferPrototype), length, None, false)
     }

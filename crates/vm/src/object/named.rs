@@ -50,7 +50,7 @@ impl Vm {
     }
 
     /// The value, or the accessor pair.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read_own(&mut self, object: Object, own: Own) -> Value {
         match (own.details.storage(), own.place) {
             (Storage::Data | Storage::Accessor, Place::Descriptor(_)) => self.read_field(object, own.details),

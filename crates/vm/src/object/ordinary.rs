@@ -137,7 +137,14 @@ impl Vm {
         match property {
             Property::Data { value, .. } => Ok(value),
             Property::Accessor { getter: Value::UNDEFINED, .. } => Ok(Value::UNDEFINED),
-            Property::Accessor { getter, .. } => self.call(getter, receiver, &[]),
+            Property::Accessor { getter, .. } => self.call_getter(getter, receiver),
+        }
+    }
+
+    fn call_getter(&mut self, getter: Value, receiver: Value) -> Js<Value> {
+        match getter.cast::<Closure>().map(|getter| getter.shared().intrinsic()) {
+            Some(Intrinsic::ReturnReceiver) => Ok(receiver),
+            _ => self.call(getter, receiver, &[]),
         }
     }
 
