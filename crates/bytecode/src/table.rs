@@ -311,6 +311,8 @@ bytecodes! {
     Construct { callee: Reg, arguments: RegList, site: Site } InOut Throws;
     /// Constructs with the elements of an array as the arguments, and the accumulator as `new.target`.
     ConstructWithArray { callee: Reg, array: Reg, site: Site } InOut Throws;
+    /// Records the function whose `call` or `apply` is about to be called. The accumulator is left holding nothing of use.
+    NoteCallee { callee: Reg, site: Site } Out Next;
     /// Calls an entry of the runtime.
     CallRuntime { entry: Runtime, arguments: RegList } Out Throws;
 
@@ -476,6 +478,7 @@ impl Instruction {
             | CallUndefinedReceiver0 { site, .. }
             | CallUndefinedReceiver1 { site, .. }
             | CallUndefinedReceiver2 { site, .. }
+            | NoteCallee { site, .. }
             | Construct { site, .. } => Some(site),
             _ => None,
         }

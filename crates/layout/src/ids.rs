@@ -166,7 +166,7 @@ ids! {
     enum Stub: u8 {
         JsEntry, JsEntryThrow, InterpreterEntryTrampoline, InterpreterResume, CompileLazy, NativeEntry, CallRust,
         CallRustWithArguments, CallRustSaving, Unwind, Deoptimize, LazyDeoptimize, RememberSlot, Allocate, ObserveBytecode,
-        Call, CallClosure, CallRecording, CallWithList, Construct, ConstructRecording, ConstructReturn,
+        Call, CallClosure, CallRecording, NoteCallee, CallWithList, Construct, ConstructRecording, ConstructReturn,
         LoadIc, LoadIcWithReceiver, LoadMegamorphic, StoreIc, DefineIc, KeyedLoadIc, KeyedStoreIc, KeyedDefineIc,
         StoreGlobalIc, StoreCell,
         Add, Sub, Mul, Div, Mod, Exp, BitwiseOr, BitwiseXor, BitwiseAnd, ShiftLeft, ShiftRight, ShiftRightLogical,

@@ -44,6 +44,8 @@ pub trait Isolate {
     fn chain_validity(&mut self, prototype: Value) -> Validity;
     /// The address of a 64-bit counter, if a tool wants the runs of this instruction counted.
     fn counter(&mut self, function: SharedFunction, offset: u32) -> Option<usize>;
+    /// The offset of a dictionary's entry for a data property.
+    fn data_entry(&self, table: cutaway_layout::Table, name: Name) -> Option<u32>;
     /// The shape and the name of a bound closure of this function.
     fn bound_form(&mut self, function: SharedFunction) -> Option<(Shape, cutaway_layout::JsString)>;
     /// A slot of the frame whose loop is to be replaced.

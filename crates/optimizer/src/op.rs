@@ -109,7 +109,10 @@ pub enum Op {
     ExactMultiply,
     Divide(Division),
     /// By a constant above one, rounding toward zero.
-    DivideByConstant(i32),
+    DivideByConstant {
+        divisor: i32,
+        is_natural: bool,
+    },
     LeadingZeros,
     /// Compares the first two inputs, and gives the third or the fourth.
     Select(Cond),
@@ -202,7 +205,13 @@ impl Op {
             | TruncateFloat
             | ClampInt
             | ClampFloat => Rep::Int,
-            Binary(_) | Checked(_) | ExactMultiply | Divide(_) | DivideByConstant(_) | LeadingZeros | Select(_)
+            Binary(_)
+            | Checked(_)
+            | ExactMultiply
+            | Divide(_)
+            | DivideByConstant { .. }
+            | LeadingZeros
+            | Select(_)
             | CodeUnit => Rep::Int,
             Float(_)
             | IntToFloat

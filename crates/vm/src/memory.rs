@@ -257,16 +257,22 @@ impl Vm {
         boxed
     }
 
-    /// Puts a pair in the first free place of a weak list, and gives the list, which is new if the old one was full.
+    /// Adds a pair to a weak list, and gives the list, which is new if the old one was full.
     pub fn add_weak_pair(&mut self, list: Option<WeakPairs>, weak: Value, strong: Value) -> WeakPairs {
-        let length = list.map_or(0, |list| list.length());
-        let free = list.and_then(|list| Some((list, (0..length).find(|&index| list.pair(index).0.is_smi())?)));
-        let (list, index) = free.unwrap_or_else(|| {
-            let larger = self.allocate_sequence::<WeakPairs>((length * 2).max(1));
-            list.inspect(|&list| larger.copy_from(0, list, 0, length * 2));
-            (larger, length)
+        let is_unused = |list: WeakPairs, index: u32| list.pair(index).0 == Value::ZERO;
+        let list = list.filter(|&list| is_unused(list, list.length() - 1)).unwrap_or_else(|| {
+            let live = || list.into_iter().flat_map(WeakPairs::live);
+            let larger = self.allocate_sequence::<WeakPairs>((live().count() as u32 * 2).max(1));
+            (0..).zip(live()).for_each(|(index, (weak, strong))| larger.set_pair(index, weak, strong));
+            larger
         });
-        list.set_pair(index, weak, strong);
+        // The unused places come last.
+        let (mut low, mut high) = (0, list.length() - 1);
+        while low < high {
+            let middle = low.midpoint(high);
+            (low, high) = if is_unused(list, middle) { (low, middle) } else { (middle + 1, high) };
+        }
+        list.set_pair(high, weak, strong);
         list
     }
 }

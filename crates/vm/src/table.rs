@@ -21,7 +21,7 @@ pub enum Keys {
 #[derive(Clone, Copy)]
 pub struct Entry {
     table: Table,
-    offset: u32,
+    pub(crate) offset: u32,
 }
 
 impl Entry {

@@ -326,6 +326,11 @@ pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
             t.asm().constant(A4, Value::HOLE);
             t.call_stub(Stub::CallWithList);
         }
+        I::NoteCallee { callee, site } => {
+            t.load_register(CALLEE, callee);
+            t.load_site(A4, site);
+            t.call_stub(Stub::NoteCallee);
+        }
         I::CallRuntime { entry, arguments } => {
             t.push_arguments(Some(Value::UNDEFINED), arguments);
             t.load_count(A1, Count(entry as u32));

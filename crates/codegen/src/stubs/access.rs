@@ -17,7 +17,7 @@ pub(super) const SITE: Reg = A3;
 pub(super) const VALUE: Reg = A4;
 const RECEIVER: Reg = A4;
 pub(super) const SHAPE: Reg = A5;
-const HANDLER: Reg = S0;
+pub(super) const HANDLER: Reg = S0;
 /// The Rust function to ask when the cache cannot help.
 const MISS: Reg = S4;
 

@@ -130,16 +130,17 @@ fn load_floats(asm: &mut Asm, other: Label) {
     }
 }
 
-/// Two strings, or a string and then a Smi.
+/// Two strings, or a string and a Smi.
 fn add_strings(asm: &mut Asm, slow: Label) {
-    asm.branch(is_smi(LEFT), slow);
-    asm.branch(!is_string(LEFT), slow);
-    asm.when(is_smi(RIGHT), |asm| {
-        note(asm, operands::SMI);
-        strings::small_integer_text(asm, RIGHT, slow);
-        asm.mov(RIGHT, ACC);
-    });
-    asm.branch(!is_string(RIGHT), slow);
+    for (number, text) in [(LEFT, RIGHT), (RIGHT, LEFT)] {
+        asm.when(is_smi(number), |asm| {
+            asm.branch(!is_string(text), slow);
+            note(asm, operands::SMI);
+            strings::small_integer_text(asm, number, slow);
+            asm.mov(number, ACC);
+        });
+    }
+    [LEFT, RIGHT].into_iter().for_each(|value| asm.branch(!is_string(value), slow));
     note(asm, operands::STRING);
     asm.jump_stub(Stub::Concatenate);
 }

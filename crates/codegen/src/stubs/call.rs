@@ -18,6 +18,11 @@ pub(super) fn define(stubs: &mut Stubs) {
         record_target(asm);
         call(asm);
     });
+    stubs.define(Stub::NoteCallee, |asm| {
+        record_target(asm);
+        asm.constant(ACC, Value::UNDEFINED);
+        asm.ret();
+    });
     stubs.define(Stub::Call, call);
     stubs.define(Stub::CallClosure, call_closure);
     stubs.define(Stub::ConstructRecording, |asm| {

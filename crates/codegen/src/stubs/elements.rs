@@ -3,9 +3,10 @@
 use cutaway_layout::feedback::{SiteRef, keyed};
 use cutaway_layout::*;
 use cutaway_masm::Width::*;
+use cutaway_masm::regs::TEMP;
 use cutaway_masm::*;
 
-use super::access::{KEY, OBJECT, SHAPE, SITE, VALUE};
+use super::access::{HANDLER, KEY, OBJECT, SHAPE, SITE, VALUE};
 use crate::asm::*;
 
 pub(super) const STORE: Reg = S0;
@@ -163,9 +164,40 @@ pub(super) fn store_fast(
     }
 }
 
+/// Gives a small array with tagged elements room for `needed`, or jumps. `length` and `needed` are Smis, and are kept.
+pub(super) fn grow(asm: &mut Asm, [array, store, length, needed]: [Reg; 4], scratch: [Reg; 3], too_large: Label) {
+    const MAX_LENGTH: i32 = 1000;
+    let [larger, index, capacity] = scratch;
+    asm.branch(above(needed, Value::smi(MAX_LENGTH).imm()), too_large);
+    asm.shr(capacity, needed, 1);
+    asm.shr(index, needed, 2);
+    asm.add(capacity, capacity, index);
+    asm.select(eq(capacity, 1), index, 3, 12);
+    asm.add(capacity, capacity, index);
+    asm.shl(index, capacity, 2);
+    asm.add(index, index, FixedArray::SIZE as i32);
+    asm.allocate(larger, index);
+    asm.store(W32, shape_of(larger), shape_word(Kind::FixedArray));
+    asm.shl(index, capacity, 1);
+    asm.store(W32, field(larger, Sequence::COUNT), index);
+    asm.store_field(array, Array::ELEMENTS, larger);
+    asm.shr(index, length, 1);
+    let target = asm.element(larger, larger, capacity, 0, ElementsKind::Packed);
+    let again = asm.here();
+    asm.sub(capacity, capacity, 1);
+    asm.store(W32, target, Value::HOLE.imm());
+    asm.branch(ne(capacity, index), again);
+    let source = asm.element(store, store, capacity, 0, ElementsKind::Packed);
+    asm.count_down_loop(capacity, |asm| {
+        asm.mov(TEMP, source);
+        asm.store(W32, target, TEMP);
+    });
+    asm.mov(store, field(array, Array::ELEMENTS));
+}
+
 pub(super) fn store(asm: &mut Asm, miss: Label) {
     use ElementsKind::*;
-    let past_typed = typed_out_of_bounds(asm, miss);
+    let (past_typed, again) = (typed_out_of_bounds(asm, miss), asm.here());
     let groups: &[&[ElementsKind]] = &[
         &[Packed],
         &[Holey],
@@ -186,8 +218,25 @@ pub(super) fn store(asm: &mut Asm, miss: Label) {
             if kind.is_holey() {
                 asm.branch(is_broken(Protector::NoPrototypeElements), miss);
             }
+            if kind.is_smi() {
+                asm.rarely(!is_smi(VALUE), move |asm| {
+                    asm.branch(is_smi(HANDLER), miss);
+                    asm.branch(is_kind(VALUE, Kind::HeapNumber), miss);
+                    asm.store(W32, shape_of(OBJECT), HANDLER);
+                    asm.mov(SHAPE, HANDLER);
+                    asm.jump(again);
+                });
+            }
             load_store(asm, OBJECT, SHAPE);
-            asm.branch(above_eq(KEY, field(STORE, Sequence::COUNT)), miss);
+            asm.rarely(above_eq(KEY, field(STORE, Sequence::COUNT)), move |asm| {
+                if kind.is_double() {
+                    return asm.jump(miss);
+                }
+                asm.branch(shape_is(SHAPE, Cond::Ne, Kind::Array), miss);
+                asm.branch(ne(field(OBJECT, Array::LENGTH_VALUE), KEY), miss);
+                asm.add(ACC, KEY, Value::smi(1).imm());
+                grow(asm, [OBJECT, STORE, KEY, ACC], [INDEX, SCRATCH, S3], miss);
+            });
             store_fast(asm, kind, [STORE, KEY, VALUE], miss, |asm| lengthen(asm, kind, miss));
             return asm.ret();
         }

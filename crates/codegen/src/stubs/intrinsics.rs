@@ -114,37 +114,6 @@ fn load_fast_array(asm: &mut Asm, argument_count: Option<i32>, decline: Label) {
     asm.mov(S3, field(THIS, Array::LENGTH_VALUE));
 }
 
-/// Gives a small array with tagged elements room for `needed`, a Smi, or jumps. The store is in `S1`, before and after.
-fn grow_store(asm: &mut Asm, needed: Reg, decline: Label) {
-    const MAX_LENGTH: i32 = 1000;
-    let (larger, index, capacity) = (S0, S2, A3);
-    asm.branch(above(needed, Value::smi(MAX_LENGTH).imm()), decline);
-    asm.shr(capacity, needed, 1);
-    asm.shr(index, needed, 2);
-    asm.add(capacity, capacity, index);
-    asm.select(eq(capacity, 1), index, 3, 12);
-    asm.add(capacity, capacity, index);
-    asm.shl(index, capacity, 2);
-    asm.add(index, index, FixedArray::SIZE as i32);
-    asm.allocate(larger, index);
-    asm.store(W32, shape_of(larger), shape_word(Kind::FixedArray));
-    asm.shl(index, capacity, 1);
-    asm.store(W32, field(larger, Sequence::COUNT), index);
-    asm.store_field(THIS, Array::ELEMENTS, larger);
-    asm.shr(index, S3, 1);
-    let target = asm.element(larger, larger, capacity, 0, ElementsKind::Packed);
-    let again = asm.here();
-    asm.sub(capacity, capacity, 1);
-    asm.store(W32, target, Value::HOLE.imm());
-    asm.branch(ne(capacity, index), again);
-    let source = asm.element(S1, S1, capacity, 0, ElementsKind::Packed);
-    asm.count_down_loop(capacity, |asm| {
-        asm.mov(TEMP, source);
-        asm.store(W32, target, TEMP);
-    });
-    asm.mov(S1, field(THIS, Array::ELEMENTS));
-}
-
 fn array_push(asm: &mut Asm, decline: Label) {
     let (length, kind, position) = (S3, S4, S0);
     let pushed = Mem::indexed(SP, position, 3, argument(1).offset);
@@ -165,7 +134,9 @@ fn array_push(asm: &mut Asm, decline: Label) {
     asm.when(below_eq(kind, ElementsKind::HoleySmi as i32), |asm| {
         asm.count_down_loop(position, |asm| asm.branch(!is_smi(pushed), decline));
     });
-    asm.rarely(above(ACC, field(S1, Sequence::COUNT)), move |asm| grow_store(asm, ACC, decline));
+    asm.rarely(above(ACC, field(S1, Sequence::COUNT)), move |asm| {
+        elements::grow(asm, [THIS, S1, length, ACC], [S0, S2, A3], decline)
+    });
     asm.store(W32, field(THIS, Array::LENGTH_VALUE), ACC);
     asm.mov(position, ARGC);
     asm.mov(length, ACC);

@@ -107,6 +107,9 @@ impl Builder<'_> {
 
     /// `b` is above zero, as a signed or as an unsigned number.
     fn divide(&mut self, a: NodeId, b: NodeId, is_signed: bool, wants_remainder: bool) -> NodeId {
+        if let (Some(a @ 0..), Some(b @ 1..)) = (self.constant_int(a), self.constant_int(b)) {
+            return self.int_constant(if wants_remainder { a % b } else { a / b });
+        }
         let (x, y) = (self.range(a), self.range(b));
         let (is_natural, is_exactly_signed) = (x.min >= 0, is_signed || (x.min >= 0 && y.min >= 0));
         let range = match wants_remainder {
@@ -126,7 +129,7 @@ impl Builder<'_> {
             }
             Some(divisor @ 2..) if is_exactly_signed => {
                 let quotient = self.pure(
-                    Op::DivideByConstant(divisor),
+                    Op::DivideByConstant { divisor, is_natural },
                     &[a],
                     Range::new(x.min / i64::from(divisor), x.max / i64::from(divisor)),
                 );

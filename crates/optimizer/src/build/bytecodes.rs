@@ -181,6 +181,11 @@ impl Builder<'_> {
                 let (callee, array, hole) = (self.get(callee), self.get(array), self.constant(Value::HOLE));
                 self.call_with_list(callee, hole, array, Some(acc))?
             }
+            I::NoteCallee { callee, site } => {
+                let function = self.get(callee);
+                self.check_callee(function, site).map(|checked| self.set(callee, checked))?;
+                DEAD
+            }
             I::CallRuntime { entry, arguments } => {
                 self.get_all(arguments).pipe(|arguments| self.call_runtime(entry, &arguments))?
             }

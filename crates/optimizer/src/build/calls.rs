@@ -46,7 +46,7 @@ impl Builder<'_> {
     }
 
     /// Checks that the callee is what the site has seen, if it has seen one function.
-    fn check_callee(&mut self, callee: NodeId, site: Site) -> Option<NodeId> {
+    pub(super) fn check_callee(&mut self, callee: NodeId, site: Site) -> Option<NodeId> {
         let seen = self.site(site).weak();
         self.require_feedback_unless(self.constant_value(callee).is_some(), seen != feedback::UNINITIALIZED)?;
         if seen.is_smi()

@@ -53,6 +53,8 @@ impl Builder<'_> {
     /// For values that are known to be numbers.
     pub(super) fn compare_numbers(&mut self, a: NodeId, cond: Cond, b: NodeId) -> Answer {
         if let Some((a, b)) = self.known_int(a).zip(self.known_int(b)) {
+            let gap = self.constant_int(a).zip(self.constant_int(b)).map(|(a, b)| a.abs_diff(b) as usize);
+            self.constant_gap = self.constant_gap.or(gap);
             return self.compare(a, cond, b);
         }
         if [a, b].iter().all(|&value| self.info(self.original(value)).is_within(Range::UINT32)) {

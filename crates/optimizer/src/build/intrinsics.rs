@@ -130,6 +130,10 @@ impl Builder<'_> {
     }
 
     fn absolute(&mut self, number: NodeId) -> Option<NodeId> {
+        if let Some(integer) = self.known_int(number).filter(|_| self.may_guess()) {
+            let least = self.int_constant(i32::MIN);
+            self.check(self.compare(integer, Cond::Gt, least))?;
+        }
         let Some(integer) = self.known_int(number).filter(|&integer| self.range(integer).min > i32::MIN.into()) else {
             let operand = self.known_float(number);
             return Some(self.pure(Op::FloatUnary(FloatUnary::Abs), &[operand], Type::NUMBER));

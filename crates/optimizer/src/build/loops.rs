@@ -3,7 +3,7 @@
 //! A loop is built on the best assumptions: that its variables keep the form they enter with, that it writes nothing,
 //! and that virtual objects stay as they are. If the back edge proves one wrong, the loop is thrown away and built again
 //! on weaker ones. A small innermost loop first has a turn peeled off, so that its invariant loads and checks are
-//! known before the header.
+//! known before the header. One that runs a few times, by constants, is unrolled whole.
 
 use cutaway_bytecode::Loop;
 
@@ -11,6 +11,8 @@ use super::*;
 
 /// In instructions.
 const MAX_PEELED: usize = 250;
+const MAX_UNROLLED: usize = 400;
+const MAX_UNROLLED_TURNS: usize = 16;
 /// After this many tries a loop assumes nothing more of its variables' types and ranges.
 const MAX_PATIENCE: u32 = 3;
 
@@ -125,13 +127,56 @@ impl Builder<'_> {
         (again, writes, self.call_count != calls_before)
     }
 
+    /// Builds the turns one after another, if the loop's first test is of two constants that are near each other.
+    fn unroll(&mut self, found: &Loop) {
+        let (size, analysis) = (found.back_edge - found.header, self.unit.analysis.clone());
+        let counts_from_constant = |decoded: &Decoded| match decoded.instruction {
+            Instruction::TestLessThan { left, .. } | Instruction::TestLessThanOrEqual { left, .. } => Some(left),
+            _ => None,
+        };
+        let counter =
+            analysis.instructions[found.header..found.back_edge].iter().take(6).find_map(counts_from_constant);
+        let start = counter.map(|counter| self.get(counter)).and_then(|start| self.constant_int(start));
+        if found.has_inner_loop || size * 2 > MAX_UNROLLED || start.is_none() || !self.has_near_constant(found) {
+            return;
+        }
+        let checkpoint = self.checkpoint();
+        self.constant_gap = None;
+        let mut again = self.build_turn(found).0;
+        let turns = self.constant_gap.filter(|&turns| turns <= MAX_UNROLLED_TURNS && turns * size <= MAX_UNROLLED);
+        for _ in 0..turns.map_or(0, |turns| turns + 1) {
+            again = self.resume(again).and_then(|()| self.build_turn(found).0);
+        }
+        match again {
+            Some(_) => self.roll_back(checkpoint),
+            None => self.is_alive = false,
+        }
+    }
+
+    /// Whether the loop's limit may turn out to be a small constant: it is written so, or some array is virtual.
+    fn has_near_constant(&self, found: &Loop) -> bool {
+        let is_small = |decoded: &Decoded| match decoded.instruction {
+            Instruction::LdaSmi { value } => value.0 <= MAX_UNROLLED_TURNS as i32,
+            _ => false,
+        };
+        let is_list = |entry: &(NodeId, graph::Object)| {
+            self.virtual_shape(entry.0).is_some_and(|shape| matches!(shape.kind(), Kind::Array | Kind::Arguments))
+        };
+        is_small(&self.unit.analysis.instructions[found.header]) || self.env.objects.iter().any(is_list)
+    }
+
     pub(super) fn build_loop(&mut self, found: &Loop) {
         let key = (self.unit.path, found.header);
         let mut assumed = self.loops.remove(&key).unwrap_or_default();
         let mut entry = self.env.clone();
         self.forget_dead(&mut entry, found.header);
         self.env = entry;
-        if !found.has_inner_loop && found.back_edge - found.header <= MAX_PEELED && !assumed.makes_calls {
+        self.unroll(found);
+        if self.is_alive
+            && !found.has_inner_loop
+            && found.back_edge - found.header <= MAX_PEELED
+            && !assumed.makes_calls
+        {
             let checkpoint = self.checkpoint();
             let again;
             (again, assumed.writes, assumed.makes_calls) = self.build_turn(found);

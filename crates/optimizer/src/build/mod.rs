@@ -106,6 +106,8 @@ struct Builder<'a> {
     boxes: FxHashMap<NodeId, Value>,
     loops: FxHashMap<(u64, usize), loops::Assumptions>,
     loop_depth: u32,
+    /// How far apart the first two constants were that have been compared since this was cleared.
+    constant_gap: Option<usize>,
     /// What has been written since the innermost loop began.
     written: memory::Class,
     call_count: u32,
@@ -187,6 +189,7 @@ pub fn build(isolate: &mut dyn Isolate, request: Request) -> Built {
         boxes: FxHashMap::default(),
         loops: FxHashMap::default(),
         loop_depth: 0,
+        constant_gap: None,
         written: 0,
         call_count: 0,
         inlined_bytes: 0,

@@ -104,6 +104,40 @@ impl Builder<'_> {
         })
     }
 
+    /// The getter of an own accessor that has never changed, in an object that is known.
+    fn constant_getter(&mut self, object: NodeId, name: Name) -> Option<Value> {
+        let known = self.constant_value(object)?.cast::<cutaway_layout::Object>()?;
+        let (shape, index) = (known.shape(), known.shape().find(name)?);
+        let details = shape.descriptor(index).details;
+        if details.storage() != Storage::Accessor || !details.is_constant() || !is_stable(shape) {
+            return None;
+        }
+        self.depend(Dependency::Field(shape.owner_of(index)));
+        self.depend(Dependency::Stable(shape));
+        let pair = AccessorPair::unchecked(known.field(shape.location_of(details.field_index())));
+        Some(pair.getter()).filter(|getter| getter.is::<Closure>())
+    }
+
+    /// Reads a known dictionary's property from where it is now. The outer `None` declines.
+    fn load_known_entry(&mut self, object: NodeId, name: Name) -> Option<Option<NodeId>> {
+        let known = self.constant_value(object)?.cast::<cutaway_layout::Object>().filter(|_| self.may_guess())?;
+        let is_plain = known.shape().has(ShapeFlags::DICTIONARY) && known.kind() == Kind::Object;
+        let table = known.store().cast::<Table>().filter(|_| is_plain)?;
+        let entry = self.isolate.data_entry(table, name)?;
+        let mut load = || {
+            self.check_shapes(object, &[known.shape()])?;
+            let store = self.load(object, cutaway_layout::Object::STORE, memory::EVERYTHING, Type::INTERNAL);
+            for offset in [Table::MASK, entry + Table::ENTRY_KEY, entry + Table::ENTRY_EXTRA] {
+                let word = self.load(store, offset, memory::EVERYTHING, Type::all());
+                let expected = self.constant(table.slot(offset));
+                let expected = self.tagged(expected);
+                self.check(self.compare(word, cutaway_masm::Cond::Eq, expected))?;
+            }
+            Some(self.load(store, entry + Table::ENTRY_VALUE, memory::EVERYTHING, Type::VALUE))
+        };
+        Some(load())
+    }
+
     fn holder_of(&mut self, object: NodeId, location: Location) -> NodeId {
         if location.is_out_of_line() {
             self.load(object, cutaway_layout::Object::STORE, memory::LAYOUTS, Type::INTERNAL)
@@ -163,8 +197,14 @@ impl Builder<'_> {
         if let Some(value) = self.constant_field(object, name) {
             return Some(value);
         }
+        if let Some(getter) = self.constant_getter(object, name) {
+            return self.call_constant(getter, receiver, &[]);
+        }
         let feedback = self.site(site);
         let Some(cases) = self.shapes_for(object, feedback)?.and_then(|shapes| self.plan(&shapes, name, None)) else {
+            if let Some(outcome) = self.load_known_entry(object, name) {
+                return outcome;
+            }
             let key = self.constant(name);
             let (stub, values) = match () {
                 _ if is_keyed => (Stub::KeyedLoadIc, &[object, key][..]),

@@ -107,7 +107,9 @@ impl<'a> Emitter<'a> {
                 self.asm.exact_multiply(out.reg(), a.reg(), b.src(), exit);
             }
             Op::Divide(division) => self.asm.divide(division, out.reg(), a.reg(), b.reg()),
-            Op::DivideByConstant(divisor) => self.divide_by_constant(out.reg(), a.reg(), divisor as u32),
+            Op::DivideByConstant { divisor, is_natural } => {
+                self.divide_by_constant(out.reg(), a.reg(), divisor as u32, is_natural)
+            }
             Op::LeadingZeros => self.asm.leading_zeros(out.reg(), a.reg()),
             Op::Select(cond) | Op::SelectTagged(cond) => {
                 self.asm.select(compare(a.reg(), cond, b.src()), out.reg(), c.src(), d.src())
@@ -244,14 +246,16 @@ impl<'a> Emitter<'a> {
     }
 
     /// Multiplies by a rounded-up reciprocal, and adds one if the dividend is negative.
-    fn divide_by_constant(&mut self, out: Reg, dividend: Reg, divisor: u32) {
+    fn divide_by_constant(&mut self, out: Reg, dividend: Reg, divisor: u32, is_natural: bool) {
         let shift = 31 + divisor.next_power_of_two().trailing_zeros();
         self.asm.load_signed(W32, W64, out, dividend);
         self.asm.mov_word(TEMP, (1u64 << shift) / u64::from(divisor) + 1);
         self.asm.sized_op(masm::Op::Mul, W64, out, out, TEMP);
         self.asm.sized_op(masm::Op::Sar, W64, out, out, shift as i32);
-        self.asm.shr(TEMP, dividend, 31);
-        self.asm.add(out, out, TEMP);
+        if !is_natural {
+            self.asm.shr(TEMP, dividend, 31);
+            self.asm.add(out, out, TEMP);
+        }
     }
 
     fn call(&mut self, node: &'a Assigned, target: Target, register_count: usize) {

@@ -117,6 +117,11 @@ impl Isolate for Oracle<'_> {
         None
     }
 
+    fn data_entry(&self, table: Table, name: Name) -> Option<u32> {
+        let entry = crate::table::find_word(table, name)?;
+        (Details::from_smi(entry.extra()).storage() == Storage::Data).then_some(entry.offset)
+    }
+
     fn bound_form(&mut self, function: SharedFunction) -> Option<(Shape, JsString)> {
         self.vm.bound_form(function)
     }

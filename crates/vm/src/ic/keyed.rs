@@ -6,6 +6,7 @@ use cutaway_layout::*;
 use super::{Use, is_megamorphic};
 use crate::inside::record::CacheSnapshot;
 use crate::object::Origin;
+use crate::shape::without_variant;
 use crate::{Js, Key, Vm};
 
 /// One array may pass through several elements kinds, so an element site holds more shapes than a named one.
@@ -17,14 +18,16 @@ fn give_up(site: SiteRef) {
 }
 
 impl Vm {
-    fn record_element(&mut self, site: SiteRef, shape: Shape, flags: i32) {
+    /// A store's handler is zero, or the shape that an array of Smis takes in order to hold an object.
+    fn record_element(&mut self, site: SiteRef, shape: Shape, flags: i32, widened: Option<Shape>) {
+        let known = || site.entries().find(|entry| entry.0 == shape).map_or(Value::ZERO, |entry| entry.1);
+        let handler = widened.map_or_else(known, Shape::value);
         site.next().add_flags(keyed::ELEMENT | flags | if shape.has_plain_elements() { 0 } else { keyed::SLOW });
         if shape.kind() >= Kind::Object {
             shape.add_flags(ShapeFlags::OBSERVED);
         }
         let before = self.options.trace_ic.then(|| CacheSnapshot::of(site, shape));
-        if site.next().weak() != feedback::UNINITIALIZED || !self.remember(site, shape, Value::ZERO, MAX_ELEMENT_SHAPES)
-        {
+        if site.next().weak() != feedback::UNINITIALIZED || !self.remember(site, shape, handler, MAX_ELEMENT_SHAPES) {
             give_up(site);
         }
         before.and_then(|before| self.record(|recorder, vm| recorder.trace_cache(vm, site, before, shape, None)));
@@ -91,7 +94,7 @@ impl Vm {
         match key {
             Key::Index(index) if original.is_number() => {
                 let flags = self.element_flags(target, index, Use::Load);
-                self.record_element(site, shape, flags);
+                self.record_element(site, shape, flags, None);
             }
             _ => {
                 _ = self
@@ -117,10 +120,16 @@ impl Vm {
         let shape = self.current_shape(target);
         if let (Key::Index(index), true) = (key, original.is_number()) {
             let flags = self.element_flags(target, index, purpose);
-            self.record_element(site, shape, flags);
+            self.record_element(site, shape, flags, None);
             self.store_any(target, key, value, purpose, Origin::Computed)?;
             if target.is_object() && target.shape() != shape {
-                self.record_element(site, target.shape(), 0);
+                let (old, new) = (shape.elements_kind(), target.shape().elements_kind());
+                let is_same_otherwise =
+                    without_variant(shape) == without_variant(target.shape()) && flags & keyed::SLOW == 0;
+                if old.is_smi() && new == old.union(ElementsKind::Packed) && is_same_otherwise {
+                    self.record_element(site, shape, 0, Some(target.shape()));
+                }
+                self.record_element(site, target.shape(), 0, None);
             }
             return Ok(());
         }

@@ -45,6 +45,9 @@ impl Vm {
         if is_megamorphic(site) {
             return false;
         }
+        if site.entries().any(|entry| entry == (shape, handler)) {
+            return true;
+        }
         let others = || site.entries().filter(|entry| entry.0 != shape && !entry.0.has(ShapeFlags::DEPRECATED));
         match others().count() as u32 {
             0 => site.set(shape.value(), handler),
@@ -225,7 +228,7 @@ impl Vm {
         let is_first =
             matches!(site.weak(), feedback::UNINITIALIZED | feedback::CLEARED) && constructor.is::<Closure>();
         site.set(if is_first || site.weak() == constructor { constructor } else { feedback::MEGAMORPHIC }, Value::ZERO);
-        if constructor.is::<Closure>() {
+        if constructor.is::<Closure>() && !constructor.shape().has(ShapeFlags::DICTIONARY) {
             let shape = self.current_shape(constructor);
             self.cache_named(SiteRef::COLD, constructor, shape, names::SYMBOL_HAS_INSTANCE, Use::Load);
         }

@@ -152,6 +152,8 @@ impl Vm {
             if shape.has(ShapeFlags::PROTOTYPE) && u32::from(shape.property_count()) < Shape::MAX_PROPERTIES {
                 return self.add_to_prototype(object, name, details, content);
             }
+            // A function is hardly ever used as a table.
+            let origin = if object.is_callable() { Origin::Literal } else { origin };
             if !shape.has(ShapeFlags::PROTOTYPE)
                 && out_of_line < origin.max_out_of_line_fields()
                 && let Some(target) = self.transition_for(shape, name, details, content)
