@@ -37,7 +37,7 @@ class JavaScriptStack(gdb.Command):
         linked = range(address_of("cutaway_builtins"), address_of("cutaway_builtins_end"))
         frame = gdb.newest_frame()
         while frame is not None:
-            is_made_at_run_time = frame.name() is None and gdb.solib_name(frame.pc()) is None
+            is_made_at_run_time = (frame.name() or "").startswith(("generated_code", "JS:"))
             if frame.pc() in linked or is_made_at_run_time:
                 return call("cutaway_stack", int(frame.read_register("rbp")))
             frame = frame.older()

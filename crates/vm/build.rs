@@ -20,7 +20,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         writeln!(assembly, ".globl {name}\n.hidden {name}\n.type {name},@function\n{name}:\n.cfi_startproc")?;
         writeln!(assembly, "{unwinding}.byte {}\n.cfi_endproc\n.size {name},{}", bytes.join(","), bytes.len())?;
     }
-    fs::write(out.join("builtins.s"), assembly + "cutaway_builtins_end:\n.popsection\n")?;
+    fs::write(
+        out.join("builtins.s"),
+        assembly + ".globl cutaway_builtins_end\n.hidden cutaway_builtins_end\ncutaway_builtins_end:\n.popsection\n",
+    )?;
     let [single, wide, extra_wide] = &builtins.handlers;
     let offsets = format!(
         "const STUBS: &[u32] = &{:?};\nconst HANDLERS: [&[u32]; 3] = [&{single:?}, &{wide:?}, &{extra_wide:?}];\n",

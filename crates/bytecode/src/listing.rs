@@ -47,6 +47,39 @@ impl fmt::Display for Literal {
     }
 }
 
+impl Opcode {
+    /// The first sentence of its documentation.
+    pub fn meaning(self) -> &'static str {
+        self.documentation().split(". ").next().unwrap_or_default().trim_end_matches('.')
+    }
+}
+
+impl Constant {
+    fn text(&self, function_name: impl Fn(u32) -> String) -> String {
+        match self {
+            Constant::Literal(literal) => literal.to_string(),
+            Constant::List(items) => {
+                format!("[{}]", items.iter().map(Literal::to_string).collect::<Vec<_>>().join(", "))
+            }
+            Constant::Function(function) => format!("<SharedFunction {}>", function_name(*function)),
+            Constant::Jump(offset) => format!("<jump {}>", offset.0),
+        }
+    }
+}
+
+impl Bytecode {
+    /// The start of each constant that an instruction names, after a colon.
+    pub fn constants_text(&self, decoded: Decoded, function_name: impl Fn(u32) -> String) -> String {
+        let mut text = String::new();
+        decoded.instruction.for_each_operand(|kind, index| {
+            if kind == OperandKind::Const {
+                _ = write!(text, ": {:.60}", self.constants[index as usize].text(&function_name));
+            }
+        });
+        text
+    }
+}
+
 /// Writes the sizes, the instructions with their bytes, the constant pool and the handler table.
 ///
 /// `source_line` gives the line at a position. With it, instructions come under their lines and with their meanings.
@@ -60,12 +93,6 @@ pub fn write_listing(
     writeln!(out, "Parameter count {}", bytecode.parameter_count + 1)?;
     writeln!(out, "Register count {}", bytecode.register_count)?;
     writeln!(out, "Frame size {}", bytecode.register_count * 8)?;
-    let constant_text = |constant: &Constant| match constant {
-        Constant::Literal(literal) => literal.to_string(),
-        Constant::List(items) => format!("[{}]", items.iter().map(Literal::to_string).collect::<Vec<_>>().join(", ")),
-        Constant::Function(function) => format!("<SharedFunction {}>", function_name(*function)),
-        Constant::Jump(offset) => format!("<jump {}>", offset.0),
-    };
     let (mut positions, mut last_line) = (bytecode.positions.iter().peekable(), String::new());
     for decoded in Decoded::all(&bytecode.code) {
         match positions.next_if(|entry| entry.0 == decoded.start) {
@@ -82,20 +109,14 @@ pub fn write_listing(
         let hex: Vec<String> = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
         let mut text = decoded.to_string();
         if source_line.is_some() {
-            let documentation = decoded.instruction.opcode().documentation();
-            let sentence = documentation.split(". ").next().unwrap_or_default().trim_end_matches('.');
-            text = format!("{text:<32} ; {sentence}");
-            decoded.instruction.for_each_operand(|kind, index| {
-                if matches!(kind, OperandKind::Const) {
-                    _ = write!(text, ": {:.60}", constant_text(&bytecode.constants[index as usize]));
-                }
-            });
+            let constants = bytecode.constants_text(decoded, &function_name);
+            text = format!("{text:<32} ; {}{constants}", decoded.instruction.opcode().meaning());
         }
         writeln!(out, " @ {:>4} : {:<17} {text}", decoded.start, hex.join(" "))?;
     }
     writeln!(out, "Constant pool (size = {})", bytecode.constants.len())?;
     for (index, constant) in bytecode.constants.iter().enumerate() {
-        writeln!(out, "{index:>12}: {}", constant_text(constant))?;
+        writeln!(out, "{index:>12}: {}", constant.text(&function_name))?;
     }
     writeln!(out, "Handler Table (size = {})", bytecode.handlers.len())?;
     bytecode

@@ -30,6 +30,7 @@ pub use handle::Handle;
 #[doc(hidden)]
 pub mod internals {
     pub use cutaway_builtins as builtins;
+    pub use cutaway_inspector as inspector;
     pub use cutaway_layout as layout;
     pub use cutaway_vm as vm;
 

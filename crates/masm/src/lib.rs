@@ -4,6 +4,8 @@
 //! flags: a [`Test`] is fused with the branch or selection that uses it. A 32-bit operation clears the upper half of
 //! its result. The stack pointer is a multiple of 16 at every call.
 
+pub mod debug;
+
 mod buffer;
 mod memory;
 mod operand;

@@ -119,6 +119,7 @@ impl Space {
             (writable as usize, executable as usize)
         };
         self.regions.insert(executable, writable);
+        crate::debug::describe_region(executable..executable + size);
         Some((size, executable))
     }
 }

@@ -46,6 +46,11 @@ pub enum Expected {
 pub struct Subject(pub(crate) Place, pub(crate) Rep);
 
 impl Subject {
+    /// Whether the code already knew that the value is a number, and had it as a double.
+    pub fn is_double(self) -> bool {
+        self.1 == Rep::Float
+    }
+
     pub fn read(self, machine: &mut dyn Machine) -> Value {
         let bits = self.0.bits(machine);
         match self.1 {

@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use cutaway::Options;
 
+use crate::explain;
+
 /// Something to run.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
@@ -24,6 +26,7 @@ pub struct Config {
     /// What follows `--`.
     pub arguments: Vec<String>,
     pub timeout: Option<Duration>,
+    pub report: explain::Request,
     pub opens_repl: bool,
     pub expose_gc: bool,
     pub test262: bool,
@@ -43,6 +46,7 @@ impl Default for Config {
             inputs: Vec::new(),
             arguments: Vec::new(),
             timeout: None,
+            report: explain::Request::default(),
             opens_repl: false,
             expose_gc: false,
             test262: false,
@@ -162,6 +166,20 @@ const FLAGS: &[Flag] = &[
     switch!("trace-ignition", engine.trace_ignition, "trace each bytecode that the interpreter runs"),
     switch!("runtime-call-stats", engine.runtime_call_stats, "count the calls from machine code into Rust"),
     switch!("perf-basic-prof", engine.perf_map, "name generated code in a map file for perf"),
+    switch!("gdbjit", engine.gdbjit, "name JavaScript functions in gdb; implies --always-sparkplug"),
+
+    switch!("json", report.json, "with explain, print the report as JSON"),
+    valued!("html" = "FILE", report.html, |path: &str| Some(Some(path.into())), |_| "none".to_owned(),
+        "with explain, write the report as a page too"),
+    Flag {
+        names: &["fail-on"],
+        help: "with explain, exit with 1 if there is a finding of this kind, or of any",
+        setting: Setting::Value {
+            placeholder: "KIND",
+            get: |_| "none".to_owned(),
+            set: |config, text| explain::parse_kinds(text).map(|kinds| config.report.fail_on.extend(kinds)),
+        },
+    },
 
     switch!("allow-natives-syntax" | "expose-internals", engine.allow_natives, "allow %Name(...) in scripts"),
     switch!("expose-gc", expose_gc, "define gc()"),
@@ -173,8 +191,10 @@ const FOREIGN_WORDS: &[&str] = &["wasm", "liftoff", "asm", "harmony", "turboshaf
 
 pub const HELP: &str = "\
 Usage: cutaway [flags] FILE... [-- ARG...]
+       cutaway explain [--json] [--html FILE] [--fail-on KIND] [flags] FILE... [-- ARG...]
 
 Runs the files in order in one global, then timers until none is left. With no file, opens the REPL.
+With explain, it then reports what kept the program slow, and how to mend it.
 
   --module FILE        run a module, as a .mjs file always is
   --shell              open the REPL after the files
@@ -224,8 +244,17 @@ impl Config {
                 "-" => config.inputs.push(Input::Stdin),
                 "-e" => config.inputs.push(Input::Text(words.next().map(text).ok_or("-e needs the code to run")?)),
                 flag if flag.starts_with('-') => config.apply(flag, || words.next().map(text))?,
+                "explain" if config.inputs.is_empty() && !config.engine.explain => config.engine.explain = true,
                 _ => config.inputs.push(Input::File(word.into())),
             }
+        }
+        // An interpreted call has no code of its own for gdb to name.
+        config.engine.always_baseline |= config.engine.gdbjit;
+        config.engine.explain_with_code = config.report.html.is_some();
+        if config.engine.explain && config.inputs.is_empty() && !config.help {
+            return Err("explain needs a program to run, as in: cutaway explain FILE".into());
+        } else if !config.engine.explain && config.report != explain::Request::default() {
+            return Err("--json, --html and --fail-on belong to cutaway explain".into());
         }
         config.engine.optimizer &= config.maglev || config.turbofan;
         if config.engine.optimizer && !config.turbofan {
@@ -253,7 +282,8 @@ impl Config {
                 let usage = format!("--{}={placeholder}", flag.names[0]);
                 let value = value.map(str::to_owned).or_else(next_word).filter(|_| is_on);
                 let value = value.ok_or_else(|| format!("{written} needs a value, as in {usage}"))?;
-                set(self, &value).ok_or_else(|| format!("'{value}' is not a value for {usage}"))?;
+                let choices = if *placeholder == "KIND" { explain::kind_names() } else { String::new() };
+                set(self, &value).ok_or_else(|| format!("'{value}' is not a value for {usage}{choices}"))?;
             }
         }
         Ok(())

@@ -4,6 +4,7 @@
 
 mod clone;
 mod events;
+mod explain;
 mod flags;
 mod globals;
 mod inspect;

@@ -11,7 +11,8 @@ use builtins::module::{self, Module};
 use builtins::promise::{Promise, rejections};
 use cutaway::internals::create_script;
 use cutaway::internals::vm::Goal;
-use cutaway::{Engine, Error, Interrupter};
+use cutaway::{Engine, Error, Interrupter, Options};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
 use crate::flags::{Config, Input};
 use crate::output::{Stream, complain};
@@ -20,6 +21,10 @@ use crate::{events, globals, modules, output, repl, source};
 
 /// The stack beyond what scripts may use: for the collector, the compilers and the frames between two checks.
 const STACK_MARGIN: usize = 8 << 20;
+/// The command line and the environment are on the first stack too.
+const ARGUMENT_ROOM: usize = 4 << 20;
+/// Linux leaves twice this much room below the first stack, whatever its limit was at the start.
+const MAX_MAIN_STACK: u64 = 64 << 20;
 /// How long an interrupted program has to end by itself. It cannot if it waits for input.
 const TIMEOUT_GRACE: Duration = Duration::from_secs(1);
 
@@ -33,25 +38,48 @@ pub fn config() -> &'static Config {
     CONFIG.get().expect("the command line is read before anything runs")
 }
 
+fn stack_needed() -> usize {
+    config().engine.stack_size + STACK_MARGIN
+}
+
 /// Starts a thread with a new engine that has the shell's globals. An error that `work` gives fails the program.
 pub fn spawn(work: impl FnOnce(&mut Engine) -> Result<(), Error> + Send + 'static) -> Result<JoinHandle<()>, String> {
+    spawn_with(Options { explain: false, explain_with_code: false, ..config().engine.clone() }, work)
+}
+
+fn spawn_with(
+    options: Options,
+    work: impl FnOnce(&mut Engine) -> Result<(), Error> + Send + 'static,
+) -> Result<JoinHandle<()>, String> {
     ENGINE_THREADS.fetch_add(1, SeqCst);
-    let thread = thread::Builder::new().stack_size(config().engine.stack_size + STACK_MARGIN).spawn(|| {
-        create_engine().and_then(|mut engine| work(&mut engine)).unwrap_or_else(|error| fail(&error));
-        ENGINE_THREADS.fetch_sub(1, SeqCst);
-    });
+    let thread = thread::Builder::new().stack_size(stack_needed()).spawn(|| run_engine(options, work));
     thread.map_err(|error| {
         ENGINE_THREADS.fetch_sub(1, SeqCst);
         format!("cannot start a thread: {}", source::reason(&error))
     })
 }
 
+/// The thread has been counted.
+fn run_engine(options: Options, work: impl FnOnce(&mut Engine) -> Result<(), Error>) {
+    create_engine(options).and_then(|mut engine| work(&mut engine)).unwrap_or_else(|error| fail(&error));
+    ENGINE_THREADS.fetch_sub(1, SeqCst);
+}
+
+/// Lets the process's first stack grow as far as scripts need, if it can.
+fn has_main_stack() -> bool {
+    let (Ok((limit, ceiling)), needed) = (getrlimit(Resource::RLIMIT_STACK), (stack_needed() + ARGUMENT_ROOM) as u64)
+    else {
+        return false;
+    };
+    limit >= needed || (needed <= MAX_MAIN_STACK && setrlimit(Resource::RLIMIT_STACK, needed, ceiling).is_ok())
+}
+
 pub fn has_other_threads() -> bool {
     ENGINE_THREADS.load(SeqCst) > 1
 }
 
-fn create_engine() -> Result<Engine, Error> {
-    let mut engine = Engine::builder().options(config().engine.clone()).build()?;
+fn create_engine(options: Options) -> Result<Engine, Error> {
+    let mut engine = Engine::builder().options(options).build()?;
     engine.set_module_loader(modules::Files);
     engine.with_vm(globals::install)?;
     Ok(engine)
@@ -60,9 +88,17 @@ fn create_engine() -> Result<Engine, Error> {
 /// Returns only if the program could not start, or the shell panicked.
 pub fn program(config: Config) -> ExitCode {
     CONFIG.get_or_init(|| config);
-    match spawn(main_thread) {
-        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(message) => complain(message),
+    let options = self::config().engine.clone();
+    if let Err(error) = self::config().report.prepare() {
+        complain(format_args!("cannot set standard output aside: {}", source::reason(&error)));
+    } else if has_main_stack() {
+        ENGINE_THREADS.fetch_add(1, SeqCst);
+        run_engine(options, main_thread);
+    } else {
+        match spawn_with(options, main_thread) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(message) => complain(message),
+        }
     }
     ExitCode::FAILURE
 }
@@ -182,5 +218,6 @@ pub fn exit(vm: &mut Vm, status: i32) -> ! {
     if config().engine.runtime_call_stats {
         Stream::Output.write(&vm.runtime_call_stats());
     }
-    process::exit(status)
+    let has_passed = config().report.report(vm);
+    process::exit(if status == 0 && !has_passed { 1 } else { status })
 }

@@ -17,7 +17,7 @@ const HARNESS: &str = "harness.js";
 const PASSED: &str = "ok";
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
-const MODES: [(&str, &[&str]); 8] = [
+const MODES: [(&str, &[&str]); 9] = [
     ("default", &[]),
     ("jitless", &["--jitless"]),
     ("no-opt", &["--no-opt"]),
@@ -26,6 +26,7 @@ const MODES: [(&str, &[&str]); 8] = [
     ("jit-fuzzing", &["--jit-fuzzing"]),
     ("deopt-stress", &["--jit-fuzzing", "--deopt-every-n-times=7"]),
     ("gc-stress", &["--gc-stress", "--verify-heap"]),
+    ("explain", &["explain", "--jit-fuzzing", "--gdbjit", "--html=/dev/null"]),
 ];
 
 fn run(script: &Path, flags: &[&str]) -> Result<(), Failed> {
@@ -35,7 +36,7 @@ fn run(script: &Path, flags: &[&str]) -> Result<(), Failed> {
     let output = child.controlled_with_output().time_limit(TIME_LIMIT).terminate_for_timeout().wait()?;
     let output = output.ok_or_else(|| format!("{command:?}\nstill running after {TIME_LIMIT:?}"))?;
     let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    if output.status.success() && stdout.lines().last() == Some(PASSED) {
+    if output.status.success() && stdout.lines().any(|line| line == PASSED) {
         return Ok(());
     }
     Err(format!("{command:?}\ndid not finish ({})\n{stdout}{stderr}", output.status).into())

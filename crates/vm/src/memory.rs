@@ -6,7 +6,7 @@ use cutaway_heap::{Collection, Heap, Host, Tracer};
 use cutaway_layout::*;
 use slab::Slab;
 
-use crate::inside::record::Recorder;
+use crate::inside::record::{Pause, Recorder};
 use crate::options::trace;
 use crate::{Js, Vm, code, string};
 
@@ -92,6 +92,7 @@ impl Host for Owner<'_> {
 
 impl Vm {
     pub fn collect_garbage(&mut self, collection: Collection) {
+        let _pause = Pause::new();
         let Vm { roots, strings, code, stack_end, .. } = self;
         let recorder = self.recorder.as_deref_mut();
         let report =
@@ -103,6 +104,7 @@ impl Vm {
             self.shape_caches.clear();
             self.after_full_collection();
         }
+        self.record(|recorder, vm| recorder.collected(vm, collection, &report));
         if self.options.trace_gc {
             let name = if collection == Collection::Full { "Mark-Compact" } else { "Scavenge" };
             let [before, after] = [report.used_before, report.used_after].map(|bytes| bytes as f64 / 1048576.0);

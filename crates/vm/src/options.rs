@@ -44,6 +44,12 @@ pub struct Options {
     pub runtime_call_stats: bool,
     /// Describe generated code in the map file that `perf` reads.
     pub perf_map: bool,
+    /// Describe generated code to gdb.
+    pub gdbjit: bool,
+    /// Record what slows the program, and sample where its time goes. The sampling takes over `SIGPROF`.
+    pub explain: bool,
+    /// Keep all bytecode and machine code in that recording.
+    pub explain_with_code: bool,
 }
 
 impl Default for Options {
@@ -79,6 +85,9 @@ impl Default for Options {
             trace_ignition: false,
             runtime_call_stats: false,
             perf_map: false,
+            gdbjit: false,
+            explain: false,
+            explain_with_code: false,
         }
     }
 }
@@ -86,7 +95,7 @@ impl Default for Options {
 impl Options {
     /// Whether something wants to know where each part of optimized code comes from.
     pub(crate) fn describes_code(&self) -> bool {
-        self.print_opt_graph || self.print_opt_code || self.trace_deopt
+        self.print_opt_graph || self.print_opt_code || self.trace_deopt || self.gdbjit || self.explain
     }
 }
 

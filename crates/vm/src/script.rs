@@ -4,6 +4,7 @@ use cutaway_bytecode::{Constant, Decoded, Instruction, Literal};
 use cutaway_compiler::{self as compiler, ErrorKind, EvalSite, FunctionKind, ModuleRecord, Role, Source};
 use cutaway_layout::*;
 
+use crate::inside::record::Pause;
 use crate::{FunctionData, Js, List, StackFrame, Vm};
 
 /// What to read a script's text as.
@@ -72,6 +73,7 @@ impl Vm {
     pub fn compile(&mut self, script: Script, goal: Goal) -> Js<(SharedFunction, ModuleRecord)> {
         let (text, options) = (self.flatten(script.source()), self.compiler_options(false));
         let (source, alone) = (source_of(text.units()), |function| (function, ModuleRecord::default()));
+        let _pause = Pause::new();
         self.announce_parse(script, None);
         let result = match goal {
             Goal::Script => compiler::compile_script(source, &options).map(alone),
@@ -199,6 +201,7 @@ impl Vm {
         if shared.bytecode().is_some() {
             return Ok(());
         }
+        let _pause = Pause::new();
         self.in_realm(shared.realm(), |vm| match (shared.script(), &vm.function_data(shared).info) {
             (Some(script), Some(info)) if !shared.has(FunctionFlags::BUILTIN) => {
                 let (description, text) = (info.description.clone(), vm.flatten(script.source()));

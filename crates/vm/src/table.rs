@@ -247,15 +247,21 @@ impl Vm {
             return known as u32;
         }
         let hash = ((self.random() * f64::from(1 << 24)) as i32).max(1);
-        match object.store() {
-            store if store.is_smi() => object.set_store(Value::smi(hash)),
-            store => Table::unchecked(store).set_identity_hash(hash),
-        }
+        set_identity_hash(object, hash);
         hash as u32
     }
 
     pub(crate) fn dictionary_add(&mut self, table: Table, name: Name, content: Value, details: Details) -> Table {
         self.table_add(table, Keys::Words, name.value(), content, details.without_field().smi())
+    }
+}
+
+/// For an object that has none yet.
+#[inline]
+pub(crate) fn set_identity_hash(object: Object, hash: i32) {
+    match object.store() {
+        store if store.is_smi() => object.set_store(Value::smi(hash)),
+        store => Table::unchecked(store).set_identity_hash(hash),
     }
 }
 

@@ -74,7 +74,7 @@ impl<'a> Generator<'a, '_> {
             E::This(reference) | E::NewTarget(reference) => self.load_static(reference, false),
             E::ImportMeta => self.call_runtime(Runtime::ImportMeta, &[Argument::Register(Reg::CLOSURE)]),
             E::Array { elements, .. } => self.array_literal(elements),
-            E::Object { properties, .. } => self.object_literal(properties),
+            E::Object { properties, .. } => self.object_literal(properties, expression.position),
             E::Function(function) => self.closure(function, Naming::None),
             E::Class(class) => self.class(class, Naming::None),
             E::Unary(operator, operand) => self.unary(operator, operand, position),

@@ -98,7 +98,7 @@ impl<'a> Generator<'a, '_> {
         self.emit(I::CreateObject { keys, values, site });
     }
 
-    pub(super) fn object_literal(&mut self, properties: &[Property<'a>]) {
+    pub(super) fn object_literal(&mut self, properties: &[Property<'a>], position: u32) {
         let mut keys = SmallVec::<[Name; 8]>::new();
         self.with_temporaries(|this| {
             let first = Reg::local(this.code.registers_in_use);
@@ -122,6 +122,7 @@ impl<'a> Generator<'a, '_> {
                 this.spill();
             }
             let values = if keys.is_empty() { RegList::EMPTY } else { RegList { first, count: keys.len() as u32 } };
+            this.at(position);
             this.create_object(&keys, values);
         });
         if keys.len() < properties.len() {

@@ -6,10 +6,12 @@ mod encode;
 mod float;
 mod integer;
 pub mod regs;
+mod unwind;
 mod vector;
 
 pub use disassemble::{Literal, disassemble, disassemble_naming};
 use encode::LabelUse;
+pub(crate) use unwind::{ELF_MACHINE, frame_rules};
 
 use crate::buffer::Buffer;
 use crate::{Assembled, Label, Op, Reg, Src};

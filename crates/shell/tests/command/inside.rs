@@ -3,13 +3,6 @@
 use super::tour::{REPOSITORY, is_installed};
 use super::*;
 
-#[track_caller]
-fn assert_has(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "no {part:?} in:\n{text}");
-    }
-}
-
 fn natives(code: &str) -> Run {
     run(&["--allow-natives-syntax", "-e", code])
 }
@@ -134,11 +127,11 @@ fn the_interpreter_shows_each_bytecode_with_its_inputs() {
     assert!(!text.contains("[map]"), "{text}");
 }
 
-fn gdb(commands: &[&str], code: &str) -> String {
+fn gdb(commands: &[&str], flag: &str, code: &str) -> String {
     let script = format!("{REPOSITORY}/tools/gdbinit.py");
     let mut arguments = vec!["-nx", "-batch", "-x", &script];
     arguments.extend(commands.iter().flat_map(|command| ["-ex", command]));
-    arguments.extend(["--args", env!("CARGO_BIN_EXE_cutaway"), "--allow-natives-syntax", "-e", code]);
+    arguments.extend(["--args", env!("CARGO_BIN_EXE_cutaway"), "--allow-natives-syntax", flag, "-e", code]);
     let run = Folder::with(&[]).run_program("gdb", &arguments, "");
     run.stdout + &run.stderr
 }
@@ -159,12 +152,15 @@ fn gdb_stops_at_stubs_handlers_and_builtins() {
             "job 17",
             "job 3",
         ];
-        let text = gdb(&commands, "function f(a) { return Math.cosh(a + 1) }\nf(1)");
+        let text = gdb(&commands, "--no-gdbjit", "function f(a) { return Math.cosh(a + 1) }\nf(1)");
         let stops = ["in Builtins_InterpreterEntryTrampoline", "in Builtins_AddSmiHandler", "Builtins_MathCosh"];
         assert_has(&text, &stops);
         let values = ["1237: smi", "null: oddball", "0x3 is not a value"];
         assert_has(&text, &values);
-        assert_has(&text, &["    at f\n    at <top level> (unnamed:2)", "in Builtins_JsEntry", "cutaway::run::"]);
+        assert_has(
+            &text,
+            &["    at f\n    at <top level> (unnamed:2)", "in Builtins_JsEntry", "cutaway::run::", "cutaway::main"],
+        );
     }
 }
 
@@ -172,6 +168,58 @@ fn gdb_stops_at_stubs_handlers_and_builtins() {
 fn a_script_can_stop_gdb_in_optimized_code() {
     if is_installed("gdb") {
         let code = "function f() { %SystemBreak() }\n%OptimizeFunctionOnNextCall(f);\nf(); print('went on')";
-        assert_has(&gdb(&["run", "jst", "continue"], code), &["SIGTRAP", "    at f (unnamed:1)\n", "went on"]);
+        assert_has(
+            &gdb(&["run", "jst", "continue"], "--no-gdbjit", code),
+            &["SIGTRAP", "    at f (unnamed:1)\n", "went on"],
+        );
     }
+}
+
+const TIERED: &str = "function inner(x) {
+  if (x) Math.cosh(x);
+}
+function middle(x) { return inner(x) + 1 }
+function outer(x) {
+  return middle(x) + 1;
+}
+%NeverOptimizeFunction(inner); %NeverOptimizeFunction(middle); %PrepareFunctionForOptimization(outer); outer(0); %CompileBaseline(inner);
+%OptimizeFunctionOnNextCall(outer); outer(1)";
+
+#[test]
+fn a_backtrace_passes_through_every_tier_and_may_name_its_functions() {
+    if is_installed("gdb") {
+        let backtrace = |flag| gdb(&["break Builtins_MathCosh", "run", "backtrace", "jst"], flag, TIERED);
+        let (unnamed, named) = (backtrace("--no-gdbjit"), backtrace("--gdbjit"));
+        for text in [&unnamed, &named] {
+            assert_has(
+                text,
+                &["in Builtins_JsEntry", "cutaway::main", "    at middle (unnamed:4)\n    at outer (unnamed:6)"],
+            );
+        }
+        assert_has(
+            &named,
+            &[
+                "in JS:^inner () at unnamed:2",
+                "in JS:^middle ()",
+                "in JS:*outer () at unnamed:6",
+                "in JS:^<top level> ()",
+            ],
+        );
+        assert!(!unnamed.contains("JS:"), "{unnamed}");
+    }
+}
+
+#[test]
+fn perf_names_javascript_functions() {
+    let folder = Folder::with(&[]);
+    let perf = |arguments: &[&str]| folder.run_program("perf", arguments, "");
+    let record = |command: &[&str]| {
+        perf(&[&["record", "--output=perf.data", "--no-buildid", "--event=cpu-clock:u"], command].concat())
+    };
+    if !is_installed("perf") || record(&["true"]).status != Some(0) {
+        return eprintln!("perf cannot record here");
+    }
+    let code = "function spin() { let x = 0; for (let i = 0; i < 1e8; i++) x = x * 3 + i | 0; return x } spin()";
+    record(&[env!("CARGO_BIN_EXE_cutaway"), "--perf-basic-prof", "-e", code]);
+    assert_has(&perf(&["report", "--input=perf.data", "--stdio"]).stdout, &["JS:*spin unnamed:1"]);
 }

@@ -1,9 +1,11 @@
 //! The command, as a user runs it.
 
 mod console;
+mod explain;
 mod globals;
 mod inside;
 mod modules;
+mod page;
 mod repl;
 mod running;
 mod tour;
@@ -80,6 +82,13 @@ fn run(arguments: &[&str]) -> Run {
 
 fn pipe(arguments: &[&str], input: &str) -> Run {
     Folder::with(&[]).run_program(env!("CARGO_BIN_EXE_cutaway"), arguments, input)
+}
+
+#[track_caller]
+fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
 }
 
 fn eval(code: &str) -> Run {

@@ -7,7 +7,7 @@ use super::*;
 
 pub const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
-/// Says so if it is not, since the test then goes on without it.
+/// Says so if it is not, since the test then goes on without it. `.ci/run` installs them all.
 pub fn is_installed(program: &str) -> bool {
     let is_there = Command::new(program).arg("--version").output().is_ok();
     if !is_there {
@@ -27,7 +27,7 @@ fn output_of(command: &str) -> Option<String> {
     })
 }
 
-/// The text without addresses, hashes and the bytes of pointers.
+/// The text without addresses, hashes, times and the bytes of pointers.
 fn steady(text: &str) -> String {
     let line = |line: &str| {
         let mut words: Vec<&str> = line.split_whitespace().filter(|word| !word.starts_with("0x")).collect();
@@ -37,6 +37,9 @@ fn steady(text: &str) -> String {
             } else if words.contains(&"->") {
                 words.drain(1..5);
             }
+        }
+        if line.ends_with(" ms)") {
+            words.truncate(words.iter().rposition(|word| word.starts_with('(')).unwrap_or_default());
         }
         words.join(" ")
     };

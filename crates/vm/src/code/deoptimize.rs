@@ -97,7 +97,7 @@ impl Vm {
         self.code.broken_meanwhile.iter_mut().for_each(|broken| broken.push(dependency));
         self.code.cancel_orders(dependency);
         if let Some(dependents) = self.code.dependents.remove(&dependency) {
-            let reason = self.record(|recorder, vm| recorder.broken(vm, dependency)).unwrap_or_default();
+            let reason = self.record(|recorder, vm| recorder.broken(vm, dependency, &dependents)).unwrap_or_default();
             dependents.iter().for_each(|&address| self.discard(address, &reason));
             self.divert_returns(&dependents);
         }
@@ -112,7 +112,7 @@ impl Vm {
         if optimized.is_discarded.replace(true) {
             return;
         }
-        self.record(|recorder, vm| recorder.discarded(vm, function, reason));
+        self.record(|recorder, vm| recorder.discarded(vm, address, reason));
         self.forget_optimized(function, address);
     }
 

@@ -9,6 +9,7 @@ include!(concat!(env!("OUT_DIR"), "/offsets.rs"));
 
 unsafe extern "C" {
     static cutaway_builtins: u8;
+    static cutaway_builtins_end: u8;
 }
 
 fn anchor() -> usize {
@@ -23,6 +24,11 @@ pub(crate) fn stub_address(stub: Stub) -> usize {
 /// From the anchor, for an opcode with no prefix.
 pub(crate) fn handler_offset(opcode: u8) -> u32 {
     HANDLERS[0][usize::from(opcode)]
+}
+
+/// Whether an address is in a stub or a handler.
+pub(crate) fn is_linked(address: usize) -> bool {
+    (anchor()..(&raw const cutaway_builtins_end).addr()).contains(&address)
 }
 
 pub(super) fn set_entry(shared: SharedFunction, address: usize) {

@@ -5,12 +5,12 @@ mod deoptimize;
 mod link;
 mod optimize;
 mod queries;
+mod symbols;
 mod tiering;
 mod unwind;
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::Write;
 use std::rc::Rc;
 
 pub(crate) use background::Order;
@@ -18,7 +18,7 @@ use cutaway_heap::Collection;
 use cutaway_layout::*;
 use cutaway_masm::Code;
 use cutaway_optimizer::{Deoptimizer, Point};
-pub(crate) use link::handler_offset;
+pub(crate) use link::{handler_offset, is_linked};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 pub(crate) use tiering::Tiers;
@@ -28,6 +28,8 @@ use crate::Vm;
 use crate::frames::Frame;
 
 pub(crate) struct Compiled {
+    /// First, so that gdb forgets the code before it is freed.
+    _registration: Option<cutaway_masm::debug::Registration>,
     code: Code,
     /// The code is freed with it.
     function: SharedFunction,
@@ -133,15 +135,9 @@ impl Vm {
     fn add_code(&mut self, function: SharedFunction, bytes: &[u8], tier: Tier) -> Option<usize> {
         let code = Code::new(bytes)?;
         let address = code.address();
-        if self.options.perf_map {
-            let mark = if matches!(tier, Tier::Baseline(_)) { '^' } else { '*' };
-            let line = format!("{address:x} {:x} JS:{mark}{}\n", bytes.len(), self.name_and_place(function));
-            let path = format!("/tmp/perf-{}.map", std::process::id());
-            let open = || File::options().create(true).append(true).open(path).ok();
-            self.code.perf_map = self.code.perf_map.take().or_else(open);
-            _ = self.code.perf_map.as_mut().map(|file| file.write_all(line.as_bytes()));
-        }
-        self.code.all.insert(address, Compiled { code, function, tier });
+        self.record(|recorder, _| recorder.installed(address, bytes.len()));
+        let _registration = self.announce_code(function, &code, &tier);
+        self.code.all.insert(address, Compiled { _registration, code, function, tier });
         Some(address)
     }
 

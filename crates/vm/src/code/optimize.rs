@@ -113,8 +113,8 @@ impl Isolate for Oracle<'_> {
         self.vm.chain_validity(prototype)
     }
 
-    fn counter(&mut self, _: SharedFunction, _: u32) -> Option<usize> {
-        None
+    fn counter(&mut self, function: SharedFunction, offset: u32) -> Option<usize> {
+        self.vm.record(|recorder, vm| recorder.counter(vm, function, offset))?
     }
 
     fn data_entry(&self, table: Table, name: Name) -> Option<u32> {
@@ -149,15 +149,17 @@ impl Vm {
         if self.code.is_compiling(function) {
             return;
         }
+        let _pause = crate::inside::record::Pause::new();
         self.ensure_feedback(function);
         self.without_collection(|vm| {
-            let Some((terms, job)) = vm.in_realm(function.realm(), |vm| vm.build_graph(closure, loop_header)) else {
+            let Some((terms, job)) =
+                vm.in_realm(function.realm(), |vm| vm.timing_graph(|vm| vm.build_graph(closure, loop_header)))
+            else {
                 return;
             };
             vm.code.young_constants.extend(terms.constants.iter().filter(|constant| cage::is_young(constant.word())));
             let options = &vm.options;
-            let is_repeatable =
-                options.predictable || options.jit_fuzzing || options.print_opt_graph || options.print_opt_code;
+            let is_repeatable = options.predictable || options.jit_fuzzing || options.describes_code();
             let stays_here = is_urgent || is_repeatable || job.size() < MIN_BACKGROUND_NODES;
             let order = Order { function, loop_header, terms, started };
             vm.print_graph(&order, &job);
@@ -252,7 +254,6 @@ impl Vm {
             dependencies
                 .into_iter()
                 .for_each(|dependency| self.code.dependents.entry(dependency).or_default().push(address));
-            self.record(|recorder, _| recorder.installed(record, address));
             self.adopt_optimized(function, loop_header, address);
         }
     }

@@ -104,6 +104,7 @@ impl Vm {
             return Ok(());
         }
         self.ensure_bytecode(function)?;
+        self.record(|recorder, vm| recorder.entering(vm, function));
         if function.feedback() == statics::COLD_FEEDBACK {
             self.set_budget(function, FEEDBACK_BUDGET);
         }
@@ -150,7 +151,10 @@ impl Vm {
         let is_wanted = self.options.baseline && !self.options.jitless && self.tiers(function).baseline.is_none();
         let Some(bytecode) = function.bytecode().filter(|_| is_wanted) else { return };
         self.ensure_feedback(function);
-        let compiled = compile_baseline(BaselineInput { shared: function, bytecode, counters: None });
+        let _pause = crate::inside::record::Pause::new();
+        let counters = self.record(|recorder, vm| recorder.counters(vm, function)).flatten();
+        let compiled = compile_baseline(BaselineInput { shared: function, bytecode, counters });
+        self.record(|recorder, vm| recorder.baseline_code(vm, function, &compiled));
         self.tiers(function).baseline = self.add_code(function, &compiled.bytes, Tier::Baseline(compiled.places));
         self.select_entry(function);
     }

@@ -90,7 +90,7 @@ impl Vm {
 
     pub(crate) fn keyed_load_miss(&mut self, target: Value, original: Value, site: SiteRef) -> Js<Value> {
         let key = self.key_for(target, original)?;
-        let shape = self.current_shape(target);
+        let shape = self.missed_shape(site, target, key);
         match key {
             Key::Index(index) if original.is_number() => {
                 let flags = self.element_flags(target, index, Use::Load);
@@ -117,7 +117,7 @@ impl Vm {
         purpose: Use,
     ) -> Js<()> {
         let key = self.key_for(target, original)?;
-        let shape = self.current_shape(target);
+        let shape = self.missed_shape(site, target, key);
         if let (Key::Index(index), true) = (key, original.is_number()) {
             let flags = self.element_flags(target, index, purpose);
             self.record_element(site, shape, flags, None);

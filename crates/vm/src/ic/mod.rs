@@ -40,6 +40,13 @@ impl Vm {
         cache_shape(value)
     }
 
+    /// The same, for the target of an access that has missed.
+    fn missed_shape(&mut self, site: SiteRef, target: Value, key: Key) -> Shape {
+        let shape = self.current_shape(target);
+        self.record(|recorder, vm| recorder.miss(vm, site, target, shape, key));
+        shape
+    }
+
     /// Files a handler under a shape. False if the site has seen too many shapes.
     fn remember(&mut self, site: SiteRef, shape: Shape, handler: Value, limit: u32) -> bool {
         if is_megamorphic(site) {
@@ -51,7 +58,10 @@ impl Vm {
         let others = || site.entries().filter(|entry| entry.0 != shape && !entry.0.has(ShapeFlags::DEPRECATED));
         match others().count() as u32 {
             0 => site.set(shape.value(), handler),
-            count if count >= limit => site.set(feedback::MEGAMORPHIC, Value::ZERO),
+            count if count >= limit => {
+                site.set(feedback::MEGAMORPHIC, Value::ZERO);
+                self.record(|recorder, _| recorder.overflow(site));
+            }
             count => {
                 let list = self.allocate_sequence::<WeakPairs>(count + 1);
                 let pairs = others().chain([(shape, handler)]);
@@ -137,7 +147,7 @@ impl Vm {
     pub(crate) fn load_miss(&mut self, target: Value, name: Name, site: SiteRef, receiver: Value) -> Js<Value> {
         // `undefined` and `null` have the shape of booleans.
         if target.kind() != Kind::Oddball {
-            let shape = self.current_shape(target);
+            let shape = self.missed_shape(site, target, name.into());
             self.cache_named(site, target, shape, name, Use::Load);
         } else if !target.is_nullish() {
             self.remember(site, Shape::of(Kind::Oddball), Action::Slow.smi(), feedback::MAX_POLYMORPHISM);
@@ -172,7 +182,7 @@ impl Vm {
         value: Value,
         purpose: Use,
     ) -> Js<()> {
-        let shape = self.current_shape(target);
+        let shape = self.missed_shape(site, target, name.into());
         self.store_any(target, name.into(), value, purpose, Origin::Literal)?;
         self.cache_store(site, target, shape, name, purpose);
         Ok(())

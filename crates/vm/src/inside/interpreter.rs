@@ -12,7 +12,10 @@ use crate::options::trace;
 impl Vm {
     /// An instruction with a prefix is seen at its prefix.
     pub(crate) fn observe_bytecodes(&mut self, stub: usize) {
-        for &opcode in Opcode::ALL.iter().filter(|_| self.options.trace_ignition) {
+        let is_counted = |opcode: Opcode| opcode.is_counted() || matches!(opcode, Opcode::Wide | Opcode::ExtraWide);
+        let is_observed =
+            |&&opcode: &&Opcode| self.options.trace_ignition || (self.options.explain && is_counted(opcode));
+        for &opcode in Opcode::ALL.iter().filter(is_observed) {
             isolate::set(isolate::DISPATCH_TABLE + opcode as i32 * 8, stub);
         }
     }
@@ -23,6 +26,7 @@ impl Vm {
         let function = frame.closure().expect("the frame is a function's").shared();
         let bytecode = function.bytecode().expect("the function is being interpreted");
         let (code, offset) = (bytecode.code(), frame.word(frame::PC) - 1 - bytecode_address(bytecode));
+        self.record(|recorder, vm| recorder.count(vm, function, offset));
         if self.options.trace_ignition && !function.has(FunctionFlags::BUILTIN) {
             let decoded = Decoded::at(code.bytes(), offset as u32);
             let mut inputs = Vec::new();

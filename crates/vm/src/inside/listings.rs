@@ -36,6 +36,9 @@ impl Vm {
     }
 
     pub(crate) fn print_bytecode(&mut self, shared: SharedFunction, script: Script, code: &compiler::Code) {
+        if self.options.explain_with_code && !shared.has(FunctionFlags::BUILTIN) {
+            self.record(|recorder, _| recorder.keep_bytecode(shared, code));
+        }
         let is_annotated = self.options.annotate;
         if !(self.options.print_bytecode || is_annotated) || shared.has(FunctionFlags::BUILTIN) {
             return;

@@ -83,6 +83,7 @@ pub(super) fn brief(value: Value) -> String {
         Kind::Symbol => Name::unchecked(value).to_string(),
         Kind::Shape => shape_text(Shape::unchecked(value)),
         Kind::Function | Kind::ClassConstructor => format!("function {}", Closure::unchecked(value).shared().name()),
+        Kind::BigInt => "a BigInt".into(),
         Kind::SharedFunction => format!("SharedFunction {}", SharedFunction::unchecked(value).name()),
         Kind::Array => format!("Array({})", Array::unchecked(value).length()),
         Kind::Table => format!("Table({})", Table::unchecked(value).live()),

@@ -182,6 +182,7 @@ impl Vm {
     #[inline(always)]
     fn put_fast_element(&mut self, object: Object, index: u32, value: Value) -> Js<()> {
         let kind = if index > bound(object) { ElementsKind::of(value).holey() } else { ElementsKind::of(value) };
+        self.record(|recorder, _| recorder.storing_element(object, kind, value));
         self.widen_elements(object, kind);
         self.reserve_elements(object, index + 1)?;
         write_fast(object.element_store(), object.shape().elements_kind(), index, value);

@@ -110,6 +110,7 @@ impl Vm {
             let mut wider = widened(object.shape().descriptor(index), value);
             wider.details = wider.details.with_constant(false);
             self.before_prototype_change(object, Some(name));
+            self.record(|recorder, _| recorder.replacing(object, index, value));
             self.widen_field(object.shape(), index, wider);
             self.migrate(object);
         }
@@ -259,7 +260,7 @@ impl Vm {
         self.migrate(object);
         if !object.shape().has(ShapeFlags::PROTOTYPE) {
             let shape = self.variant(object.shape(), elements_kind, flags);
-            self.record(|recorder, vm| recorder.trace_move(vm, object.shape(), shape));
+            self.record(|recorder, vm| recorder.changing_variant(vm, object, shape));
             return self.change_shape(object, shape);
         }
         let (shape, variant_flags) = (self.own_shape(object), crate::shape::VARIANT_FLAGS);

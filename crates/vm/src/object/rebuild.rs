@@ -54,6 +54,7 @@ impl Vm {
     #[inline]
     pub fn migrate(&mut self, object: Object) {
         if object.shape().has(ShapeFlags::DEPRECATED) {
+            self.record(|recorder, _| recorder.migrating(object.shape()));
             let contents = self.contents_of(object);
             self.install(object, Mode::Tree, object.shape().prototype(), contents, true);
         }
@@ -63,7 +64,7 @@ impl Vm {
         if Mode::of(object) != Mode::Dictionary {
             let old = object.shape();
             self.rebuild(object, Mode::Dictionary, old.prototype(), |_, details, content| (details, content));
-            self.record(|recorder, vm| recorder.trace_move(vm, old, object.shape()));
+            self.record(|recorder, vm| recorder.became_dictionary(vm, object, old));
         }
     }
 

@@ -64,7 +64,10 @@ impl Vm {
             Some(child) if shape == base && fits(child.descriptor(base.property_count().into()), value) => {
                 return Some(child);
             }
-            Some(child) => widened(child.descriptor(base.property_count().into()), value),
+            Some(child) => {
+                self.record(|recorder, _| recorder.adding(child, value));
+                widened(child.descriptor(base.property_count().into()), value)
+            }
             None => describing(name, details, value),
         };
         self.transition(shape, wanted)
@@ -74,7 +77,7 @@ impl Vm {
     /// or unbox it, those shapes are deprecated instead.
     pub(crate) fn widen_field(&mut self, shape: Shape, index: u32, wider: Descriptor) -> Shape {
         let owner = shape.owner_of(index);
-        self.record(|recorder, vm| recorder.trace_widening(vm, owner, index, wider));
+        self.record(|recorder, vm| recorder.widening(vm, owner, index, wider));
         let is_boxed = |descriptor: Descriptor| descriptor.details.representation() == Representation::Double;
         let Some(parent) = owner.parent().filter(|_| is_boxed(shape.descriptor(index)) != is_boxed(wider)) else {
             for_each_descendant(owner, |shape| _ = shape.descriptors().inspect(|all| all.set_entry(index, wider)));

@@ -1,28 +1,31 @@
 //! Why optimized code stops or is discarded, and `--trace-deopt`.
 
+use std::time::Duration;
+
 use cutaway_layout::*;
 use cutaway_optimizer::{Activation, Point, Reason, Subject};
 
-use super::{Expectation, Place, Recorder, Recording, ShapeId};
-use crate::inside::text::{brief, shape_text};
+use super::{ChangeId, Class, CodeId, Expectation, Place, Recorder, Recording, Seen};
+use crate::inside::text::shape_text;
 use crate::options::trace;
 use crate::{Vm, table};
 
 pub struct Deopt {
+    pub time: Duration,
+    /// `None` for the code of a built-in function, into which the user's was inlined.
+    pub code: Option<CodeId>,
     /// The guard that failed, or the instruction that broke an assumption.
     pub place: Option<Place>,
+    /// The call that a guard was inside.
+    pub caller: Option<Place>,
     pub cause: Cause,
+    /// The widening that broke an assumption.
+    pub change: Option<ChangeId>,
 }
 
 pub enum Cause {
-    Guard { reason: Reason, expected: Option<Expectation>, found: Option<Found> },
+    Guard { reason: Reason, expected: Option<Expectation>, found: Option<Seen> },
     Assumption { text: String },
-}
-
-/// The value that failed a guard.
-pub struct Found {
-    pub text: String,
-    pub shape: Option<ShapeId>,
 }
 
 impl Recording {
@@ -71,7 +74,7 @@ fn broken_text(vm: &Vm, dependency: Dependency) -> String {
 impl Recorder {
     /// Where the guard that stops at `point` has the value that it tested.
     pub fn subject_at(&self, address: usize, point: &Point) -> Option<Subject> {
-        let code = &self.recording[*self.code_ids.get(&address)?];
+        let code = &self.recording[self.code_at(address)?.1?];
         code.guards.iter().find(|guard| guard.exit == point.offset)?.subject
     }
 
@@ -84,11 +87,12 @@ impl Recorder {
         call: Activation,
         found: Option<Value>,
     ) -> Option<()> {
-        let (code, place) = (self.code_ids.get(&address).copied(), self.place(vm, call.function, call.offset)?);
+        let (code, place) = (self.code_at(address)?.1, self.place(vm, call.function, call.offset)?);
         let guard = code.and_then(|code| self.recording[code].guards.iter().find(|guard| guard.exit == point.offset));
         let expected = guard.and_then(|guard| guard.expected.clone());
-        let found = found
-            .map(|value| Found { text: brief(value), shape: value.is_object().then(|| self.shape(value.shape())) });
+        let is_double = guard.and_then(|guard| guard.subject).is_some_and(Subject::is_double);
+        let found = found.map(|value| self.seen(value));
+        let found = found.map(|seen| if is_double { Seen { class: Class::KnownDouble, ..seen } } else { seen });
         let has_details = expected.is_some();
         let cause = Cause::Guard { reason: point.reason, expected, found };
         if vm.options.trace_deopt {
@@ -102,20 +106,34 @@ impl Recorder {
                 if has_details { format!(": {}", recording.cause_text(&cause)) } else { String::new() },
             );
         }
+        if vm.options.explain && !matches!(point.reason, Reason::Call | Reason::Stress) {
+            let (time, caller) = (self.now(), self.calling_place(vm));
+            self.recording.deopts.push(Deopt { time, code, place: Some(place), caller, cause, change: None });
+        }
         Some(())
     }
 
-    /// Says what has stopped being true, and where.
-    pub fn broken(&mut self, vm: &Vm, dependency: Dependency) -> String {
-        let deopt =
-            Deopt { place: self.running_place(vm), cause: Cause::Assumption { text: broken_text(vm, dependency) } };
-        let place = deopt.place.map(|place| format!(" at {}", self.recording.file_and_line(place)));
-        self.recording.cause_text(&deopt.cause) + &place.unwrap_or_default()
+    /// Says what has stopped being true, and where. The code at `dependents` is about to be discarded.
+    pub fn broken(&mut self, vm: &Vm, dependency: Dependency, dependents: &[usize]) -> String {
+        let (time, place, text) = (self.now(), self.running_place(vm), broken_text(vm, dependency));
+        let change = self.last_widening.filter(|&change| Some(self.recording[change].place) == place);
+        for &address in dependents.iter().filter(|_| vm.options.explain) {
+            let code = self.code_at(address).and_then(|found| found.1);
+            if code.is_some_and(|code| self.recording[code].discarded_at.is_none()) {
+                let cause = Cause::Assumption { text: text.clone() };
+                self.recording.deopts.push(Deopt { time, code, place, caller: None, cause, change });
+            }
+        }
+        text + &place.map(|place| format!(" at {}", self.recording.file_and_line(place))).unwrap_or_default()
     }
 
-    pub fn discarded(&mut self, vm: &Vm, function: SharedFunction, reason: &str) {
-        if let Some(function) = self.function(vm, function).filter(|_| vm.options.trace_deopt) {
-            trace!("[discarding the code of {}, reason: {reason}]", self.recording.name_and_place(function));
+    pub fn discarded(&mut self, vm: &Vm, address: usize, reason: &str) -> Option<()> {
+        let code = self.code_at(address)?.1?;
+        self.recording[code].discarded_at = Some(self.now());
+        if vm.options.trace_deopt {
+            let name = self.recording.name_and_place(self.recording[code].function);
+            trace!("[discarding the code of {name}, reason: {reason}]");
         }
+        Some(())
     }
 }

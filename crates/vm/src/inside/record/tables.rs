@@ -1,10 +1,13 @@
 //! The scripts, functions and shapes that events refer to. Each is recorded when it is first mentioned.
 
-use cutaway_bytecode::{Decoded, Instruction, PositionTable};
+use std::cell::Cell as Counter;
+use std::time::Duration;
+
+use cutaway_bytecode::{Bytecode, Decoded, Instruction};
 use cutaway_layout::*;
 
-use super::{CodeRecord, Recorder, Recording};
-use crate::inside::text::{class_of, shape_text, source_line};
+use super::{Change, CodeRecord, Recorder, Recording};
+use crate::inside::text::{brief, class_of, shape_text, source_line};
 use crate::shape::without_variant;
 use crate::{StackFrame, Vm};
 
@@ -37,6 +40,7 @@ ids! {
     FunctionId functions FunctionRecord;
     ShapeId shapes ShapeRecord;
     CodeId code CodeRecord;
+    ChangeId changes Change;
 }
 
 pub struct ScriptRecord {
@@ -52,7 +56,46 @@ pub struct FunctionRecord {
     pub script: ScriptId,
     pub span: std::ops::Range<u32>,
     bytecode: Box<[u8]>,
-    positions: PositionTable,
+    /// Of its instructions, once they have been needed.
+    starts: Vec<u32>,
+    /// Bytecode offsets, rising, with their places in the text.
+    positions: Vec<(u32, u32)>,
+    pub(super) kept_bytecode: Option<KeptBytecode>,
+    pub first_call: Duration,
+    pub interpreter_samples: u32,
+    /// By bytecode offset, while explaining. Machine code adds to them, so they stay in place.
+    pub(super) runs: Box<[Counter<u64>]>,
+}
+
+/// With the names of its inner functions.
+pub(super) type KeptBytecode = Box<(Bytecode, Vec<String>)>;
+
+impl FunctionRecord {
+    pub fn instructions(&self) -> impl Iterator<Item = Decoded> {
+        Decoded::all(&self.bytecode)
+    }
+}
+
+/// A value that an event was about.
+pub struct Seen {
+    pub text: String,
+    pub class: Class,
+    pub shape: Option<ShapeId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Integer,
+    /// One that no Smi can hold.
+    WideInteger,
+    Fraction,
+    /// A number that optimized code had as a double, and guessed to be whole.
+    KnownDouble,
+    String,
+    Nullish,
+    Hole,
+    EmptyArray,
+    Other,
 }
 
 pub struct ShapeRecord {
@@ -65,7 +108,9 @@ pub struct ShapeRecord {
     pub property: Option<String>,
     pub origin: Option<Place>,
     pub kind: Kind,
+    pub elements_kind: ElementsKind,
     pub is_dictionary: bool,
+    pub is_prototype: bool,
     /// The name of its class, then those of the classes that this extends, as far as scripts have defined them.
     pub classes: Vec<String>,
 }
@@ -96,18 +141,24 @@ impl Recording {
 
     pub fn position(&self, place: Place) -> Position {
         let function = &self[place.function];
-        self.position_in(function.script, function.positions.position_at(place.offset).unwrap_or(function.span.start))
+        let passed = function.positions.partition_point(|entry| entry.0 <= place.offset);
+        self.position_in(
+            function.script,
+            passed.checked_sub(1).map_or(function.span.start, |last| function.positions[last].1),
+        )
     }
 
-    /// As in `game.js:3`.
+    /// As in `src/game.js:3`, with only the end of a long path.
     pub fn file_and_line(&self, place: Place) -> String {
         let position = self.position(place);
-        format!("{}:{}", self[position.script].name, position.line)
+        let name = &self[position.script].name;
+        format!("{}:{}", name.rmatch_indices('/').nth(2).map_or(&**name, |(at, _)| &name[at + 1..]), position.line)
     }
 
     /// As in `update game.js:3`.
     pub fn name_and_place(&self, function: FunctionId) -> String {
-        format!("{} {}", self[function].name, self.file_and_line(Place { function, offset: 0 }))
+        let Position { script, line, .. } = self.position(Place { function, offset: 0 });
+        format!("{} {}:{line}", self[function].name, self[script].name)
     }
 
     /// The line's number and its text.
@@ -118,6 +169,16 @@ impl Recording {
 
     pub fn instruction(&self, place: Place) -> Instruction {
         Decoded::at(&self[place.function].bytecode, place.offset).instruction
+    }
+
+    /// See `Opcode::is_counted`. Optimized code counts only where the recorder has seen trouble.
+    pub fn runs(&self, place: Place) -> u64 {
+        self[place.function].runs.get(place.offset as usize).map_or(0, Counter::get)
+    }
+
+    /// A shape, then its parent, and so on.
+    pub fn ancestry(&self, shape: ShapeId) -> impl Iterator<Item = ShapeId> {
+        std::iter::successors(Some(shape), |&shape| self[shape].parent)
     }
 
     /// A shape, with the line that made it.
@@ -158,16 +219,45 @@ impl Recorder {
         }
         let (data, code) = (vm.function_data(function), function.bytecode()?.code());
         let (id, span) = (FunctionId(self.recording.functions.len() as u32), data.info.as_ref()?.span);
-        let script = self.script(function.script()?);
+        let (script, first_call) = (self.script(function.script()?), self.now());
         self.recording.functions.push(FunctionRecord {
             name: vm.display_name(function),
             script,
             span: span.start..span.end,
             bytecode: code.bytes().into(),
-            positions: data.positions.clone(),
+            starts: Vec::new(),
+            positions: data.positions.iter().map(|entry| (entry.0, entry.1)).collect(),
+            kept_bytecode: self.kept_bytecode.remove(&function.word()),
+            first_call,
+            interpreter_samples: 0,
+            runs: vec![Counter::new(0); if vm.options.explain { code.bytes().len() } else { 0 }].into(),
         });
-        self.function_ids.insert(function.word(), id);
+        self.function_ids.extend([(function.word(), id), (function.bytecode()?.word(), id)]);
         Some(id)
+    }
+
+    pub fn keep_bytecode(&mut self, function: SharedFunction, code: &cutaway_compiler::Code) {
+        let names = code.functions.iter().map(|inner| inner.info.name.to_string()).collect();
+        self.kept_bytecode.insert(function.word(), Box::new((code.bytecode.clone(), names)));
+    }
+
+    pub(super) fn seen(&mut self, value: Value) -> Seen {
+        let class = match value.as_number() {
+            Some(number) if number.fract() != 0.0 => Class::Fraction,
+            Some(number) if number.abs() > Value::MAX_SMI.into() => Class::WideInteger,
+            Some(_) => Class::Integer,
+            None if value.is_string() => Class::String,
+            None if value.is_nullish() => Class::Nullish,
+            None if value.is_hole() => Class::Hole,
+            None if value.cast::<Array>().is_some_and(|array| array.length() == 0) => Class::EmptyArray,
+            None => Class::Other,
+        };
+        Seen { text: brief(value), class, shape: value.is_object().then(|| self.shape(value.shape())) }
+    }
+
+    /// The call in the user's code that the running one is inside.
+    pub(super) fn calling_place(&mut self, vm: &Vm) -> Option<Place> {
+        self.place_of_call(vm, vm.activations().filter(|call| !call.function.has(FunctionFlags::BUILTIN)).nth(1)?)
     }
 
     pub(super) fn place(&mut self, vm: &Vm, function: SharedFunction, offset: u32) -> Option<Place> {
@@ -177,8 +267,14 @@ impl Recorder {
     /// A frame knows only some offset inside its instruction.
     pub(super) fn place_of_call(&mut self, vm: &Vm, call: StackFrame) -> Option<Place> {
         let function = self.function(vm, call.function)?;
-        let running = Decoded::all(&self.recording[function].bytecode).find(|decoded| decoded.end > call.offset)?;
-        Some(Place { function, offset: running.start })
+        let record = &mut self.recording[function];
+        if record.starts.is_empty() {
+            record.starts = record.instructions().map(|decoded| decoded.start).collect();
+        }
+        Some(Place {
+            function,
+            offset: record.starts[record.starts.partition_point(|&start| start <= call.offset) - 1],
+        })
     }
 
     /// Where the user's code is.
@@ -196,12 +292,18 @@ impl Recorder {
             (ShapeId(self.recording.shapes.len() as u32), is_object && without_variant(shape) != shape);
         let adds_property = parent.is_some() && !is_variant;
         self.recording.shapes.push(ShapeRecord {
-            text: shape_text(shape),
+            text: match shape.kind() {
+                Kind::Latin1 => "a string".into(),
+                Kind::HeapNumber => "a number".into(),
+                _ => shape_text(shape),
+            },
             parent,
             base: parent.filter(|_| is_variant).unwrap_or(id),
             property: adds_property.then(|| shape.descriptor(u32::from(shape.property_count()) - 1).name.to_string()),
             origin: parent.filter(|_| is_variant).and_then(|parent| self.recording[parent].origin),
             kind: shape.kind(),
+            elements_kind: if is_object { shape.elements_kind() } else { ElementsKind::None },
+            is_prototype: is_object && shape.has(ShapeFlags::PROTOTYPE),
             is_dictionary: is_object && shape.has(ShapeFlags::DICTIONARY),
             classes: if is_object { user_classes(shape) } else { Vec::new() },
         });

@@ -1,0 +1,12 @@
+//! `cutaway explain`: what keeps a program slow, from the isolate's recording of its run.
+//!
+//! The isolate records facts. Which of them are worth a finding is decided here, in `explain`.
+
+#![forbid(unsafe_code)]
+
+mod explain;
+mod page;
+mod report;
+mod text;
+
+pub use report::{Finding, Kind, Location, Report};

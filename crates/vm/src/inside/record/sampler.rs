@@ -1,0 +1,137 @@
+//! Finding where the time goes: a timer's signal stops the thread, and its handler charges the running instruction.
+//!
+//! The handler allocates nothing, and reads only the recorder and the thread's own stack. Whatever changes the recorder
+//! holds a [`Pause`].
+
+use std::cell::Cell;
+use std::ffi::{c_int, c_void};
+use std::ptr::null_mut;
+use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
+use std::time::Duration;
+
+use cutaway_layout::{cage, frame, isolate};
+
+use super::Recorder;
+use crate::code::is_linked;
+
+pub const SAMPLE_INTERVAL: Duration = Duration::from_micros(100);
+/// The frames of stubs and built-in functions that are passed on the way to the user's code.
+const MAX_FRAMES: usize = 32;
+/// How far up the stack the caller of a function that needs no exit frame is looked for.
+const MAX_LEAF_WORDS: usize = 32;
+
+thread_local! {
+    static SAMPLED: Cell<*mut Recorder> = const { Cell::new(null_mut()) };
+}
+
+/// While this lives, the thread's time is charged to nothing.
+pub(crate) struct Pause(*mut Recorder);
+
+impl Pause {
+    pub fn new() -> Pause {
+        let pause = Pause(SAMPLED.replace(null_mut()));
+        compiler_fence(SeqCst);
+        pause
+    }
+}
+
+impl Drop for Pause {
+    fn drop(&mut self) {
+        compiler_fence(SeqCst);
+        SAMPLED.set(self.0);
+    }
+}
+
+/// The time for which the thread has run.
+pub(super) fn thread_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it only writes `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
+/// Samples the thread that made it, until it is dropped.
+pub(super) struct Timer(libc::timer_t);
+
+impl Timer {
+    /// The recorder must stay in place and own the result. `None` if the system has no timer to give.
+    pub fn start(recorder: &mut Recorder) -> Option<Timer> {
+        let period = libc::timespec { tv_sec: 0, tv_nsec: SAMPLE_INTERVAL.subsec_nanos().into() };
+        // SAFETY: zeros are valid for these C structures, and the handler does only what a handler may.
+        unsafe {
+            let (mut action, mut event, mut timer): (libc::sigaction, libc::sigevent, _) = std::mem::zeroed();
+            action.sa_sigaction = on_signal as *const () as usize;
+            action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART;
+            (event.sigev_notify, event.sigev_signo) = (libc::SIGEV_THREAD_ID, libc::SIGPROF);
+            event.sigev_notify_thread_id = libc::gettid();
+            // The clocks of CPU time tick too seldom.
+            if libc::sigaction(libc::SIGPROF, &action, null_mut()) != 0
+                || libc::timer_create(libc::CLOCK_MONOTONIC, &mut event, &mut timer) != 0
+            {
+                return None;
+            }
+            SAMPLED.set(recorder);
+            libc::timer_settime(timer, 0, &libc::itimerspec { it_interval: period, it_value: period }, null_mut());
+            Some(Timer(timer))
+        }
+    }
+}
+
+impl Drop for Timer {
+    fn drop(&mut self) {
+        SAMPLED.set(null_mut());
+        compiler_fence(SeqCst);
+        // SAFETY: this owns the timer.
+        unsafe { libc::timer_delete(self.0) };
+    }
+}
+
+extern "C" fn on_signal(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
+    // SAFETY: the recorder is in use by nothing else unless it is paused, and the system passes a context.
+    if let (Some(recorder), Some(context)) =
+        unsafe { (SAMPLED.get().as_mut(), context.cast::<libc::ucontext_t>().as_ref()) }
+        && cage::base() != 0
+    {
+        recorder.sample(cutaway_masm::regs::interrupted(context));
+    }
+}
+
+impl Recorder {
+    fn sample(&mut self, [pc, stack_pointer, frame_pointer]: [usize; 3]) -> Option<()> {
+        let stack = stack_pointer..self.stack_end.saturating_sub(8);
+        let word = |address: usize, offset: i32| {
+            let address = address.wrapping_add_signed(offset as isize);
+            // SAFETY: the range is the part of the thread's stack that is in use.
+            (stack.contains(&address) && address.is_multiple_of(8))
+                .then(|| unsafe { (address as *const usize).read_volatile() })
+        };
+        let (mut frame, mut address) = (frame_pointer, pc);
+        if self.code_at(pc).is_none() {
+            let exit_frame: usize = isolate::get(isolate::EXIT_FRAME);
+            let searched = match is_linked(pc) {
+                true => 1,
+                false if exit_frame == 0 => return None,
+                false if exit_frame < stack_pointer => MAX_LEAF_WORDS,
+                false => (frame = exit_frame, 0).1,
+            };
+            let mut words = (0..searched as i32).filter_map(|index| word(stack_pointer, index * 8));
+            address = words.find(|&word| self.code_at(word).is_some()).map_or(pc, |returns_to| returns_to - 1);
+        }
+        for _ in 0..MAX_FRAMES {
+            if let Some((start, Some(code))) = self.code_at(address) {
+                let code = &mut self.recording[code];
+                let passed = code.origins.partition_point(|origin| start + origin.0 as usize <= address);
+                code.samples[passed] += 1;
+                return Some(());
+            }
+            let is_function = is_linked(address) && word(frame, frame::FUNCTION).is_some_and(|word| word % 2 == 1);
+            let bytecode = word(frame, frame::BYTECODE).filter(|_| is_function);
+            if let Some(&function) = bytecode.and_then(|word| self.function_ids.get(&(word as u32))) {
+                self.recording[function].interpreter_samples += 1;
+                return Some(());
+            }
+            (address, frame) = (word(frame, frame::RETURN_ADDRESS)?.wrapping_sub(1), word(frame, frame::CALLER)?);
+        }
+        None
+    }
+}
