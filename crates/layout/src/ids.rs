@@ -36,7 +36,7 @@ pub enum Dependency {
 ids! {
     /// Something that fast paths assume of every realm in the isolate, until a program breaks it.
     enum Protector: u8 {
-        /// No prototype has elements or is exotic, so a missing element is `undefined`.
+        /// No prototype is a proxy, and a missing element is `undefined` unless the object's shape says that it inherits some.
         NoPrototypeElements,
         /// `Array.prototype[Symbol.iterator]` and the array iterator's `next` are unchanged, and it has no `return`.
         ArrayIteration,

@@ -25,6 +25,8 @@ bitflags::bitflags! {
         const UNSTABLE = 1 << 9;
         /// A cache or optimized code may know it. Until then a prototype's shape is changed in place.
         const OBSERVED = 1 << 10;
+        /// A prototype may have elements, though [`crate::Protector::NoPrototypeElements`] holds.
+        const INHERITS_ELEMENTS = 1 << 11;
         /// Fast elements are not configurable.
         const SEALED_ELEMENTS = 1 << 12;
         /// Fast elements are not writable either.
@@ -36,7 +38,7 @@ bitflags::bitflags! {
 
         /// Generated code does not store elements into such an object.
         const GUARDED_ELEMENTS = Self::NOT_EXTENSIBLE.bits() | Self::EXOTIC_ELEMENTS.bits() | Self::PROTOTYPE.bits()
-            | Self::FIXED_LENGTH.bits();
+            | Self::FIXED_LENGTH.bits() | Self::INHERITS_ELEMENTS.bits();
     }
 
     /// A property's attributes.
@@ -98,6 +100,9 @@ heap_objects! {
         roots: Option<WeakPairs>,
         /// Pairs of a name and the protector that a change to that property breaks.
         watched: Option<FixedArray>,
+        /// Whether some shape has this prototype, and whether such shapes are marked as inheriting elements.
+        has_heirs: bool,
+        passes_elements: bool,
     }
 }
 
@@ -315,7 +320,7 @@ impl Shape {
         match self.elements_kind() {
             Float16 | BigInt64 | BigUint64 | Dictionary => false,
             None => self == Shape::of(Kind::Latin1),
-            kind => kind.is_typed() || !self.has(ShapeFlags::EXOTIC_ELEMENTS),
+            kind => kind.is_typed() || !self.has(ShapeFlags::EXOTIC_ELEMENTS | ShapeFlags::INHERITS_ELEMENTS),
         }
     }
 

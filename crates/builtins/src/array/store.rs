@@ -16,7 +16,8 @@ pub(crate) struct Store {
 /// Whether no prototype of the object answers for an index.
 #[inline(always)]
 fn inherits_no_elements(vm: &Vm, object: Object) -> bool {
-    vm.is_intact(Protector::NoPrototypeElements) || chain_has_no_elements(vm, object)
+    (vm.is_intact(Protector::NoPrototypeElements) && !object.shape().has(ShapeFlags::INHERITS_ELEMENTS))
+        || chain_has_no_elements(vm, object)
 }
 
 #[cold]

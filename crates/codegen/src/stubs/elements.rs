@@ -80,7 +80,8 @@ pub(super) fn load(asm: &mut Asm, miss: Label) {
         asm.constant(ACC, Value::UNDEFINED);
         asm.ret();
     });
-    let is_exotic = shape_has(SHAPE, ShapeFlags::EXOTIC_ELEMENTS | ShapeFlags::EXOTIC_NAMES);
+    let is_exotic =
+        shape_has(SHAPE, ShapeFlags::EXOTIC_ELEMENTS | ShapeFlags::EXOTIC_NAMES | ShapeFlags::INHERITS_ELEMENTS);
     let groups: &[&[ElementsKind]] = &[
         &[Packed, Holey, PackedSmi, HoleySmi],
         &[PackedDouble, HoleyDouble],

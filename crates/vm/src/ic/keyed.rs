@@ -20,6 +20,9 @@ fn give_up(site: SiteRef) {
 impl Vm {
     /// A store's handler is zero, or the shape that an array of Smis takes in order to hold an object.
     fn record_element(&mut self, site: SiteRef, shape: Shape, flags: i32, widened: Option<Shape>) {
+        if site.next().flags() & keyed::SLOW != 0 && !shape.has_plain_elements() && !self.options.trace_ic {
+            return;
+        }
         let known = || site.entries().find(|entry| entry.0 == shape).map_or(Value::ZERO, |entry| entry.1);
         let handler = widened.map_or_else(known, Shape::value);
         site.next().add_flags(keyed::ELEMENT | flags | if shape.has_plain_elements() { 0 } else { keyed::SLOW });

@@ -167,6 +167,13 @@ impl Vm {
     }
 
     pub(crate) fn store_slow(&mut self, target: Value, key: Key, value: Value, origin: Origin) -> Js<()> {
+        if let (Key::Name(names::LENGTH), Some(array), Some(length @ 0..)) =
+            (key, target.cast::<Array>(), value.as_smi())
+            && array.shape().elements_kind().is_fast()
+            && !array.shape().has(ShapeFlags::GUARDED_ELEMENTS)
+        {
+            return self.set_array_length(array, length as u32).map(drop);
+        }
         if self.try_assign(target, key, value, origin)? || !self.is_running_strict_code() {
             return Ok(());
         }

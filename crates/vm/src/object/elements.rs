@@ -196,9 +196,7 @@ impl Vm {
     #[inline]
     pub(crate) fn put_element(&mut self, object: Object, index: u32, details: Details, content: Value) -> Js<()> {
         let shape = object.shape();
-        if shape.has(ShapeFlags::PROTOTYPE) {
-            self.break_protector(Protector::NoPrototypeElements);
-        }
+        shape.prototype_info().inspect(|&info| self.pass_on_elements(info));
         if shape.elements_kind() == ElementsKind::None {
             self.add_own(object, names::ELEMENTS, DEFAULT, FixedArray::EMPTY.value(), Origin::Literal);
         }

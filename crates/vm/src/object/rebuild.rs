@@ -159,6 +159,9 @@ impl Vm {
             shape.add_flags((old.flags() & VARIANT_FLAGS) | ShapeFlags::PROTOTYPE);
             shape.set_elements_kind(old.elements_kind());
             shape.set_prototype_info(old.prototype_info());
+            old.prototype_info()
+                .filter(|_| shape.has(ShapeFlags::INHERITS_ELEMENTS))
+                .inspect(|&info| self.pass_on_elements(info));
             shape
         } else {
             self.variant(shape, old.elements_kind(), old.flags())

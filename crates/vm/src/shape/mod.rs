@@ -166,6 +166,13 @@ impl Vm {
         shape.set_raw_start(form.raw.0);
         shape.set_raw_end(form.raw.1);
         shape.set_prototype(prototype);
+        if let Some(info) = prototype.cast::<Object>().and_then(|prototype| prototype.shape().prototype_info()) {
+            info.set_has_heirs(true);
+            if info.passes_elements() || prototype.shape().has(ShapeFlags::INHERITS_ELEMENTS) {
+                info.set_passes_elements(true);
+                shape.add_flags(ShapeFlags::INHERITS_ELEMENTS);
+            }
+        }
         shape
     }
 

@@ -17,11 +17,23 @@ impl Vm {
         self.rebuild(object, Mode::Prototype, object.shape().prototype(), |_, details, content| (details, content));
         object.shape().set_prototype_info(Some(info));
         let is_empty_string = object.cast::<Wrapper>().is_some_and(|text| text.primitive() == Value::EMPTY_STRING);
-        let is_exotic = object.shape().has(ShapeFlags::EXOTIC_ELEMENTS | ShapeFlags::EXOTIC_NAMES) && !is_empty_string;
-        if is_exotic || self.may_have_elements(object) {
+        if object.shape().has(ShapeFlags::EXOTIC_NAMES) {
             self.break_protector(Protector::NoPrototypeElements);
         }
+        let is_exotic = object.shape().has(ShapeFlags::EXOTIC_ELEMENTS) && !is_empty_string;
+        info.set_passes_elements(is_exotic || self.may_have_elements(object));
+        // Strings inherit from such an object with no shape that says so.
+        info.set_has_heirs(is_empty_string);
         info
+    }
+
+    /// Call when a prototype comes to have or to inherit elements. That is harmless until a shape has been made for it.
+    pub(crate) fn pass_on_elements(&mut self, info: PrototypeInfo) {
+        if info.has_heirs() && !info.passes_elements() {
+            self.break_protector(Protector::NoPrototypeElements);
+        }
+        info.set_passes_elements(true);
+        info.validity().inspect(|&cell| self.break_chain(cell));
     }
 
     /// The shape of a prototype, ready to be changed in place.
