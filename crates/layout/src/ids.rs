@@ -155,7 +155,7 @@ ids! {
         LoadMiss, LoadSlow, StoreMiss, StoreSlow, DefineMiss, KeyedLoadMiss, KeyedStoreMiss, KeyedDefineMiss,
         LoadGlobalMiss, StoreGlobalMiss, StoreCell, GrowProperties, GrowElements, TransitionElements, Migrate,
         Arithmetic, Compare, StrictEquals, Concatenate, ToString, ToName, ConvertReceiver, InstanceOf, HasProperty, Flatten,
-        Substring, NoteThrow, CharacterString, CodePointString, NextLiveEntry, CreateClosure, CreateArguments, CreateArray, CreateArrayLiteral, CreateObject,
+        InternKey, Substring, NoteThrow, CharacterString, CodePointString, NextLiveEntry, CreateClosure, CreateArguments, CreateArray, CreateArrayLiteral, CreateObject,
         CreateRegExp, ConstructArray, ForInEnumerate, ForInFilter, Throw, ReThrow, ThrowUninitialized,
         // These neither allocate nor throw, and get no isolate.
         StringsEqual, Random, FloatMod, FloatPow, FloatAtan2, FloatSin, FloatCos, FloatTan, FloatAsin, FloatAcos,

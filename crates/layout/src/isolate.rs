@@ -39,6 +39,9 @@ pub const CACHE_ENTRIES: u32 = 4096;
 pub const LOAD_CACHE: i32 = -16384 - CACHE_ENTRIES as i32 * 16;
 pub const STORE_CACHE: i32 = LOAD_CACHE - CACHE_ENTRIES as i32 * 16;
 
+/// Added to a name's word, to file its definitions apart from its assignments.
+pub const DEFINITION_MARK: u32 = 1;
+
 pub const START: i32 = STORE_CACHE;
 const _: () = assert!(SAVED_REGISTERS >= -16384 && Protector::ALL.len() <= 24);
 

@@ -52,11 +52,21 @@ pub trait Isolate {
     fn running_value(&self, offset: i32) -> Value;
 }
 
+/// The optimizer's budget. A quick one inlines only tiny functions, which keeps graphs a few times smaller.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// The code counts its calls and loop turns, and asks to be replaced when it has run for long.
+    Quick,
+    QuickForGood,
+    Full,
+}
+
 #[derive(Clone, Copy)]
 pub struct Request {
     pub closure: Closure,
     /// To enter from a running interpreter or baseline frame: the offset of the loop's header.
     pub loop_header: Option<u32>,
+    pub effort: Effort,
     /// Whether code that has never run is left out. Otherwise it gets generic operations.
     pub trusts_feedback: bool,
     /// The function has had to leave for code that had never run. Such code is now compiled if its types are known.

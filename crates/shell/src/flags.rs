@@ -35,8 +35,6 @@ pub struct Config {
     pub version: bool,
     /// Lines for standard error, about flags that can have no effect.
     pub notices: Vec<String>,
-    maglev: bool,
-    turbofan: bool,
 }
 
 impl Default for Config {
@@ -54,8 +52,6 @@ impl Default for Config {
             list_flags: false,
             version: false,
             notices: Vec::new(),
-            maglev: true,
-            turbofan: true,
         }
     }
 }
@@ -129,8 +125,8 @@ const FLAGS: &[Flag] = &[
     switch!("jitless", engine.jitless, "make no machine code at run time"),
     switch!("sparkplug", engine.baseline, "use the baseline compiler"),
     switch!("opt", engine.optimizer, "use the optimizer"),
-    switch!("maglev", maglev, "with --no-turbofan, --no-maglev means --no-opt"),
-    switch!("turbofan", turbofan, "with --no-maglev, --no-turbofan means --no-opt"),
+    switch!("maglev", engine.quick_budget, "optimize warm functions quickly"),
+    switch!("turbofan", engine.full_budget, "optimize hot functions fully"),
     switch!("lazy", engine.lazy, "compile a function when it is first called"),
 
     switch!("always-sparkplug", engine.always_baseline, "give every function baseline code before it runs"),
@@ -256,10 +252,7 @@ impl Config {
         } else if !config.engine.explain && config.report != explain::Request::default() {
             return Err("--json, --html and --fail-on belong to cutaway explain".into());
         }
-        config.engine.optimizer &= config.maglev || config.turbofan;
-        if config.engine.optimizer && !config.turbofan {
-            config.notices.push("--no-turbofan has no effect without --no-maglev: there is one optimizer".into());
-        }
+        config.engine.optimizer &= config.engine.quick_budget || config.engine.full_budget;
         Ok(config)
     }
 

@@ -17,13 +17,14 @@ const HARNESS: &str = "harness.js";
 const PASSED: &str = "ok";
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
-const MODES: [(&str, &[&str]); 9] = [
+const MODES: [(&str, &[&str]); 10] = [
     ("default", &[]),
     ("jitless", &["--jitless"]),
     ("no-opt", &["--no-opt"]),
     ("always-sparkplug", &["--always-sparkplug"]),
     ("always-turbofan", &["--always-turbofan"]),
     ("jit-fuzzing", &["--jit-fuzzing"]),
+    ("quick-budget", &["--jit-fuzzing", "--no-turbofan"]),
     ("deopt-stress", &["--jit-fuzzing", "--deopt-every-n-times=7"]),
     ("gc-stress", &["--gc-stress", "--verify-heap"]),
     ("explain", &["explain", "--jit-fuzzing", "--gdbjit", "--html=/dev/null"]),

@@ -6,6 +6,9 @@ pub struct Options {
     pub jitless: bool,
     pub baseline: bool,
     pub optimizer: bool,
+    /// The optimizer's budgets, for warm code and for hot.
+    pub quick_budget: bool,
+    pub full_budget: bool,
     /// Compile a function's bytecode on its first call.
     pub lazy: bool,
     pub allow_natives: bool,
@@ -58,6 +61,8 @@ impl Default for Options {
             jitless: false,
             baseline: true,
             optimizer: true,
+            quick_budget: true,
+            full_budget: true,
             lazy: true,
             allow_natives: false,
             always_baseline: false,

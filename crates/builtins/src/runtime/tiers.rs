@@ -87,8 +87,9 @@ fn clear_function_feedback(vm: &mut Vm, args: Args) -> Js<Value> {
 fn get_optimization_status(vm: &mut Vm, args: Args) -> Js<Value> {
     let function = script_function(vm, args)?;
     let tier = match vm.compiled_tiers(function) {
-        (_, true) => OPTIMIZED | TOP_TIER,
-        (true, false) => BASELINE,
+        (_, Some(true)) => OPTIMIZED | TOP_TIER,
+        (_, Some(false)) => OPTIMIZED,
+        (true, None) => BASELINE,
         _ if function.bytecode().is_some() => INTERPRETED,
         _ => NOT_COMPILED,
     };

@@ -37,6 +37,12 @@ pub(super) fn define(stubs: &mut Stubs) {
         asm.jump(store);
     });
 
+    let probe_definitions = stubs.define_inner("DefineCache", |asm| {
+        asm.add(S2, KEY, isolate::DEFINITION_MARK as i32);
+        probe_cache(asm, isolate::STORE_CACHE, S2, miss);
+        asm.jump(store);
+    });
+
     for stub in [Stub::LoadIc, Stub::LoadIcWithReceiver, Stub::LoadMegamorphic] {
         stubs.define(stub, |asm| {
             if stub != Stub::LoadIcWithReceiver {
@@ -52,7 +58,7 @@ pub(super) fn define(stubs: &mut Stubs) {
         });
     }
     for (stub, entry, megamorphic) in
-        [(Stub::StoreIc, Entry::StoreMiss, probe_stores), (Stub::DefineIc, Entry::DefineMiss, miss)]
+        [(Stub::StoreIc, Entry::StoreMiss, probe_stores), (Stub::DefineIc, Entry::DefineMiss, probe_definitions)]
     {
         stubs.define(stub, |asm| {
             begin(asm, entry);
@@ -78,7 +84,7 @@ pub(super) fn define(stubs: &mut Stubs) {
     for (stub, entry, element, named, megamorphic) in [
         (Stub::KeyedLoadIc, Entry::KeyedLoadMiss, load_element, load, load_any),
         (Stub::KeyedStoreIc, Entry::KeyedStoreMiss, store_element, store, store_any),
-        (Stub::KeyedDefineIc, Entry::KeyedDefineMiss, store_element, store, miss),
+        (Stub::KeyedDefineIc, Entry::KeyedDefineMiss, store_element, store, probe_definitions),
     ] {
         stubs.define(stub, |asm| {
             if stub == Stub::KeyedLoadIc {
@@ -185,7 +191,19 @@ fn dispatch_on_key(asm: &mut Asm, element: Label, named: Label, megamorphic: Lab
     asm.sub(S2, S1, shape_word(Kind::InternedLatin1));
     asm.branch(below_eq(S2, shape_word(Kind::Symbol) - shape_word(Kind::InternedLatin1)), name);
     asm.sub(S2, S1, shape_word(Kind::ThinLatin1));
-    asm.branch(above(S2, JsString::WIDE_BIT as i32), miss);
+    let uninterned = asm.defer(move |asm| {
+        asm.branch(!is_string(KEY), miss);
+        asm.framed(|asm| {
+            let kept = [OBJECT, SITE, VALUE, SHAPE];
+            asm.push(&kept.map(Src::from));
+            asm.call_rust(Entry::InternKey);
+            asm.pop(&kept);
+        });
+        asm.mov(KEY, ACC);
+        asm.branch(any_bits(shape_of(KEY), JsString::INTERNED_BIT as i32), name);
+        asm.jump(miss);
+    });
+    asm.branch(above(S2, JsString::WIDE_BIT as i32), uninterned);
     asm.mov(KEY, field(KEY, JsString::HASH_FIELD));
     asm.bind(name);
     asm.when(ne(field(SITE, SiteRef::SIZE + SiteRef::WEAK), KEY), |asm| {

@@ -231,11 +231,28 @@ fn call_with_list(asm: &mut Asm) {
     });
     asm.branch(is_smi(list), slow);
     asm.mov(S0, shape_of(list));
-    asm.branch(shape_is(S0, Cond::Ne, Kind::Array), slow);
-    let kind_is = |kind: ElementsKind| eq(field(S0, Shape::ELEMENTS_KIND), kind as i32).byte();
-    asm.when(!kind_is(ElementsKind::Packed), |asm| asm.branch(!kind_is(ElementsKind::PackedSmi), slow));
+    let (kind, count) = (S3, S4);
+    asm.load(W8, kind, field(S0, Shape::ELEMENTS_KIND));
+    asm.branch(above(kind, ElementsKind::Holey as i32), slow);
+    asm.sub(TEMP, kind, ElementsKind::PackedDouble as i32);
+    asm.branch(below_eq(TEMP, 1), slow);
     asm.mov(store, field(list, Array::ELEMENTS));
-    asm.mov(ARGC, field(list, Array::LENGTH_VALUE));
+    asm.mov(count, field(list, Array::LENGTH_VALUE));
+    asm.rarely(shape_is(S0, Cond::Ne, Kind::Array), move |asm| {
+        // An arguments object starts with its `length`.
+        asm.branch(shape_is(S0, Cond::Ne, Kind::Arguments), slow);
+        asm.branch(shape_has(S0, ShapeFlags::GUARDED_ELEMENTS | ShapeFlags::DICTIONARY), slow);
+        asm.mov(S0, field(S0, Shape::DESCRIPTORS));
+        asm.branch(!is(field(S0, Descriptors::SIZE), names::LENGTH.value()), slow);
+        asm.mov(count, field(store, Sequence::COUNT));
+        asm.branch(ne(field(list, Arguments::SIZE), count), slow);
+    });
+    asm.when(any_bits(kind, ElementsKind::HoleySmi as i32), |asm| {
+        asm.shr(index, count, 1);
+        let element = asm.element(S0, store, index, 0, ElementsKind::Packed);
+        asm.count_down_loop(index, |asm| asm.branch(is(element, Value::HOLE), slow));
+    });
+    asm.mov(ARGC, count);
     asm.bind(ready);
 
     asm.shr(ARGC, ARGC, 1);

@@ -179,6 +179,7 @@ impl Builder<'_> {
         let size = bytecode.code().length();
         let limit = match self.inlined_bytes {
             spent if spent > INLINING_BUDGET * 2 => 0,
+            _ if self.request.effort != Effort::Full => TINY,
             spent if spent > INLINING_BUDGET || call.is_rare || self.graph[self.env.block].is_cold => TINY,
             _ if callers().any(|caller| caller == function) => SMALL,
             spent if spent > INLINING_BUDGET / 2 && self.loop_depth == 0 => SMALL,

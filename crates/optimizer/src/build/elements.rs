@@ -78,9 +78,7 @@ impl Builder<'_> {
         if flags & (keyed::ELEMENT | keyed::NAMED | keyed::SLOW) != keyed::ELEMENT || !self.may_speculate() {
             return Some(None);
         }
-        let shapes = self.shapes_for(object, site)?;
-        let has_views = shapes.iter().flatten().any(|shape| shape.elements_kind().is_typed());
-        Some(shapes.filter(|_| !has_views || self.protector(Protector::NoDetachedBuffer)))
+        self.shapes_for(object, site)
     }
 
     /// -0 is the index 0.
@@ -96,11 +94,20 @@ impl Builder<'_> {
         site.next().flags() & keyed::OUT_OF_BOUNDS != 0 || self.failures() > 0
     }
 
+    /// Zero if the buffer is detached.
     pub(super) fn typed_length(&mut self, view: NodeId) -> NodeId {
-        match self.constant_value(view) {
+        let length = match self.constant_value(view) {
             Some(view) => self.int_constant(View::unchecked(view).fast_length() as i32),
             None => self.load_as(Rep::Int, view, View::FAST_LENGTH, memory::NEVER, Range::LENGTH),
+        };
+        if self.protector(Protector::NoDetachedBuffer) {
+            return length;
         }
+        let buffer = self.load(view, View::BUFFER, memory::NEVER, Type::OTHER_OBJECT);
+        let flags = self.load_as(Rep::Int, buffer, ArrayBuffer::FLAGS, memory::SLOTS, Range::NATURAL);
+        let [zero, mask] = [0, ArrayBuffer::DETACHED as i32].map(|number| self.int_constant(number));
+        let is_detached = self.wrapping(masm::Op::And, flags, mask);
+        self.pure(Op::Select(Cond::Eq), &[is_detached, zero, length, zero], Range::LENGTH)
     }
 
     /// A view with no fast length may be resizable.

@@ -28,11 +28,10 @@ impl Builder<'_> {
             ArrayKeys | ArrayValues | ArrayEntries => self
                 .check_type(receiver, Type::OBJECT)
                 .map(|()| self.create_iterator(RealmSlot::ArrayIteratorShape, receiver, yields)),
-            TypedArrayKeys | TypedArrayValues | TypedArrayEntries if self.protector(Protector::NoDetachedBuffer) => {
-                self.check_kind(receiver, Kind::TypedArray)
-                    .and_then(|()| self.checked_typed_length(receiver))
-                    .map(|_| self.create_iterator(RealmSlot::ArrayIteratorShape, receiver, yields))
-            }
+            TypedArrayKeys | TypedArrayValues | TypedArrayEntries => self
+                .check_kind(receiver, Kind::TypedArray)
+                .and_then(|()| self.checked_typed_length(receiver))
+                .map(|_| self.create_iterator(RealmSlot::ArrayIteratorShape, receiver, yields)),
             MapKeys | MapValues | MapEntries => self.iterate_table(receiver, Kind::Map, yields),
             SetValues | SetEntries => self.iterate_table(receiver, Kind::Set, yields),
             StringIterate => self
@@ -120,7 +119,7 @@ impl Builder<'_> {
 
     fn next_element(&mut self, call: Call, shapes: &[Shape], yields: Yields) -> Option<Option<NodeId>> {
         let cases = group_by_family(shapes, false)?;
-        if !self.protector(Protector::NoPrototypeElements) || !self.protector(Protector::NoDetachedBuffer) {
+        if !self.protector(Protector::NoPrototypeElements) {
             return None;
         }
         let Some((list, index)) = self.open_iterator(call.receiver, Kind::ArrayIterator, yields) else {

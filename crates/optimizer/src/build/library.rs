@@ -53,7 +53,7 @@ impl Builder<'_> {
                 let answer = self.ask(Condition::Float(FloatCond::Lt), &[magnitude, infinity]);
                 self.boolean(answer)
             }),
-            (DataViewByteLength, []) if self.protector(Protector::NoDetachedBuffer) => {
+            (DataViewByteLength, []) => {
                 self.check_kind(receiver, Kind::DataView).and_then(|()| self.checked_typed_length(receiver))
             }
             (IsNaN, &[value]) => self.float(value).and_then(|number| self.test_number(number, false)),

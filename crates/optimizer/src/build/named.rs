@@ -267,9 +267,7 @@ impl Builder<'_> {
                 let holder = self.holder_of(holder, location);
                 self.load(holder, location.offset(), class_of(name.word()), Type::VALUE)
             }
-            Access::TypedArrayLength(_)
-                if object == receiver && self.may_guess() && self.protector(Protector::NoDetachedBuffer) =>
-            {
+            Access::TypedArrayLength(_) if object == receiver && self.may_guess() => {
                 self.checked_typed_length(object)?
             }
             Access::Accessor(getter) | Access::TypedArrayLength(getter) => {

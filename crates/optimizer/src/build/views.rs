@@ -17,7 +17,7 @@ impl Builder<'_> {
         let number = (intrinsic as usize).checked_sub(Intrinsic::GetInt8 as usize).filter(|&n| n < KINDS.len() * 2)?;
         let (kind, is_store) = (KINDS[number % KINDS.len()], number >= KINDS.len());
         let is_usable = call.arguments.len() > usize::from(is_store) && self.may_guess();
-        (is_usable && self.protector(Protector::NoDetachedBuffer)).then(|| self.access_view(kind, is_store, call))
+        is_usable.then(|| self.access_view(kind, is_store, call))
     }
 
     fn access_view(&mut self, kind: ElementsKind, is_store: bool, call: Call) -> Option<NodeId> {

@@ -5,7 +5,8 @@ mod nodes;
 mod notes;
 
 use cutaway_codegen::asm::*;
-use cutaway_layout::{Entry, Stub, frame, isolate};
+use cutaway_codegen::{CALL_COST, LOOP_COST};
+use cutaway_layout::{Entry, SharedFunction, Stub, frame, isolate};
 use cutaway_masm::Width::*;
 use cutaway_masm::regs::*;
 use cutaway_masm::{FReg, Label, Reg, Src};
@@ -110,6 +111,11 @@ impl Spot {
 impl<'a> Emitter<'a> {
     fn prologue(&mut self) {
         let (asm, size) = (&mut self.asm, self.allocation.frame_size);
+        if let Some(function) = self.graph.spends_budget_of {
+            let (budget, spent) =
+                (asm.fixed_field(function, SharedFunction::BUDGET), asm.defer(|asm| asm.jump_stub(Stub::CompileLazy)));
+            asm.count_down(budget, CALL_COST, spent);
+        }
         if self.graph.inherited_frame.is_none() {
             asm.enter_frame();
             asm.push(&[CALLEE.into(), ARGC.into()]);
@@ -188,6 +194,12 @@ impl<'a> Emitter<'a> {
                     self.move_all(plan.edge_moves.iter().filter_map(needed).collect());
                     if self.graph[successors[0]].is_loop_header && self.graph[successors[0]].predecessors[1] == block {
                         let header = self.label_of(successors[0]);
+                        if let Some(function) = self.graph.spends_budget_of {
+                            let (budget, spent) =
+                                (self.asm.fixed_field(function, SharedFunction::BUDGET), self.asm.label());
+                            self.asm.count_down(budget, LOOP_COST, spent);
+                            self.asm.bind(spent);
+                        }
                         self.asm.branch(!Asm::needs_interrupt(SP), header);
                         self.asm.call_rust_saving(Entry::Interrupt, &[0.into()]);
                     }

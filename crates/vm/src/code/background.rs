@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, SendError, Sender, TryRecvError, channel};
 use std::time::Instant;
 
 use cutaway_layout::{Dependency, SharedFunction, Value};
-use cutaway_optimizer::{Job, Optimized, Terms};
+use cutaway_optimizer::{Effort, Job, Optimized, Terms};
 
 use super::Registry;
 
@@ -13,6 +13,7 @@ use super::Registry;
 pub(crate) struct Order {
     pub function: SharedFunction,
     pub loop_header: Option<u32>,
+    pub effort: Effort,
     pub terms: Terms,
     pub started: Instant,
 }

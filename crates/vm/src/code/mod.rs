@@ -83,6 +83,13 @@ impl Registry {
         Some((optimized, optimized.deoptimizer.point_at((address - code.address()) as u32)))
     }
 
+    /// Lets code that has been replaced be freed once no frame runs it.
+    fn retire(&self, address: usize) {
+        if let Some(Compiled { tier: Tier::Optimized(optimized), .. }) = self.all.get(&address) {
+            optimized.is_discarded.set(true);
+        }
+    }
+
     fn running(&self) -> FxHashSet<usize> {
         Frame::all().filter_map(|frame| Some(self.containing(frame.resume_address())?.code.address())).collect()
     }

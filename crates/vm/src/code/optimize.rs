@@ -6,7 +6,7 @@ use std::time::Instant;
 use cutaway_bytecode::{Analysis, Decoded, Instruction, Offset, OperandKind};
 use cutaway_layout::feedback::{Lookup, SiteRef};
 use cutaway_layout::*;
-use cutaway_optimizer::{Isolate, Job, Optimized, Request, Terms};
+use cutaway_optimizer::{Effort, Isolate, Job, Optimized, Request, Terms};
 
 use super::background::Order;
 use super::{OptimizedCode, Tier};
@@ -161,7 +161,7 @@ impl Vm {
             let options = &vm.options;
             let is_repeatable = options.predictable || options.jit_fuzzing || options.describes_code();
             let stays_here = is_urgent || is_repeatable || job.size() < MIN_BACKGROUND_NODES;
-            let order = Order { function, loop_header, terms, started };
+            let order = Order { function, loop_header, effort: vm.effort_for(function), terms, started };
             vm.print_graph(&order, &job);
             if let Some((order, optimized)) =
                 if stays_here { Some((order, job.finish())) } else { vm.code.submit(order, job) }
@@ -176,6 +176,7 @@ impl Vm {
         let request = Request {
             closure,
             loop_header,
+            effort: self.effort_for(function),
             trusts_feedback: !options.always_optimize,
             is_thorough: self.function_data(function).tiers.deoptimizations > 0,
             stresses_guards: options.deopt_every_n_times > 0,
@@ -226,7 +227,8 @@ impl Vm {
         let is_traced = self.options.trace_opt || (self.options.trace_osr && order.loop_header.is_some());
         if is_traced && !order.function.has(FunctionFlags::BUILTIN) {
             let (elapsed, title) = (order.started.elapsed().as_secs_f64() * 1e3, self.code_title(order));
-            trace!("[completed optimizing {title}, {} bytes, took {elapsed:.3} ms]", optimized.bytes.len());
+            let effort = if order.effort == Effort::Full { "" } else { " quickly" };
+            trace!("[completed optimizing {title}{effort}, {} bytes, took {elapsed:.3} ms]", optimized.bytes.len());
             let mut seen = rustc_hash::FxHashSet::default();
             for &(callee, caller) in order.terms.inlined.iter().filter(|pair| seen.insert(**pair)) {
                 trace!("[inlined {} into {}]", self.name_and_place(callee), self.name_and_place(caller));
@@ -243,7 +245,7 @@ impl Vm {
         {
             trace!("--- Optimized code of {} ---\n{listing}", self.code_title(&order));
         }
-        let Order { function, loop_header, terms: Terms { constants, dependencies, .. }, .. } = order;
+        let Order { function, loop_header, effort, terms: Terms { constants, dependencies, .. }, .. } = order;
         let Optimized { bytes, deoptimizer, .. } = optimized;
         self.retain(function, &constants);
         let is_settled = self.function_data(function).tiers.deoptimizations >= PROMPT_DEOPTIMIZATIONS;
@@ -254,7 +256,7 @@ impl Vm {
             dependencies
                 .into_iter()
                 .for_each(|dependency| self.code.dependents.entry(dependency).or_default().push(address));
-            self.adopt_optimized(function, loop_header, address);
+            self.adopt_optimized(function, loop_header, effort, address);
         }
     }
 

@@ -1,9 +1,10 @@
 //! When a function moves up a tier. Calls and loop turns spend its budget; each time that runs out it takes a step:
-//! first feedback, then baseline code, then optimized code.
+//! first feedback, then baseline code, then quick optimized code, then the optimizer's best.
 
 use cutaway_bytecode::{Decoded, Instruction};
 use cutaway_codegen::{BaselineInput, CALL_COST, compile_baseline};
 use cutaway_layout::*;
+use cutaway_optimizer::Effort;
 
 use super::Tier;
 use super::link::{set_entry, stub_address};
@@ -20,6 +21,8 @@ const OPTIMIZER_BUDGET: u32 = 1600;
 const OPTIMIZER_BUDGET_PER_BYTE: u32 = 2;
 /// A larger function waits no longer, since each of its calls does much.
 const LARGE_BYTECODE: u32 = 2000;
+/// Of quick code.
+const FULL_OPTIMIZER_BUDGET: u32 = 16_000;
 /// Before a loop that is still running is compiled on its own, though the next call would run optimized.
 const LOOP_BUDGET: u32 = 600;
 /// Before a loop goes back to optimized code that it has left.
@@ -52,6 +55,9 @@ pub(crate) struct Tiers {
     pub(super) optimized: Option<usize>,
     /// By the offset of a loop's header.
     pub(super) loops: Vec<(u32, usize)>,
+    /// Whether it has earned the optimizer's full budget, and whether its code was made without that.
+    is_hot: bool,
+    has_quick_code: bool,
     is_past_baseline: bool,
     optimizes_on_next_call: bool,
     has_hot_loop: bool,
@@ -104,6 +110,10 @@ impl Vm {
             return Ok(());
         }
         self.ensure_bytecode(function)?;
+        if self.tiers(function).optimized.is_some() {
+            self.replace_quick_code(closure);
+            return Ok(());
+        }
         self.record(|recorder, vm| recorder.entering(vm, function));
         if function.feedback() == statics::COLD_FEEDBACK {
             self.set_budget(function, FEEDBACK_BUDGET);
@@ -125,6 +135,28 @@ impl Vm {
         }
         self.select_entry(function);
         Ok(())
+    }
+
+    /// Quick code has spent the function's budget.
+    fn replace_quick_code(&mut self, closure: Closure) {
+        let function = closure.shared();
+        self.tiers(function).is_hot = true;
+        self.install_finished();
+        if self.tiers(function).has_quick_code {
+            self.optimize(closure, None, self.options.allow_natives);
+        }
+        // The call goes on in the quick code until better is ready, so that must have budget for it.
+        let calls = if self.code.is_compiling(function) { POLLING_BUDGET } else { FULL_OPTIMIZER_BUDGET };
+        function.set_budget(calls * CALL_COST as u32);
+    }
+
+    pub(super) fn effort_for(&self, function: SharedFunction) -> Effort {
+        let options = &self.options;
+        match self.function_data(function).tiers.is_hot || options.always_optimize || !options.quick_budget {
+            _ if !options.full_budget => Effort::QuickForGood,
+            true => Effort::Full,
+            false => Effort::Quick,
+        }
     }
 
     fn select_entry(&mut self, function: SharedFunction) {
@@ -174,15 +206,31 @@ impl Vm {
         }
     }
 
-    pub(super) fn adopt_optimized(&mut self, function: SharedFunction, loop_header: Option<u32>, address: usize) {
-        match loop_header {
-            Some(header) => self.tiers(function).loops.push((header, address)),
-            None => self.tiers(function).optimized = Some(address),
-        }
-        self.select_entry(function);
+    pub(super) fn adopt_optimized(
+        &mut self,
+        function: SharedFunction,
+        loop_header: Option<u32>,
+        effort: Effort,
+        address: usize,
+    ) {
+        let tiers = self.tiers(function);
+        let Some(header) = loop_header else {
+            tiers.has_quick_code = effort != Effort::Full;
+            tiers.optimized.replace(address).inspect(|&replaced| self.code.retire(replaced));
+            if effort == Effort::Quick {
+                self.set_budget(function, FULL_OPTIMIZER_BUDGET);
+            }
+            return self.select_entry(function);
+        };
+        tiers.loops.push((header, address));
     }
 
+    /// With the full budget.
     pub fn optimize_on_next_call(&mut self, function: SharedFunction) {
+        self.tiers(function).is_hot = true;
+        if self.tiers(function).optimized.is_some() && self.tiers(function).has_quick_code {
+            function.set_budget(0);
+        }
         self.tiers(function).optimizes_on_next_call =
             self.may_optimize(function) && self.tiers(function).optimized.is_none();
         self.select_entry(function);
@@ -192,7 +240,7 @@ impl Vm {
     pub fn optimize_running_loop(&mut self, function: SharedFunction) {
         self.ensure_feedback(function);
         let tiers = self.tiers(function);
-        (tiers.is_past_baseline, tiers.has_hot_loop) = (true, true);
+        (tiers.is_past_baseline, tiers.has_hot_loop, tiers.is_hot) = (true, true, true);
         function.set_budget(0);
     }
 
@@ -204,10 +252,10 @@ impl Vm {
         self.divert_returns(&addresses);
     }
 
-    /// Whether the function has baseline code, and whether it has optimized code.
-    pub fn compiled_tiers(&self, function: SharedFunction) -> (bool, bool) {
+    /// Whether the function has baseline code, and whether it has optimized code and with the full budget.
+    pub fn compiled_tiers(&self, function: SharedFunction) -> (bool, Option<bool>) {
         let tiers = &self.function_data(function).tiers;
-        (tiers.baseline.is_some(), tiers.optimized.is_some())
+        (tiers.baseline.is_some(), tiers.optimized.map(|_| !tiers.has_quick_code))
     }
 
     pub(super) fn forget_optimized(&mut self, function: SharedFunction, address: usize) {

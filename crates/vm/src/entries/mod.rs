@@ -156,6 +156,10 @@ entries! {
     HasProperty(key: Value, target: Value) => vm.has_key(key, target);
     Flatten(string: JsString) => drop(vm.flatten(string));
     CharacterString(unit: u32) => vm.character_string(unit as u16);
+    InternKey(_target: Value, key: JsString) => match vm.string_key(key) {
+        crate::Key::Name(name) => name.value(),
+        crate::Key::Index(_) => key.value(),
+    };
     Substring(string: JsString, start: u32, end: u32) => vm.substring(string, start, end);
     NoteThrow(function: Value, offset: Value) => vm.roots.thrown_at = [function, offset];
     CodePointString(string: JsString, index: u32) => vm.code_point_string(string, index);

@@ -73,7 +73,7 @@ impl Vm {
     }
 
     fn cache_named(&mut self, site: SiteRef, target: Value, shape: Shape, name: Name, purpose: Use) {
-        if shape.has(ShapeFlags::DEPRECATED) || (purpose == Use::Define && is_megamorphic(site)) {
+        if shape.has(ShapeFlags::DEPRECATED) {
             return;
         }
         let lookup = match purpose {
@@ -91,12 +91,12 @@ impl Vm {
             shape.add_flags(ShapeFlags::OBSERVED);
         }
         // What a primitive inherits depends on the realm, which the shared cache does not know.
-        let may_share = purpose != Use::Define && (shape.kind() >= Kind::Object || self.realm_count == 1);
+        let may_share = shape.kind() >= Kind::Object || self.realm_count == 1;
         let before = self.options.trace_ic.then(|| CacheSnapshot::of(site, shape));
         if !self.remember(site, shape, handler, feedback::MAX_POLYMORPHISM) && may_share {
             let cache = if purpose == Use::Load { isolate::LOAD_CACHE } else { isolate::STORE_CACHE };
-            let entry = cache + isolate::cache_offset(shape.word(), name.word()) as i32;
-            isolate::set(entry, [shape.word(), name.word(), handler.word()]);
+            let key = name.word() + if purpose == Use::Define { isolate::DEFINITION_MARK } else { 0 };
+            isolate::set(cache + isolate::cache_offset(shape.word(), key) as i32, [shape.word(), key, handler.word()]);
         }
         before.and_then(|before| {
             self.record(|recorder, vm| recorder.trace_cache(vm, site, before, shape, Some((name, purpose))))
