@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 /// A word whose every byte is one.
-pub const ONES: u64 = u64::MAX / 255;
+const ONES: u64 = u64::MAX / 255;
+const LONG: usize = 2048;
 
 #[inline(always)]
 fn chunk_at<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
@@ -47,6 +48,7 @@ pub fn copy(to: &mut [u8], from: &[u8]) {
     let length = from.len();
     let to = &mut to[..length];
     match length {
+        LONG.. => copy_long(to, from),
         17.. => to.copy_from_slice(from),
         4.. => {
             let (last, inset) = (length - 4, length / 8 * 4);
@@ -63,6 +65,12 @@ pub fn copy(to: &mut [u8], from: &[u8]) {
     }
 }
 
+/// The C library would use one string instruction, which on some processors is many times slower when the two
+/// addresses differ by just over a multiple of the page size, as those of large buffers and large strings do.
+fn copy_long(to: &mut [u8], from: &[u8]) {
+    to.chunks_mut(LONG).zip(from.chunks(LONG)).for_each(|(to, from)| to.copy_from_slice(from));
+}
+
 #[inline(always)]
 pub fn equal(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len() && first_word(a) == first_word(b) && (a.len() <= 8 || a[8..] == b[8..])
@@ -71,6 +79,21 @@ pub fn equal(a: &[u8], b: &[u8]) -> bool {
 #[inline(always)]
 pub fn compare(a: &[u8], b: &[u8]) -> Ordering {
     first_word(a).swap_bytes().cmp(&first_word(b).swap_bytes()).then_with(|| a.cmp(b))
+}
+
+/// The index of the first item that passes a simple test. Whole chunks are tested without an early exit, so that the
+/// test is vectorized.
+#[inline(always)]
+pub fn position<T: Copy>(items: &[T], test: impl Fn(T) -> bool) -> Option<usize> {
+    let has_one = |chunk: &[T; 16]| chunk.iter().fold(false, |found, &item| found | test(item));
+    let skipped = items.as_chunks().0.iter().take_while(|chunk| !has_one(chunk)).count() * 16;
+    items[skipped..].iter().position(|&item| test(item)).map(|at| skipped + at)
+}
+
+/// The memory of 16-bit units.
+pub fn of_units(units: &[u16]) -> &[u8] {
+    // SAFETY: bytes need no alignment, and every value is one.
+    unsafe { std::slice::from_raw_parts(units.as_ptr().cast(), size_of_val(units)) }
 }
 
 #[cfg(test)]

@@ -163,6 +163,22 @@ impl Sequence {
     }
 }
 
+macro_rules! readable_tails {
+    ($($name:ident: $element:ty),*) => {$(
+        impl $name {
+            /// Lends the tail. `read` must not change the heap or allocate in it.
+            #[inline(always)]
+            pub fn with_tail<T>(self, read: impl FnOnce(&[$element]) -> T) -> T {
+                let (start, length) = (cage::pointer(self.offset() + Self::SIZE), self.length() as usize);
+                // SAFETY: the tail is aligned and has this many elements, and nothing changes or moves it meanwhile.
+                read(unsafe { std::slice::from_raw_parts(start, length) })
+            }
+        }
+    )*};
+}
+
+readable_tails!(BigInt: u64, FixedArray: Value, DoubleArray: f64, WeakPairs: [Value; 2]);
+
 macro_rules! tagged_tails {
     ($($name:ident),*) => {$(
         impl $name {
@@ -219,7 +235,12 @@ impl WeakPairs {
         self.set(index * 2 + 1, strong);
     }
 
+    pub fn live_count(self) -> u32 {
+        self.with_tail(|pairs| pairs.iter().map(|[weak, _]| weak.word() & 1).sum())
+    }
+
     /// The pairs whose weak slot holds an object.
+    #[inline]
     pub fn live(self) -> impl Iterator<Item = (Value, Value)> + Clone {
         (0..self.length()).map(move |index| self.pair(index)).filter(|pair| !pair.0.is_smi())
     }
@@ -269,16 +290,6 @@ impl BigInt {
         unsafe {
             std::ptr::copy_nonoverlapping(digits.as_ptr(), cage::pointer(self.offset() + Self::SIZE), digits.len())
         }
-    }
-
-    #[inline]
-    pub fn with_digits<T>(self, read: impl FnOnce(&[u64]) -> T) -> T {
-        // SAFETY: the tail is aligned and has this length, it never changes, and it is pinned until `keep_alive`.
-        let result = read(unsafe {
-            std::slice::from_raw_parts(cage::pointer(self.offset() + Self::SIZE), self.length() as usize)
-        });
-        cage::keep_alive(self.value());
-        result
     }
 
     #[inline]

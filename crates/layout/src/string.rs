@@ -63,7 +63,7 @@ macro_rules! with_units {
 }
 
 impl<'a> Units<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn len(self) -> usize {
         with_units!(self, units => units.len())
     }
@@ -73,7 +73,7 @@ impl<'a> Units<'a> {
         self.len() == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(self, index: usize) -> u16 {
         match self {
             Units::Latin1(units) => units[index].into(),
@@ -81,7 +81,7 @@ impl<'a> Units<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slice(self, range: std::ops::Range<usize>) -> Units<'a> {
         match self {
             Units::Latin1(units) => Units::Latin1(&units[range]),
@@ -103,7 +103,7 @@ impl<'a> Units<'a> {
     }
 
     /// Orders by code units.
-    #[inline]
+    #[inline(always)]
     pub fn compare(self, other: Units) -> std::cmp::Ordering {
         match (self, other) {
             (Units::Latin1(a), Units::Latin1(b)) => bytes::compare(a, b),
@@ -114,7 +114,7 @@ impl<'a> Units<'a> {
 }
 
 impl PartialEq for Units<'_> {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
             (Units::Latin1(a), Units::Latin1(b)) => bytes::equal(a, b),

@@ -60,13 +60,16 @@ impl Vm {
     }
 
     fn other_to_number(&mut self, value: Value) -> Js<f64> {
+        if let Some(text) = value.cast::<JsString>() {
+            return Ok(number::parse(self.flatten(text).units()));
+        }
         let primitive = self.to_primitive(value, Hint::Number)?;
         match primitive.kind() {
             Kind::HeapNumber => self.to_number(primitive),
             Kind::Oddball => Ok(Oddball::unchecked(primitive).number()),
             Kind::Symbol => self.type_error("Cannot convert a Symbol value to a number"),
             Kind::BigInt => self.type_error("Cannot convert a BigInt value to a number"),
-            _ => Ok(number::parse(self.flatten(JsString::unchecked(primitive)).units())),
+            _ => self.other_to_number(primitive),
         }
     }
 
@@ -166,6 +169,7 @@ impl Vm {
     }
 
     /// Where a primitive's properties come from. `None` for `undefined` and `null`.
+    #[inline]
     pub fn primitive_prototype(&self, primitive: Value) -> Option<Object> {
         (!primitive.is_nullish()).then(|| self.realm().object(prototype_slot(primitive.kind())))
     }

@@ -172,7 +172,7 @@ impl Vm {
 
     #[inline(always)]
     fn initialize<T: HeapType>(start: u32, shape: Shape, count: u32, size: u32) -> T {
-        let is_raw = shape.tail() as u8 >= Tail::Bytes as u8;
+        let is_raw = size == T::SIZE || shape.tail() as u8 >= Tail::Bytes as u8;
         cage::fill_slots(start, if is_raw { T::SIZE } else { size } / 4, Value::ZERO);
         cage::store_unrecorded(start, shape.value());
         cage::store_unrecorded(start + 4, Value::smi(count as i32));
@@ -263,9 +263,9 @@ impl Vm {
     pub fn add_weak_pair(&mut self, list: Option<WeakPairs>, weak: Value, strong: Value) -> WeakPairs {
         let is_unused = |list: WeakPairs, index: u32| list.pair(index).0 == Value::ZERO;
         let list = list.filter(|&list| is_unused(list, list.length() - 1)).unwrap_or_else(|| {
-            let live = || list.into_iter().flat_map(WeakPairs::live);
-            let larger = self.allocate_sequence::<WeakPairs>((live().count() as u32 * 2).max(1));
-            (0..).zip(live()).for_each(|(index, (weak, strong))| larger.set_pair(index, weak, strong));
+            let live = list.into_iter().flat_map(WeakPairs::live);
+            let larger = self.allocate_sequence::<WeakPairs>((list.map_or(0, WeakPairs::live_count) * 2).max(1));
+            (0..).zip(live).for_each(|(index, (weak, strong))| larger.set_pair(index, weak, strong));
             larger
         });
         // The unused places come last.

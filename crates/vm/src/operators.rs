@@ -132,6 +132,7 @@ impl Vm {
     pub fn compare(&mut self, a: Value, b: Value) -> Js<Option<Ordering>> {
         match a.cast().zip(b.cast()) {
             Some((a, b)) => Ok(Some(self.compare_strings(a, b))),
+            None if let Some((a, b)) = a.cast().zip(b.cast()) => Ok(Some(bigint::compare(a, b))),
             None => self.convert_and_compare(a, b),
         }
     }

@@ -41,7 +41,15 @@ pub(crate) fn line_starts(units: Units) -> impl Iterator<Item = u32> {
         0x0d => index + 1 == units.len() || units.at(index + 1) != 0x0a,
         unit => matches!(unit, 0x0a | 0x2028 | 0x2029),
     };
-    (0..units.len()).filter(ends_line).map(|end| end as u32 + 1)
+    let next_candidate = move |from: usize| {
+        let found = match units.slice(from..units.len()) {
+            Units::Latin1(rest) => bytes::position(rest, |unit| (unit == 0x0a) | (unit == 0x0d)),
+            Units::Utf16(rest) => bytes::position(rest, |unit| (unit == 0x0a) | (unit == 0x0d) | (unit | 1 == 0x2029)),
+        };
+        found.map(|offset| from + offset)
+    };
+    let candidates = std::iter::successors(next_candidate(0), move |&index| next_candidate(index + 1));
+    candidates.filter(ends_line).map(|end| end as u32 + 1)
 }
 
 fn validate_regexp(pattern: &[u16], flags: &[u16]) -> Result<(), String> {

@@ -1,6 +1,6 @@
 //! The insertion-ordered hash table behind dictionaries, `Map` and `Set`.
 
-use cutaway_layout::{BigInt, Details, JsString, Name, Object, Table, Value, isolate};
+use cutaway_layout::{BigInt, Details, JsString, Name, Object, Table, Value, cage, isolate};
 
 use crate::Vm;
 
@@ -51,6 +51,7 @@ impl Entry {
         self.table.slot(self.offset + Table::ENTRY_EXTRA)
     }
 
+    #[inline(always)]
     pub fn set_extra(self, extra: Value) {
         self.table.set_slot(self.offset + Table::ENTRY_EXTRA, extra);
     }
@@ -78,7 +79,7 @@ fn capacity(table: Table) -> u32 {
     table.mask() as u32 + 1
 }
 
-#[inline]
+#[inline(always)]
 pub fn find(table: Table, hash: u32, mut matches: impl FnMut(Entry) -> bool) -> Option<Entry> {
     let mut offset = table.get(hash & table.mask() as u32).word();
     while offset != 0 {
@@ -90,7 +91,7 @@ pub fn find(table: Table, hash: u32, mut matches: impl FnMut(Entry) -> bool) -> 
     None
 }
 
-#[inline]
+#[inline(always)]
 pub fn find_word(table: Table, key: impl Into<Value>) -> Option<Entry> {
     let key = key.into();
     find(table, Table::hash_word(key.word()), |entry| entry.key() == key)
@@ -141,7 +142,7 @@ fn hash_of(keys: Keys, key: Value, extra: Value) -> u32 {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn append(table: Table, keys: Keys, key: Value, value: Value, extra: Value) {
     let entry = Entry::at(table, table.used() as u32);
     let bucket = hash_of(keys, key, extra) & table.mask() as u32;
@@ -199,6 +200,14 @@ impl Vm {
         resized
     }
 
+    /// A copy of a collection's table, with the same gaps.
+    pub fn table_copy(&mut self, table: Table) -> Table {
+        let copy = self.allocate_sequence::<Table>(table.length());
+        let end = Entry::at(table, table.used() as u32).offset;
+        cage::copy_slots(table.offset() + Table::MASK, copy.offset() + Table::MASK, (end - Table::MASK) / 4);
+        copy
+    }
+
     /// The empty table that takes over from a collection's, with its cursors.
     #[must_use]
     pub fn table_cleared(&mut self, table: Table) -> Table {
@@ -209,7 +218,7 @@ impl Vm {
     }
 
     /// A key of a `Map` or `Set` in its one form, with zero for -0, and its hash as a Smi.
-    #[inline]
+    #[inline(always)]
     pub fn collection_key(&mut self, key: Value) -> (Value, Value) {
         let fold = |bits: u64| hash_seeded(hash_seeded((bits >> 32) as u32) ^ bits as u32);
         let (key, hash) = if key.is_smi() {
@@ -232,7 +241,7 @@ impl Vm {
     }
 
     /// Looks up the result of [`Vm::collection_key`].
-    #[inline]
+    #[inline(always)]
     pub fn collection_find(&mut self, table: Table, (key, hash): (Value, Value)) -> Option<Entry> {
         find(table, hash.word() >> 1, |entry| {
             entry.key() == key || (entry.extra() == hash && !key.is_smi() && self.same_value(entry.key(), key))

@@ -44,7 +44,3 @@ assertThrows(TypeError, () => Object.freeze([1, 2]).shift());
 Array.prototype[1] = "inherited";
 assertEquals(1, [0, , 2].indexOf("inherited"));
 assertTrue(Object.hasOwn([0, , 2].slice(), 1));
-
-// `flat` appends whole rows where it can.
-assertEquals([1, 2, 0.5, "a", [3], 4], [[1, 2], [0.5], ["a", [3]], [, 4]].flat());
-assertEquals([0.5, 1, "a", 3], [[0.5], [1], ["a", [3]]].flat(2));

@@ -54,3 +54,43 @@ assertEquals([1, 2], [...new Set([1, 2]).intersection(new Set([2, 3]))]);
 Set.prototype.has = has;
 Set.prototype.keys = () => [7].values();
 assertEquals([1, 7], [...new Set([1]).union(new Set([2]))]);
+
+// Indices come first, and one that a getter deletes is not visited.
+{
+  const object = { name: 1, 7: "seven", get 2() { return delete this[7]; }, 9: "nine" };
+  Object.defineProperty(object, 8, { value: "hidden" });
+  assertEquals(["2", "7", "9", "name"], Object.keys(object));
+  assertEquals([true, "nine", 1], Object.values(object));
+}
+
+// Code that took a field for constant must notice a write after the object has left its shape, on any branch of the tree.
+for (const last of ["x", "y", "z"]) {
+  const sibling = { first: 1, second: 2, [last + last]: 0 };
+  const object = { first: 1, second: 2, [last]: 3, doomed: 0 };
+  const read = new Function("o", "s", `return () => o.second + s.second // ${last}`)(object, sibling);
+  warm(read);
+  delete object.doomed;
+  object.second = 10;
+  assertEquals(12, read());
+  sibling.second = 20;
+  assertEquals(30, read());
+}
+
+// A field that the library has read may then come to hold a double.
+{
+  const handler = { size: 1 };
+  assertEquals(1, Reflect.get(handler, "size"));
+  handler.size = 1.5;
+  const before = Reflect.get(handler, "size");
+  handler.size = 2.5;
+  assertEquals([1.5, 2.5], [before, Reflect.get(handler, "size")]);
+}
+
+// A copy of a set keeps the order around its gaps.
+{
+  const original = new Set([1, 2, 3, 4]);
+  original.delete(1);
+  original.delete(3);
+  assertEquals([2, 4, 3], [...new Set(original).add(3)]);
+  assertEquals([2, 4], [...original]);
+}

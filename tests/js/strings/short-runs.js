@@ -42,3 +42,8 @@ assertEquals(0, "e\u0301".localeCompare("é"));
 assertEquals("a%20b%2F%C3%A9%F0%9F%99%82", encodeURIComponent("a b/é🙂"));
 assertEquals("東%2F é", decodeURI("東%2F%20%C3%A9"));
 assertEquals(" ".repeat(63) + "-x", "x".padStart(2, "-").padStart(65));
+
+// In wide text, a match of bytes that straddles two units is none.
+assertEquals(41, ("\u0102".repeat(40) + "\u0300\u0102\u0103").indexOf("\u0102\u0103"));
+assertEquals(-1, ("\u0101 ".repeat(20) + "\u0100\u0201\u0002").indexOf("\u0101\u0202"));
+assertEquals(43, ("\u0101 ".repeat(20) + "\u0100\u0201\u0002\u0101\u0202").indexOf("\u0101\u0202"));

@@ -14,6 +14,11 @@ pub(super) fn part(vm: &mut Vm, this: ArrayLike, constructor: Option<Value>, sta
     if let Some(store) = Store::readable(vm, this.object, start + count).filter(|_| constructor.is_none()) {
         return Ok(store.slice(vm, start as u32, count as u32)?.value());
     }
+    if let Some(all) = vm.plain_arguments(this.object.value()).filter(|all| start + count <= all.length().into()) {
+        return Ok(vm
+            .array_of_kind(ElementsKind::Packed, (start as u32..(start + count) as u32).map(|index| all.get(index)))
+            .value());
+    }
     let result = species::create(vm, constructor, count)?;
     this.copy_to(vm, start, result, 0, count)?;
     set_length(vm, result, count)?;
@@ -107,16 +112,26 @@ fn tabulate(vm: &mut Vm, length: u64, mut element: impl FnMut(&mut Vm, u64) -> J
 
 /// A packed array of the elements, with `undefined` for holes.
 pub(super) fn packed(vm: &mut Vm, source: ArrayLike) -> Js<Value> {
-    match Store::readable(vm, source.object, source.length).filter(|store| !store.kind.is_holey()) {
-        Some(store) => Ok(store.slice(vm, 0, source.length as u32)?.value()),
+    match copy_if_packed(vm, source)? {
+        Some(copy) => Ok(copy.value()),
         None => tabulate(vm, source.length, |vm, index| source.get(vm, index)),
     }
+}
+
+/// A new array of the elements, if they can be read directly and none is missing.
+fn copy_if_packed(vm: &mut Vm, source: ArrayLike) -> Js<Option<Array>> {
+    let store = Store::readable(vm, source.object, source.length).filter(|store| !store.kind.is_holey());
+    store.map(|store| store.slice(vm, 0, source.length as u32)).transpose()
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.toreversed>
 #[builtin("Array.prototype.toReversed")]
 fn to_reversed(vm: &mut Vm, args: Args) -> Js<Value> {
     let this = ArrayLike::receiver(vm, args.this(), "toReversed")?;
+    if let Some(copy) = copy_if_packed(vm, this)? {
+        Store::of(*copy).reverse(copy.length());
+        return Ok(copy.value());
+    }
     tabulate(vm, this.length, |vm, index| this.get(vm, this.length - 1 - index))
 }
 
@@ -125,6 +140,9 @@ fn to_reversed(vm: &mut Vm, args: Args) -> Js<Value> {
 fn to_spliced(vm: &mut Vm, args: Args) -> Js<Value> {
     let this = ArrayLike::receiver(vm, args.this(), "toSpliced")?;
     let (start, removed, length) = mutate::splice_range(vm, args, this.length)?;
+    if let Some(copy) = copy_if_packed(vm, this)? {
+        return store::replace(vm, copy, start as u32, removed as u32, args.from(2)).map(|()| copy.value());
+    }
     let added = args.from(2).len() as u64;
     tabulate(vm, length, |vm, index| match index.checked_sub(start) {
         None => this.get(vm, index),
@@ -141,6 +159,9 @@ fn with(vm: &mut Vm, args: Args) -> Js<Value> {
     let Some(replaced) = absolute_index(relative, this.length) else {
         return vm.range_error(format_args!("Invalid index : {}", cutaway_vm::number::format(relative)));
     };
+    if let Some(copy) = copy_if_packed(vm, this)? {
+        return store::replace(vm, copy, replaced as u32, 1, [args.at(1)].into_iter()).map(|()| copy.value());
+    }
     tabulate(vm, this.length, |vm, index| if index == replaced { Ok(args.at(1)) } else { this.get(vm, index) })
 }
 

@@ -28,15 +28,15 @@ impl ArrayLike {
         ArrayLike::new(vm, object.value())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(self, vm: &mut Vm, index: u64) -> Js<Value> {
-        match self.own_fast_element(vm, index)? {
-            Some(value) => Ok(value),
-            None => {
-                let key = vm.index_key(index);
-                vm.get(self.object, key)
-            }
-        }
+        self.own_fast_element(vm, index)?.map_or_else(|| self.look_up(vm, index), Ok)
+    }
+
+    #[inline(never)]
+    fn look_up(self, vm: &mut Vm, index: u64) -> Js<Value> {
+        let key = vm.index_key(index);
+        vm.get(self.object, key)
     }
 
     /// HasProperty, then Get.

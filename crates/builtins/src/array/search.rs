@@ -47,6 +47,17 @@ impl Search {
         }
     }
 
+    /// [`Search::find`] for a test that can be vectorized. The range is within the items, or empty.
+    #[inline(always)]
+    fn find_among<T: Copy>(self, items: &[T], range: Range<u64>, test: impl Fn(T) -> bool) -> Option<u64> {
+        let items = items.get(range.start as usize..range.end as usize)?;
+        let found = match self {
+            Search::LastIndexOf => items.iter().rposition(|&item| test(item)),
+            _ => bytes::position(items, test),
+        };
+        found.map(|offset| range.start + offset as u64)
+    }
+
     #[inline]
     fn in_store(self, vm: &mut Vm, store: Store, range: Range<u64>, wanted: Value) -> Option<u64> {
         let finds_holes = self == Search::Includes && wanted.is_undefined();
@@ -54,6 +65,10 @@ impl Search {
         let is_wanted = |number: f64, wanted: f64| number == wanted || (finds_nan && number.is_nan());
         let at = |index: u64| store.values().get(index as u32);
         match (store.doubles(), wanted.as_number()) {
+            // A hole is a NaN, so it equals nothing. An empty store is not one of doubles.
+            (Some(doubles), Some(wanted)) if !finds_nan && !range.is_empty() => {
+                doubles.with_tail(|all| self.find_among(all, range, |number| number == wanted))
+            }
             (Some(doubles), Some(wanted)) => {
                 self.find(range, |index| doubles.get(index as u32).is_some_and(|number| is_wanted(number, wanted)))
             }
@@ -61,16 +76,17 @@ impl Search {
             (Some(_), None) => None,
             (None, Some(wanted)) if store.kind.is_smi() => {
                 let wanted = Value::smi_from_f64(wanted + 0.0)?;
-                self.find(range, |index| at(index) == wanted)
+                store.values().with_tail(|all| self.find_among(all, range, |value| value == wanted))
             }
             (None, Some(wanted)) => {
                 self.find(range, |index| at(index).as_number().is_some_and(|number| is_wanted(number, wanted)))
             }
             _ if finds_holes => self.find(range, |index| at(index).is_hole() || at(index).is_undefined()),
-            _ if wanted.is_string() || wanted.is::<BigInt>() => {
-                self.find(range, |index| vm.strict_equals(at(index), wanted))
+            _ if let Some(wanted) = wanted.cast::<JsString>() => {
+                self.find(range, |index| at(index).cast().is_some_and(|string| vm.strings_equal(string, wanted)))
             }
-            _ => self.find(range, |index| at(index) == wanted),
+            _ if wanted.is::<BigInt>() => self.find(range, |index| vm.strict_equals(at(index), wanted)),
+            _ => store.values().with_tail(|all| self.find_among(all, range, |value| value == wanted)),
         }
     }
 

@@ -4,7 +4,7 @@ use cutaway_layout::*;
 use cutaway_vm::{Js, Vm, narrowest_kind};
 
 /// Removing from the front of a shorter array moves the rest, which keeps the capacity.
-const MIN_TRIMMED_LENGTH: u32 = 128;
+const MIN_TRIMMED_LENGTH: u32 = 64;
 
 /// Fast elements whose holes stand for missing properties. It is good until JavaScript runs.
 #[derive(Clone, Copy)]
@@ -40,7 +40,7 @@ pub(crate) fn writable(vm: &Vm, object: Object, length: u64) -> Option<Array> {
 
 impl Store {
     /// For an object whose elements are fast.
-    #[inline]
+    #[inline(always)]
     pub fn of(object: Object) -> Store {
         Store { slots: object.element_store(), kind: object.shape().elements_kind() }
     }
@@ -109,6 +109,7 @@ impl Store {
         }
     }
 
+    #[inline(always)]
     pub fn fill(self, start: u32, end: u32, value: Value) {
         match self.doubles() {
             Some(doubles) => {
@@ -123,7 +124,7 @@ impl Store {
     }
 
     /// This kind holds what the source's does. The two may be one store.
-    #[inline]
+    #[inline(always)]
     pub fn copy_from(self, vm: &mut Vm, to: u32, source: Store, from: u32, count: u32) {
         if self.kind.is_double() != source.kind.is_double() {
             (0..count).for_each(|index| self.set(to + index, source.get(vm, from + index)));
@@ -182,8 +183,10 @@ pub(super) fn replace(
 ) -> Js<()> {
     let (length, added) = (array.length(), items.len() as u32);
     let (new_length, rest) = (length - removed + added, length - start - removed);
-    vm.widen_elements(*array, narrowest_kind(array.shape().elements_kind(), items.clone()));
-    vm.reserve_elements(*array, new_length)?;
+    if added > 0 {
+        vm.widen_elements(*array, narrowest_kind(array.shape().elements_kind(), items.clone()));
+        vm.reserve_elements(*array, new_length)?;
+    }
     let store = Store::of(*array);
     if added < removed && rest >= MIN_TRIMMED_LENGTH && start < rest {
         store.copy_from(vm, removed - added, store, 0, start);

@@ -2,7 +2,7 @@
 
 use cutaway_layout::*;
 use cutaway_macros::builtin;
-use cutaway_vm::buffer::{Span, decode, element_kind, holds_bigints, view_length};
+use cutaway_vm::buffer::{Span, decode, element_kind, encode, holds_bigints, holds_floats, view_length};
 use cutaway_vm::{Args, Js, Vm};
 
 use super::construct::{set_from, view_on};
@@ -99,7 +99,13 @@ fn search(vm: &mut Vm, args: Args, method: &str, search: Search) -> Js<Value> {
     } else if let Some(wanted) = wanted.as_number().filter(|_| !holds_bigints(kind)) {
         let (span, finds_nan) = (vm.span(view), wanted.is_nan() && search == Search::Includes);
         let is_wanted = |number: f64| number == wanted || (finds_nan && number.is_nan());
-        search.find(present, |index| is_wanted(decode(kind, span.get(index))))
+        // Only zero and NaN have more than one encoding.
+        let bits = encode(kind, wanted) & (u64::MAX >> (64 - (8 << kind.size_shift())));
+        match wanted.is_nan() || (wanted == 0.0 && holds_floats(kind)) {
+            true => search.find(present, |index| is_wanted(decode(kind, span.get(index)))),
+            false if decode(kind, bits) != wanted => None,
+            false => search.find(present, |index| span.get(index) == bits),
+        }
     } else if wanted.is::<BigInt>() && holds_bigints(kind) {
         let bits = vm.to_element_bits(kind, wanted)?;
         let stored = vm.element_from_bits(kind, bits);

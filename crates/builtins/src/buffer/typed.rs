@@ -26,22 +26,22 @@ pub(super) fn cast(value: Value) -> Option<View> {
     (value.kind() == Kind::TypedArray).then(|| View::unchecked(value))
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn require(vm: &mut Vm, value: Value) -> Js<View> {
     cast(value).map_or_else(|| vm.type_error("this is not a typed array."), Ok)
 }
 
 /// ValidateTypedArray: the array and its length.
-#[inline]
+#[inline(always)]
 pub(crate) fn validate(vm: &mut Vm, value: Value, method: impl Display) -> Js<(View, u64)> {
     let view = require(vm, value)?;
     view_length(view).map_or_else(|| detached(vm, method), |length| Ok((view, length)))
 }
 
 /// [`validate`] for a method of the prototype.
-#[inline]
+#[inline(always)]
 pub(super) fn receiver(vm: &mut Vm, this: Value, method: impl Display) -> Js<(View, u64)> {
-    validate(vm, this, format_args!("%TypedArray%.prototype.{method}"))
+    validate(vm, this, std::fmt::from_fn(move |out| write!(out, "%TypedArray%.prototype.{method}")))
 }
 
 #[runtime(ValidateTypedArray)]

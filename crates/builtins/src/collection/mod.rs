@@ -98,9 +98,7 @@ fn construct(vm: &mut Vm, args: Args, kind: Kind, adder: Name) -> Js<Value> {
 /// Gives a new collection the entries of another.
 fn copy_into(vm: &mut Vm, target: Collection, source: Collection) -> Js<()> {
     vm.reserve(source.table().size() as usize)?;
-    let empty = vm.create_table(source.table().live() as u32);
-    let add = |table, entry: Entry| vm.table_add(table, Keys::Values, entry.key(), entry.value(), entry.extra());
-    target.set_table(table::entries(source.table()).fold(empty, add));
+    target.set_table(vm.table_copy(source.table()));
     Ok(())
 }
 

@@ -14,11 +14,6 @@ pub(super) trait Unit: Copy + Into<u16> {
     fn plain_length(text: &[Self]) -> usize;
 }
 
-#[inline]
-fn is_plain(unit: u16) -> bool {
-    !matches!(unit, 0..0x20 | 0x22 | 0x5c | 0xd800..=0xdfff)
-}
-
 impl Unit for u8 {
     #[inline]
     fn units(text: &[u8]) -> Units<'_> {
@@ -45,16 +40,7 @@ fn plain_in_word(text: &[u8]) -> usize {
 }
 
 fn long_plain_length(text: &[u8]) -> usize {
-    // Whole chunks are tested without an early exit, so that the test is vectorized.
-    let is_special = |byte: u8| (byte < 0x20) | (byte == b'"') | (byte == b'\\');
-    let is_plain = |chunk: &&[u8; 32]| !chunk.iter().fold(false, |found, &byte| found | is_special(byte));
-    let mut length = text.as_chunks().0.iter().take_while(is_plain).count() * 32;
-    loop {
-        match plain_in_word(&text[length..]) {
-            8 => length += 8,
-            rest => return length + rest,
-        }
-    }
+    bytes::position(text, |byte| (byte < 0x20) | (byte == b'"') | (byte == b'\\')).unwrap_or(text.len())
 }
 
 impl Unit for u16 {
@@ -65,6 +51,7 @@ impl Unit for u16 {
 
     #[inline]
     fn plain_length(text: &[u16]) -> usize {
-        text.iter().take_while(|&&unit| is_plain(unit)).count()
+        let is_special = |unit: u16| (unit < 0x20) | (unit == 0x22) | (unit == 0x5c) | (unit & 0xf800 == 0xd800);
+        bytes::position(text, is_special).unwrap_or(text.len())
     }
 }

@@ -31,6 +31,14 @@ impl Decimal {
     }
 
     fn rounded(magnitude: f64, count: usize) -> Decimal {
+        // The logarithm may be off by one, which the number of digits shows unless they are a power of ten.
+        let exponent = magnitude.log10().floor().max(-400.0) as i32;
+        let digits = u32::try_from(count as i32 - 1 - exponent).ok().and_then(|places| scaled(magnitude, places));
+        if let Some(digits) =
+            digits.filter(|&digits| digits > 1 && [digits - 1, digits].map(u64::ilog10) == [count as u32 - 1; 2])
+        {
+            return Decimal { digits: itoa::Buffer::new().format(digits).into(), exponent };
+        }
         let mut decimal = Decimal::read(&format!("{magnitude:.count$e}"));
         // That last digit was itself rounded, so a 5 does not tell which side of the half the number is on.
         if decimal.digits.ends_with('5') {

@@ -170,7 +170,7 @@ fn map_enumerable(vm: &mut Vm, value: Value, item: impl Fn(&mut Vm, Key, Value) 
         let item = item(vm, key, value);
         items.push(vm, item)
     })?;
-    Ok(vm.array_from_list(items).value())
+    Ok(vm.array_with_store(ElementsKind::Packed, items.store().value(), items.len()).value())
 }
 
 /// <https://tc39.es/ecma262/#sec-object.entries>

@@ -124,6 +124,7 @@ fn builtin_exec(vm: &mut Vm, regexp: RegExp, subject: JsString) -> Js<Value> {
 }
 
 /// <https://tc39.es/ecma262/#sec-regexpexec>
+#[inline]
 pub(super) fn regexp_exec(vm: &mut Vm, object: Object, subject: JsString) -> Js<Option<Object>> {
     let exec = if pristine(vm, object).is_some() { Value::UNDEFINED } else { vm.get(object, names::EXEC)? };
     vm.poll()?;

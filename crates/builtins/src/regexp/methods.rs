@@ -10,6 +10,7 @@ use super::{Captures, flags_in, flags_text, legacy, observed_flags, pristine, th
 use crate::string::replace::Match;
 
 /// Takes over a list that has no holes.
+#[inline]
 pub(crate) fn array_of_strings(vm: &mut Vm, list: List) -> Value {
     vm.array_with_store(ElementsKind::Packed, list.store().value(), list.len()).into()
 }
@@ -85,7 +86,7 @@ pub(crate) fn split(vm: &mut Vm, object: Object, subject: Value, limit: Value) -
         }
         None => split_observably(vm, object, subject, limit)?,
     };
-    Ok(vm.array_from_list(pieces).into())
+    Ok(array_of_strings(vm, pieces))
 }
 
 /// One search that is not sticky stands for the specification's sticky search at each place.

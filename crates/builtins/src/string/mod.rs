@@ -112,6 +112,9 @@ fn from_code_point(vm: &mut Vm, args: Args) -> Js<Value> {
             let text = vm.describe(code);
             return vm.range_error(format_args!("Invalid code point {text}"));
         }
+        if args.len() == 1 && number < 65536.0 {
+            return Ok(vm.character_string(number as u16).into());
+        }
         out.push_code_point(number as u32);
     }
     Ok(out.finish(vm)?.into())

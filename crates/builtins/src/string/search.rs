@@ -1,6 +1,6 @@
 //! Finding one string in another, in time linear in their lengths.
 
-use cutaway_layout::{Units, bytes, with_units};
+use cutaway_layout::{Units, bytes};
 use memchr::memmem;
 
 /// How many false starts a plain scan may make before a search that needs preparing takes over.
@@ -33,12 +33,7 @@ fn find_unit(text: Units, unit: u16) -> Option<usize> {
             }
             memchr::memchr(byte, &text[NEAR..]).map(|at| NEAR + at)
         }
-        Units::Utf16(text) => {
-            // Whole chunks are tested without an early exit, so that the test is vectorized.
-            let has_unit = |chunk: &[u16; 16]| chunk.iter().fold(false, |found, &other| found | (other == unit));
-            let skipped = text.as_chunks().0.iter().take_while(|chunk| !has_unit(chunk)).count() * 16;
-            text[skipped..].iter().position(|&other| other == unit).map(|at| skipped + at)
-        }
+        Units::Utf16(text) => bytes::position(text, |other| other == unit),
     }
 }
 
@@ -54,14 +49,18 @@ fn find_long(text: Units, pattern: Units) -> Option<usize> {
     }
     let found = match (text.slice(at..text.len()), pattern) {
         (Units::Latin1(text), Units::Latin1(pattern)) => memmem::find(text, pattern),
-        (text, _) => with_units!(text, text => end_of_first(text.iter().map(|&unit| widen(unit)), pattern.iter()))
-            .map(|end| end - pattern.len()),
+        (Units::Utf16(wide), _) => {
+            let found = memmem::find(bytes::of_units(wide), bytes::of_units(&Vec::from_iter(pattern.iter())))?;
+            // The bytes may have matched across the units' edges.
+            if found % 2 == 0 { Some(found / 2) } else { start_of_first(Units::Utf16(wide), pattern) }
+        }
+        (text, _) => start_of_first(text, pattern),
     };
     found.map(|found| at + found)
 }
 
-fn widen(unit: impl Into<u16>) -> u16 {
-    unit.into()
+fn start_of_first(text: Units, pattern: Units) -> Option<usize> {
+    end_of_first(text.iter(), pattern.iter()).map(|end| end - pattern.len())
 }
 
 /// The last place at or before `from` where the pattern is.

@@ -1,9 +1,10 @@
 //! BigInt arithmetic and conversions.
 //!
-//! Operands that fit are worked on in 128 bits. Others are copied to `dashu`'s integers and back. A result's size is
+//! Operands that fit are worked on in 128 bits, and those of a few words on the stack. Others are copied to `dashu`'s integers and back. A result's size is
 //! checked before it is computed, and long operations are split so that they poll for interrupts.
 
 mod long;
+mod words;
 
 use std::cmp::Ordering;
 
@@ -11,6 +12,7 @@ use cutaway_layout::{BigInt, JsString, Units, Value};
 use dashu_int::ops::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, Sign, UBig};
 
+use self::words::Signed;
 use crate::{Hint, Js, Operator, Vm, number};
 
 const MAX_BITS: u64 = 1 << 30;
@@ -18,7 +20,7 @@ const MAX_BITS: u64 = 1 << 30;
 const CONVERSION_CHUNK: usize = 1 << 18;
 
 fn to_integer(big: BigInt) -> IBig {
-    IBig::from_parts(big.is_negative().into(), big.with_digits(UBig::from_words))
+    IBig::from_parts(big.is_negative().into(), big.with_tail(UBig::from_words))
 }
 
 #[inline(always)]
@@ -49,9 +51,10 @@ pub fn low_bits(big: BigInt) -> u64 {
     if big.is_negative() { low.wrapping_neg() } else { low }
 }
 
+#[inline]
 pub fn compare(a: BigInt, b: BigInt) -> Ordering {
     b.is_negative().cmp(&a.is_negative()).then_with(|| {
-        let magnitudes = a.length().cmp(&b.length()).then_with(|| a.digits().rev().cmp(b.digits().rev()));
+        let magnitudes = a.with_tail(|a| b.with_tail(|b| words::compare(a, b)));
         if a.is_negative() { magnitudes.reverse() } else { magnitudes }
     })
 }
@@ -68,6 +71,9 @@ pub fn compare_number(big: BigInt, number: f64) -> Option<Ordering> {
 
 /// The nearest double.
 pub fn to_f64(big: BigInt) -> f64 {
+    if let Some(small) = to_small(big).and_then(|small| i64::try_from(small).ok()) {
+        return small as f64;
+    }
     let mut digits = big.digits().rev();
     let high = digits.by_ref().take(2).fold(0, |high: u128, digit| high << 64 | u128::from(digit));
     let scale = libm::scalbn(1.0, digits.len() as i32 * 64);
@@ -146,7 +152,7 @@ impl Vm {
 
     /// The specification's NumberToBigInt.
     pub fn bigint_from_f64(&mut self, number: f64) -> Js<BigInt> {
-        if f64::from(number as i32) == number {
+        if number as i64 as f64 == number && number.abs() < 9e18 {
             return Ok(self.bigint_from_i64(number as i64));
         }
         if number.fract() != 0.0 {
@@ -169,7 +175,22 @@ impl Vm {
         {
             return Ok(self.bigint_from_i128(result).into());
         }
-        self.long_binary(operator, a, b)
+        let result = match words::scratch_length(a.length().max(b.length()) as usize) {
+            ..=24 => self.binary_in(&mut [0; 24], operator, a, b),
+            25..=72 => self.binary_in(&mut [0; 72], operator, a, b),
+            _ => None,
+        };
+        result.map_or_else(|| self.long_binary(operator, a, b), Ok)
+    }
+
+    fn binary_in(&mut self, scratch: &mut [u64], operator: Operator, a: BigInt, b: BigInt) -> Option<Value> {
+        let result = a.with_tail(|left| {
+            b.with_tail(|right| {
+                let left = Signed { is_negative: a.is_negative(), words: left };
+                words::binary(operator, left, Signed { is_negative: b.is_negative(), words: right }, scratch)
+            })
+        })?;
+        Some(self.allocate_bigint(result.is_negative, result.words).value())
     }
 
     #[inline(never)]

@@ -48,15 +48,18 @@ pub fn byte_length(buffer: ArrayBuffer) -> u64 {
 }
 
 /// A `DataView` counts as a view of bytes.
-#[inline]
+#[inline(always)]
 pub fn element_kind(view: View) -> ElementsKind {
     if view.kind() == Kind::TypedArray { view.shape().elements_kind() } else { ElementsKind::Uint8 }
 }
 
 /// The number of elements, or `None` if the buffer is detached or has become too short.
-#[inline]
+#[inline(always)]
 pub fn view_length(view: View) -> Option<u64> {
     let buffer = Some(view.buffer()).filter(|&buffer| !is_detached(buffer))?;
+    if view.fast_length() != 0 {
+        return Some(view.fast_length().into());
+    }
     let room = byte_length(buffer).checked_sub(view.byte_offset())? >> element_kind(view).size_shift();
     match view.fixed_length() {
         View::TRACKS_LENGTH => Some(room),
@@ -211,14 +214,14 @@ impl Vm {
     }
 
     /// A view's elements, or none if it is out of bounds.
-    #[inline]
+    #[inline(always)]
     pub fn span(&self, view: View) -> Span<'_> {
         // SAFETY: `view_length` checks that the elements are in the buffer, and `create_view` their alignment.
         unsafe { Span::new(self, view.data(), view_length(view).unwrap_or(0), element_kind(view)) }
     }
 
     /// TypedArrayGetElement, with `None` for an index that is out of range.
-    #[inline]
+    #[inline(always)]
     pub fn typed_element(&mut self, view: View, index: u64) -> Option<Value> {
         let span = self.span(view);
         let (kind, bits) = (span.kind(), (index < span.len()).then(|| span.get(index))?);

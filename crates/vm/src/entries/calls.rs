@@ -56,26 +56,29 @@ impl Vm {
 
     /// The elements of an array-like object. The result may be the object's own store, so it must be read at once.
     pub(super) fn list_arguments(&mut self, list: Value) -> Js<FixedArray> {
-        if let Some(arguments) = list.cast::<Arguments>() {
-            let (realm, store) = (self.realm(), FixedArray::unchecked(arguments.elements()));
-            let initial_shapes =
-                [RealmSlot::SloppyArgumentsShape, RealmSlot::StrictArgumentsShape].map(|slot| realm.shape_at(slot));
-            if initial_shapes.contains(&without_variant(list.shape()))
-                && list.shape().elements_kind().is_fast()
-                && arguments.slot(Arguments::SIZE) == Value::smi(store.count())
-                && !store.iter().any(Value::is_hole)
-            {
-                // Nothing reads an aliased element but through its alias, so the store may as well be up to date.
-                if let (Some(context), Some(aliases)) = (arguments.context(), arguments.aliases()) {
-                    let slots = (0..store.length())
-                        .zip(aliases.iter())
-                        .filter_map(|(index, slot)| Some((index, slot.as_smi()?)));
-                    slots.for_each(|(index, slot)| store.set(index, context.get(slot as u32)));
-                }
-                return Ok(store);
-            }
+        match self.plain_arguments(list) {
+            Some(store) => Ok(store),
+            None => Ok(self.list_from_array_like(list)?.into_fixed_array(self)),
         }
-        Ok(self.list_from_array_like(list)?.into_fixed_array(self))
+    }
+
+    /// The store of an arguments object that has its first length and all its elements. It must be read at once.
+    pub fn plain_arguments(&mut self, list: Value) -> Option<FixedArray> {
+        let (arguments, realm) = (list.cast::<Arguments>()?, self.realm());
+        let store = FixedArray::unchecked(arguments.elements());
+        let initial_shapes =
+            [RealmSlot::SloppyArgumentsShape, RealmSlot::StrictArgumentsShape].map(|slot| realm.shape_at(slot));
+        let is_plain = initial_shapes.contains(&without_variant(list.shape()))
+            && list.shape().elements_kind().is_fast()
+            && arguments.slot(Arguments::SIZE) == Value::smi(store.count())
+            && !store.iter().any(Value::is_hole);
+        // Nothing reads an aliased element but through its alias, so the store may as well be up to date.
+        if let (true, Some(context), Some(aliases)) = (is_plain, arguments.context(), arguments.aliases()) {
+            let slots =
+                (0..store.length()).zip(aliases.iter()).filter_map(|(index, slot)| Some((index, slot.as_smi()?)));
+            slots.for_each(|(index, slot)| store.set(index, context.get(slot as u32)));
+        }
+        is_plain.then_some(store)
     }
 
     pub(super) fn arguments_of_running_function(&mut self, kind: ArgumentsKind) -> Value {

@@ -8,14 +8,15 @@ use cutaway_layout::*;
 
 use crate::{Js, Operator, Vm};
 
+#[inline(always)]
 fn class_of(value: Value) -> i32 {
-    match value.kind() {
+    match value {
         _ if value.is_smi() => operands::SMI,
-        Kind::HeapNumber => operands::NUMBER,
-        Kind::Oddball => operands::ODDBALL,
-        Kind::BigInt => operands::BIG_INT,
-        Kind::Symbol => operands::ANY,
+        _ if value.is::<BigInt>() => operands::BIG_INT,
         _ if value.is_string() => operands::STRING,
+        _ if value.is::<HeapNumber>() => operands::NUMBER,
+        _ if value.is::<Oddball>() => operands::ODDBALL,
+        _ if value.is::<Symbol>() => operands::ANY,
         _ => operands::OBJECT,
     }
 }

@@ -3,8 +3,9 @@
 use cutaway_layout::*;
 
 use super::Mode;
+use crate::exotic::for_object;
 use crate::shape::fits;
-use crate::{Js, Key, Property, Vm};
+use crate::{Js, Key, List, Property, Vm};
 
 /// How copied properties reach their target.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,16 +45,21 @@ impl Vm {
     ) -> Js<()> {
         let shape = object.shape();
         if !describes_all(shape) {
-            for key in self.own_keys(object)?.iter() {
-                let key = self.to_property_key(key)?;
+            // An ordinary object's indices need not pass through text.
+            let (indices, others) = match for_object(object) {
+                None => (self.element_indices(object), self.push_names(object, List::new())?),
+                Some(_) => (Vec::new(), self.own_keys(object)?),
+            };
+            let mut consider = |vm: &mut Vm, key: Key| {
                 if wanted(key)
-                    && let Some(value) = self.enumerable_value(object, key)?
+                    && let Some(value) = vm.enumerable_value(object, key)?
                 {
-                    visit(self, key, value)?;
+                    visit(vm, key, value)?;
                 }
-                self.poll()?;
-            }
-            return Ok(());
+                vm.poll()
+            };
+            indices.into_iter().try_for_each(|index| consider(self, index.into()))?;
+            return others.iter().try_for_each(|key| self.to_property_key(key).and_then(|key| consider(self, key)));
         }
         for &wants_strings in &[true, false][..1 + usize::from(shape.has(ShapeFlags::HAS_SYMBOLS))] {
             for Descriptor { name, details, .. } in shape.properties() {

@@ -202,8 +202,18 @@ impl Vm {
         };
         let length = self.length_of_array_like(object)?;
         let mut list = List::with_capacity(self, length)?;
+        if object.is::<Array>()
+            && matches!(object.shape().elements_kind(), ElementsKind::PackedSmi | ElementsKind::Packed)
+        {
+            list.store().copy_from(0, FixedArray::unchecked(object.element_store()), 0, length as u32);
+            return Ok(list.store().into());
+        }
+        let view = (object.kind() == Kind::TypedArray).then(|| View::unchecked(value));
         for index in 0..length as u32 {
-            let element = self.get(object, Key::Index(index))?;
+            let element = match view {
+                Some(view) => self.typed_element(view, index.into()).unwrap_or(Value::UNDEFINED),
+                None => self.get(object, Key::Index(index))?,
+            };
             list.push(self, element)?;
             self.poll()?;
         }

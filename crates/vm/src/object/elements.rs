@@ -104,7 +104,7 @@ impl Vm {
     }
 
     /// A store of holes.
-    #[inline]
+    #[inline(always)]
     pub fn allocate_elements(&mut self, kind: ElementsKind, capacity: u32) -> Js<Value> {
         if capacity > FixedArray::MAX_LENGTH {
             return self.range_error("Invalid array length");
@@ -124,7 +124,7 @@ impl Vm {
     }
 
     /// Makes fast elements able to hold what `kind` holds too.
-    #[inline]
+    #[inline(always)]
     pub fn widen_elements(&mut self, object: Object, kind: ElementsKind) {
         let old = object.shape().elements_kind();
         if old.union(kind) != old {
@@ -132,6 +132,7 @@ impl Vm {
         }
     }
 
+    #[inline(never)]
     fn convert_elements(&mut self, object: Object, old: ElementsKind, new: ElementsKind) {
         let mut store = object.element_store();
         if old.is_double() != new.is_double() {
@@ -145,7 +146,7 @@ impl Vm {
     }
 
     /// Makes a fast store at least this long, with room to grow.
-    #[inline]
+    #[inline(always)]
     pub fn reserve_elements(&mut self, object: Object, needed: u32) -> Js<()> {
         if needed <= capacity(object) {
             return Ok(());
@@ -163,6 +164,7 @@ impl Vm {
         has_room && is_near && stays_dense && self.reserve_elements(object, index + 1).is_ok()
     }
 
+    #[inline(never)]
     fn resize_store(&mut self, object: Object, new_capacity: u32) -> Js<()> {
         let kind = object.shape().elements_kind();
         let store = self.allocate_elements(kind, new_capacity)?;

@@ -38,6 +38,11 @@ impl Vm {
             keys.push(self, text)?;
             self.poll()?;
         }
+        self.push_names(object, keys)
+    }
+
+    /// Adds an ordinary object's own keys other than its indices.
+    pub(super) fn push_names(&mut self, object: Object, mut keys: List) -> Js<List> {
         for wants_strings in
             [true, false].into_iter().take(1 + usize::from(object.shape().has(ShapeFlags::HAS_SYMBOLS)))
         {
@@ -82,7 +87,13 @@ impl Vm {
             return Ok(copy.into());
         }
         let mut keys = List::new();
-        if for_object(object).is_none() && !self.may_have_elements(object) {
+        if for_object(object).is_none() {
+            for index in self.element_indices(object) {
+                if self.own_element(object, index).is_some_and(|own| own.0.has(Attributes::ENUMERABLE)) {
+                    let text = self.number_to_string(index.into());
+                    keys.push(self, text)?;
+                }
+            }
             enumerable_names(object).try_for_each(|name| keys.push(self, name))?;
             return Ok(keys);
         }
@@ -121,6 +132,9 @@ impl Vm {
         let is_alone = !object.is::<Proxy>() && self.inherits_no_keys(object);
         if let Some(keys) = self.cached_enumerable_keys(object).filter(|_| is_alone) {
             return Ok(keys);
+        }
+        if is_alone && for_object(object).is_none() {
+            return Ok(self.enumerable_keys(object)?.into_fixed_array(self));
         }
         let (mut keys, mut seen, mut next) = (List::new(), self.create_table(0), Some(object));
         while let Some(holder) = next {

@@ -4,6 +4,7 @@ use cutaway_layout::*;
 
 use super::Origin;
 use crate::exotic::{for_key, for_object};
+use crate::shape::LookUp;
 use crate::{Js, Key, Property, PropertyDescriptor, Vm};
 
 const PLAIN: Details = Details::new(Attributes::DEFAULT, Storage::Data);
@@ -139,19 +140,30 @@ impl Vm {
         }
     }
 
-    /// Walks the ordinary objects of the chain itself.
+    /// Walks the chain for as long as shapes alone give the answer.
     fn get_named(&mut self, start: Object, name: Name, receiver: Value) -> Js<Value> {
         let mut object = start;
-        while for_key(object, name.into()).is_none() {
-            if let Some(own) = self.find_own(object, name) {
-                let content = self.read_own(object, own);
-                return self.property_value(Property::new(own.details, content), receiver);
+        while !object.shape().has(ShapeFlags::DICTIONARY) && for_key(object, name.into()).is_none() {
+            let known = self.look_up(object.shape(), name);
+            if known.location != LookUp::NOWHERE {
+                return Ok(object.field(known.location));
+            }
+            if known.index < known.property_count {
+                break;
             }
             let Some(parent) = object.direct_prototype() else { return Ok(Value::UNDEFINED) };
             object = parent;
         }
-        self.check_stack()?;
-        self.get_from_any(object, name.into(), receiver)
+        self.get_named_from_any(object, name, receiver)
+    }
+
+    #[inline(never)]
+    fn get_named_from_any(&mut self, start: Object, name: Name, receiver: Value) -> Js<Value> {
+        if let Some(exotic) = for_key(start, name.into()) {
+            self.check_stack()?;
+            return exotic.get(self, start, name.into(), receiver);
+        }
+        self.ordinary_get(start, name.into(), receiver)
     }
 
     fn get_indexed(&mut self, object: Object, index: u32, receiver: Value) -> Js<Value> {

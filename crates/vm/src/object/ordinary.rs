@@ -9,7 +9,7 @@ use crate::{Js, Key, Property, PropertyDescriptor, Vm};
 const DEFAULT: Details = Details::new(Attributes::DEFAULT, Storage::Data);
 
 impl Vm {
-    #[inline]
+    #[inline(always)]
     pub fn ordinary_get_own_property(&mut self, object: Object, key: Key) -> Option<Property> {
         let (details, content) = match key {
             Key::Index(index) => self.own_element(object, index)?,
@@ -132,7 +132,7 @@ impl Vm {
     }
 
     /// The value of a property that has been found.
-    #[inline]
+    #[inline(always)]
     pub fn property_value(&mut self, property: Property, receiver: Value) -> Js<Value> {
         match property {
             Property::Data { value, .. } => Ok(value),
@@ -148,7 +148,7 @@ impl Vm {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ordinary_get(&mut self, mut object: Object, key: Key, receiver: Value) -> Js<Value> {
         loop {
             if let Some(property) = self.ordinary_get_own_property(object, key) {

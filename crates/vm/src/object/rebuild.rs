@@ -99,11 +99,8 @@ impl Vm {
             contents.set(index, name, details, content);
         }
         // Under its next shape the object's fields may change without this one's hearing of it.
-        for (index, mut known) in (0..).zip(shape.properties()).filter(|_| !shape.has(ShapeFlags::PROTOTYPE)) {
-            if known.details.is_constant() && known.details.storage().has_field() {
-                known.details = known.details.with_constant(false);
-                self.widen_field(shape, index, known);
-            }
+        if !shape.has(ShapeFlags::PROTOTYPE) {
+            self.end_constness(shape);
         }
         if let Some(validity) = shape.prototype_info().and_then(PrototypeInfo::validity) {
             self.break_chain(validity);

@@ -9,12 +9,18 @@ use crate::{Integrity, NativeFn};
 
 /// Where a name is among a shape's descriptors. A prototype's shape grows in place, so the count is part of the key.
 #[derive(Clone, Copy)]
-pub(super) struct LookUp {
+pub(crate) struct LookUp {
     pub shape: Shape,
     pub name: Name,
     pub property_count: u16,
     /// The count, if the name is absent.
     pub index: u16,
+    /// Of a field that holds the property's value itself, or else [`LookUp::NOWHERE`].
+    pub location: Location,
+}
+
+impl LookUp {
+    pub const NOWHERE: Location = Location::in_object(0);
 }
 
 struct Cache<T, const N: usize>([Option<T>; N]);

@@ -2,7 +2,9 @@
 
 use cutaway_layout::*;
 
-use super::{children, for_each_descendant};
+use rustc_hash::FxHashSet;
+
+use super::{children, for_each_descendant, without_variant};
 use crate::Vm;
 
 /// What is known of a field that has held only `value`.
@@ -50,6 +52,12 @@ pub(crate) fn fits(known: Descriptor, value: Value) -> bool {
     }
 }
 
+/// `known`, but not constant if it has a field.
+fn variable(known: Descriptor) -> Descriptor {
+    let is_constant = known.details.is_constant() && !known.details.storage().has_field();
+    Descriptor { details: known.details.with_constant(is_constant), ..known }
+}
+
 /// `known`, loosened just enough to hold `value`.
 pub(crate) fn widened(known: Descriptor, value: Value) -> Descriptor {
     if fits(known, value) { known } else { union(known, describing(known.name, known.details, value)) }
@@ -94,6 +102,35 @@ impl Vm {
             edge.inspect(|&edge| edges.set_pair(edge, Value::ZERO, Value::ZERO));
         }
         self.add_child(parent, wider)
+    }
+
+    /// Makes none of a shape's fields constant. This visits each shape and each array of descriptors once, where
+    /// widening the fields in turn would take time quadratic in their number.
+    pub(crate) fn end_constness(&mut self, shape: Shape) {
+        let is_constant = |known: Descriptor| known.details.is_constant() && known.details.storage().has_field();
+        let Some(first) = shape.properties().position(is_constant).map(|index| index as u32) else { return };
+        let path = || {
+            let ancestors = std::iter::successors(Some(without_variant(shape)), |shape| shape.parent());
+            ancestors.take_while(|owner| u32::from(owner.property_count()) > first)
+        };
+        for owner in path().filter(|owner| is_constant(owner.descriptor(u32::from(owner.property_count()) - 1))) {
+            self.invalidate(Dependency::Field(owner));
+        }
+        // Nothing allocates from here on, so the words of descriptors stay the same.
+        let (mut seen, mut done) = (FxHashSet::default(), None);
+        for owner in path() {
+            let mut clear = |sharer: Shape| {
+                if let Some(all) = sharer.descriptors().filter(|all| seen.insert(all.word())) {
+                    (first..owner.property_count().into())
+                        .for_each(|index| all.set_entry(index, variable(all.entry(index))));
+                }
+            };
+            clear(owner);
+            children(owner)
+                .filter(|edge| Some(edge.0) != done)
+                .for_each(|edge| for_each_descendant(edge.0, &mut clear));
+            done = Some(owner);
+        }
     }
 
     /// The live shape that objects of a deprecated one would move to, if it is there already.

@@ -12,8 +12,7 @@ use cutaway_layout::*;
 pub(crate) use field::{fits, widened};
 
 use crate::Vm;
-pub(crate) use caches::Caches;
-use caches::LookUp;
+pub(crate) use caches::{Caches, LookUp};
 
 pub(crate) const VARIANT_FLAGS: ShapeFlags = ShapeFlags::NOT_EXTENSIBLE
     .union(ShapeFlags::EXOTIC_ELEMENTS)
@@ -119,7 +118,7 @@ pub(crate) fn for_each_descendant(shape: Shape, mut visit: impl FnMut(Shape)) {
     while let Some(word) = pending.pop() {
         let next = Shape::unchecked(Value::from_word(word));
         visit(next);
-        pending.extend(children(next).map(|(child, _)| child.word()));
+        children(next).for_each(|(child, _)| pending.push(child.word()));
     }
 }
 
@@ -130,21 +129,30 @@ impl Vm {
         if property_count <= FEW_PROPERTIES {
             return shape.find(name);
         }
-        let index = match *self.shape_caches.look_up(shape, name) {
-            Some(known) if (known.shape, known.name, known.property_count) == (shape, name, property_count) => {
-                known.index
-            }
-            _ => self.search_descriptors(shape, name),
-        };
+        let index = self.look_up(shape, name).index;
         (index < property_count).then_some(index.into())
     }
 
-    #[inline(never)]
-    fn search_descriptors(&mut self, shape: Shape, name: Name) -> u16 {
-        let property_count = shape.property_count();
-        let index = shape.find(name).map_or(property_count, |index| index as u16);
-        *self.shape_caches.look_up(shape, name) = Some(LookUp { shape, name, property_count, index });
-        index
+    #[inline(always)]
+    pub(crate) fn look_up(&mut self, shape: Shape, name: Name) -> LookUp {
+        match *self.shape_caches.look_up(shape, name) {
+            Some(known) if (known.shape, known.name, known.property_count) == (shape, name, shape.property_count()) => {
+                known
+            }
+            _ => self.search_descriptors(shape, name),
+        }
+    }
+
+    #[cold]
+    fn search_descriptors(&mut self, shape: Shape, name: Name) -> LookUp {
+        let (property_count, index) = (shape.property_count(), shape.find(name));
+        let is_plain = |details: &Details| {
+            details.storage() == Storage::Data && details.representation() != Representation::Double
+        };
+        let plain = index.map(|index| shape.descriptor(index).details).filter(is_plain);
+        let location = plain.map_or(LookUp::NOWHERE, |details| shape.location_of(details.field_index()));
+        let index = index.map_or(property_count, |index| index as u16);
+        *self.shape_caches.look_up(shape, name).insert(LookUp { shape, name, property_count, index, location })
     }
 
     /// A root that nothing else shares. `prototype` is `null` or has been made a prototype.
@@ -243,8 +251,11 @@ impl Vm {
     #[inline]
     pub(crate) fn existing_child(&mut self, base: Shape, name: Name, details: Details) -> Option<Shape> {
         self.recent_child(base, name, details).or_else(|| {
-            let mut named = children(base).filter(|edge| edge.1 == name.value()).map(|edge| edge.0);
-            let child = named.find(|&child| adds(child, name, details))?;
+            let child = base.transitions()?.with_tail(|edges| {
+                let first = bytes::position(edges, |[_, key]| key == name.value())?;
+                let named = edges[first..].iter().filter(|[_, key]| *key == name.value());
+                named.map(|&[child, _]| Shape::unchecked(child)).find(|&child| adds(child, name, details))
+            })?;
             Some(*self.shape_caches.child(base, name).insert(child))
         })
     }
@@ -291,8 +302,9 @@ impl Vm {
             Some(child) if child.descriptor(index) == field::union(child.descriptor(index), wanted) => child,
             Some(child) => self.widen_field(child, index, field::union(child.descriptor(index), wanted)),
             None => {
-                let is_crowded = base.transitions().is_some_and(|all| all.length() >= MAX_TRANSITIONS)
-                    && children(base).count() as u32 >= MAX_TRANSITIONS;
+                let is_crowded = base
+                    .transitions()
+                    .is_some_and(|all| all.length() >= MAX_TRANSITIONS && all.live_count() >= MAX_TRANSITIONS);
                 if is_crowded || index >= Shape::MAX_PROPERTIES {
                     return None;
                 }

@@ -186,7 +186,7 @@ impl Vm {
         rope.as_flat().expect("a slice is flat")
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn strings_equal(&mut self, a: JsString, b: JsString) -> bool {
         if a == b || a.length() != b.length() || (a.is_interned() && b.is_interned()) {
             return a == b;
