@@ -38,7 +38,7 @@ const ALLOWED: [&str; 15] = [
     // Interned names do not move, and a handle keeps each of these alive.
     "cutaway_vm::call::Natives",
     // Shapes do not move, and a full collection clears these caches.
-    "cutaway_vm::shape::Caches",
+    "cutaway_vm::shape::caches::",
     // Interned strings do not move, and a full collection sweeps the table.
     "cutaway_vm::string::intern::Interner",
     // The collector asks the registry what its code holds, and sweeps it.

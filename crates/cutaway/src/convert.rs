@@ -30,7 +30,10 @@ pub(crate) mod sealed {
 
 /// A string of any length, or the error for one that is too long.
 pub fn checked_string(vm: &mut Vm, text: &str) -> Js<JsString> {
-    vm.check_string_length(if text.is_ascii() { text.len() } else { text.encode_utf16().count() } as u64)?;
+    // No text has more code units than bytes.
+    if text.len() > JsString::MAX_LENGTH as usize {
+        vm.check_string_length(text.encode_utf16().count() as u64)?;
+    }
     Ok(vm.string(text))
 }
 

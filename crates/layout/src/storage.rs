@@ -218,6 +218,11 @@ impl FixedArray {
     pub const MAX_LENGTH: u32 = 1 << 27;
 
     #[inline]
+    pub fn has_hole_before(self, end: u32) -> bool {
+        self.with_tail(|all| crate::bytes::position(&all[..end as usize], Value::is_hole).is_some())
+    }
+
+    #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone {
         (0..self.length()).map(move |index| self.get(index))
     }

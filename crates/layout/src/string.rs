@@ -98,7 +98,7 @@ impl<'a> Units<'a> {
     pub fn fits_latin1(self) -> bool {
         match self {
             Units::Latin1(_) => true,
-            Units::Utf16(units) => units.iter().all(|&unit| unit < 256),
+            Units::Utf16(units) => bytes::position(units, |unit| unit > 255).is_none(),
         }
     }
 

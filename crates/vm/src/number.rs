@@ -1,6 +1,7 @@
 //! Numbers to and from text.
 
 use cutaway_layout::{JsString, Units, Value};
+use smallvec::SmallVec;
 
 use crate::Vm;
 
@@ -86,7 +87,9 @@ pub fn trim_end(text: Units) -> Units {
 pub fn with_bytes<T>(text: Units, use_bytes: impl FnOnce(&[u8]) -> T) -> T {
     match text {
         Units::Latin1(bytes) => use_bytes(bytes),
-        Units::Utf16(units) => use_bytes(&units.iter().map(|&unit| unit.min(255) as u8).collect::<Vec<_>>()),
+        Units::Utf16(units) => {
+            use_bytes(&units.iter().map(|&unit| unit.min(255) as u8).collect::<SmallVec<[u8; 64]>>())
+        }
     }
 }
 

@@ -120,8 +120,7 @@ pub(super) fn packed(vm: &mut Vm, source: ArrayLike) -> Js<Value> {
 
 /// A new array of the elements, if they can be read directly and none is missing.
 fn copy_if_packed(vm: &mut Vm, source: ArrayLike) -> Js<Option<Array>> {
-    let store = Store::readable(vm, source.object, source.length).filter(|store| !store.kind.is_holey());
-    store.map(|store| store.slice(vm, 0, source.length as u32)).transpose()
+    Store::packed(vm, source.object, source.length).map(|store| store.slice(vm, 0, source.length as u32)).transpose()
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.toreversed>
@@ -171,7 +170,7 @@ fn flatten_into(vm: &mut Vm, target: Object, mut next: u64, source: ArrayLike, d
     let is_leaf =
         |store: &Store| store.kind == ElementsKind::PackedSmi || (store.kind == ElementsKind::Packed && depth <= 0.0);
     if let Some(store) =
-        Store::readable(vm, source.object, source.length).filter(|store| source.object.is::<Array>() && is_leaf(store))
+        Store::packed(vm, source.object, source.length).filter(|store| source.object.is::<Array>() && is_leaf(store))
         && let Some(array) = store::writable(vm, target, next)
     {
         store::append(vm, array, store.values().iter().take(source.length as usize))?;

@@ -4,12 +4,13 @@
 // https://tc39.es/ecma262/#sec-array.from
 // @builtin "Array.from", length = 1
 function from(items, mapper, thisArg) {
-  if (mapper !== undefined) %RequireCallable(mapper);
-  const method = %IteratorMethod(items, false);
-  if (method !== undefined && mapper === undefined) {
-    const copy = %TryCopyToArray(this, items, method);
+  if (mapper === undefined) {
+    const copy = %TryCopyToArray(this, items);
     if (copy !== undefined) return copy;
+  } else if (typeof mapper !== "function") {
+    %RequireCallable(mapper);
   }
+  const method = %IteratorMethod(items, false);
   let result, k = 0;
   if (method !== undefined) {
     result = %CreateArrayWith(this);

@@ -58,18 +58,17 @@ fn iterable_with(vm: &mut Vm, args: Args) -> Js<Value> {
     Ok(crate::iterator::create_iterable(vm, iterator_symbol(args.at(2)), method))
 }
 
-/// `(constructor, value, method)`: the result of `Array.from`, or `undefined` if making it could run JavaScript.
+/// `(constructor, value)`: the result of `Array.from`, or `undefined` if making it could run JavaScript.
 #[native("TryCopyToArray")]
 fn try_copy_to_array(vm: &mut Vm, args: Args) -> Js<Value> {
-    let ([constructor, items, method], realm) = (args.take(), vm.realm());
+    let ([constructor, items], realm) = (args.take(), vm.realm());
     if constructor != realm.intrinsic(RealmSlot::ArrayConstructor) {
         return Ok(Value::UNDEFINED);
     }
     if let Some(list) = collection::list_if_plain(vm, items)? {
         return Ok(vm.array_from_list(list).value());
     }
-    let is_direct = method == realm.intrinsic(RealmSlot::ArrayValues) && vm.is_intact(Protector::NoPrototypeElements);
-    match iteration::as_plain_array(vm, items).filter(|_| is_direct) {
+    match iteration::as_plain_array(vm, items).filter(|_| vm.is_intact(Protector::NoPrototypeElements)) {
         Some(array) => copy::packed(vm, ArrayLike { object: *array, length: array.length().into() }),
         None => Ok(Value::UNDEFINED),
     }

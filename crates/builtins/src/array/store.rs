@@ -57,6 +57,17 @@ impl Store {
         (length <= bound.into() && (!kind.is_holey() || inherits_no_elements(vm, object))).then_some(store)
     }
 
+    /// [`Store::readable`], with a packed kind, if none of those elements is missing.
+    #[inline]
+    pub fn packed(vm: &Vm, object: Object, length: u64) -> Option<Store> {
+        let store = Store::readable(vm, object, length)?;
+        let has_hole = || match store.doubles() {
+            Some(doubles) => (0..length as u32).any(|index| doubles.get(index).is_none()),
+            None => store.values().has_hole_before(length as u32),
+        };
+        (!store.kind.is_holey() || !has_hole()).then(|| Store { kind: store.kind.packed(), ..store })
+    }
+
     /// A new store of holes. Fill it unless the kind is holey.
     #[inline(always)]
     pub fn allocate(vm: &mut Vm, kind: ElementsKind, length: u64) -> Js<Store> {

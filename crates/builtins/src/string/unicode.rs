@@ -71,15 +71,23 @@ fn map_text(vm: &mut Vm, string: JsString, map: Mapping) -> Js<Value> {
     Ok(sink.out.finish(sink.vm)?.into())
 }
 
-/// Maps each character on its own, unless `simple` has no answer for one.
-fn map_characters(text: Units, simple: impl Fn(char) -> Option<char>) -> Option<Builder> {
-    let mut out = Builder::with_capacity(text.len());
-    for next in code_points(text) {
-        out.push_code_point(
-            next.map_or_else(|surrogate| Some(surrogate.into()), |character| simple(character).map(u32::from))?,
-        );
+/// Maps each code unit on its own, unless one is half of a character that has a case, or `of_character` declines.
+fn map_units(text: Units, of_ascii: impl Fn(&u8) -> u8, of_character: fn(char) -> Option<char>) -> Option<Vec<u16>> {
+    let change = |unit: u16| if unit < 128 { of_ascii(&(unit as u8)).into() } else { unit };
+    let mut units: Vec<u16> =
+        with_units!(text, text => text.iter().map(|&unit| change(usize::from(unit) as u16)).collect());
+    let mut at = 0;
+    while let Some(skipped) = bytes::position(&units[at..], |unit| unit >= 128) {
+        let (code_point, next) = code_point_at(text, at + skipped);
+        if let Some(character) = char::from_u32(code_point) {
+            let changed = of_character(character)?;
+            if changed != character {
+                units[at + skipped] = u16::try_from(changed).ok().filter(|_| character.len_utf16() == 1)?;
+            }
+        }
+        at = next;
     }
-    Some(out)
+    Some(units)
 }
 
 /// `of_character` declines those that become several, or that depend on their neighbours.
@@ -96,10 +104,9 @@ fn change_case(
     let bytes = match flat.units() {
         Units::Latin1(bytes) if bytes.is_ascii() => bytes,
         text => {
-            let simple =
-                |next: char| if next.is_ascii() { Some(of_ascii(&(next as u8)).into()) } else { of_character(next) };
-            return match map_characters(text, simple) {
-                Some(out) => Ok(out.finish(vm)?.into()),
+            vm.reserve(text.len() * 2)?;
+            return match map_units(text, of_ascii, of_character) {
+                Some(units) => Ok(vm.string_from_units(Units::Utf16(&units)).into()),
                 None => map_text(vm, string, of_any),
             };
         }

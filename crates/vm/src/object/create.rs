@@ -202,9 +202,9 @@ impl Vm {
         };
         let length = self.length_of_array_like(object)?;
         let mut list = List::with_capacity(self, length)?;
-        if object.is::<Array>()
-            && matches!(object.shape().elements_kind(), ElementsKind::PackedSmi | ElementsKind::Packed)
-        {
+        let kind = object.shape().elements_kind();
+        let is_tagged = object.is::<Array>() && kind.is_fast() && !kind.is_double();
+        if is_tagged && !FixedArray::unchecked(object.element_store()).has_hole_before(length as u32) {
             list.store().copy_from(0, FixedArray::unchecked(object.element_store()), 0, length as u32);
             return Ok(list.store().into());
         }

@@ -19,7 +19,9 @@ pub(crate) fn with_str_units<T>(text: &str, use_units: impl FnOnce(Units) -> T) 
     if text.is_ascii() {
         return use_units(Units::Latin1(text.as_bytes()));
     }
-    use_units(Units::Utf16(&text.encode_utf16().collect::<Vec<_>>()))
+    let mut units = vec![0; text.len()];
+    let length = encoding_rs::mem::convert_str_to_utf16(text, &mut units);
+    use_units(Units::Utf16(&units[..length]))
 }
 
 #[inline]
