@@ -153,7 +153,7 @@ ids! {
         Allocate, Interrupt, Unwind, CompileLazy, BudgetSpent, LoopBudgetSpent, Deoptimize, WriteFrames, ObserveBytecode,
         CallNative, CallRuntime, CallOther, ConstructOther, CreateReceiver, ThrowDerivedResult, RecordCall, ListArguments,
         LoadMiss, LoadSlow, StoreMiss, StoreSlow, DefineMiss, KeyedLoadMiss, KeyedStoreMiss, KeyedDefineMiss,
-        LoadGlobalMiss, StoreGlobalMiss, StoreCell, GrowProperties, GrowElements, TransitionElements, Migrate,
+        LoadGlobalMiss, StoreGlobalMiss, StoreCell, GrowElements, TransitionElements, Migrate,
         Arithmetic, Compare, StrictEquals, Concatenate, ToString, ToName, ConvertReceiver, InstanceOf, HasProperty, Flatten,
         InternKey, Substring, NoteThrow, CharacterString, CodePointString, NextLiveEntry, CreateClosure, CreateArguments, CreateArray, CreateArrayLiteral, CreateObject,
         CreateRegExp, ConstructArray, ForInEnumerate, ForInFilter, Throw, ReThrow, ThrowUninitialized,
@@ -166,7 +166,7 @@ ids! {
     enum Stub: u8 {
         JsEntry, JsEntryThrow, InterpreterEntryTrampoline, InterpreterResume, CompileLazy, NativeEntry, CallRust,
         CallRustWithArguments, CallRustSaving, Unwind, Deoptimize, LazyDeoptimize, RememberSlot, Allocate, ObserveBytecode,
-        Call, CallClosure, CallRecording, NoteCallee, CallWithList, Construct, ConstructRecording, ConstructReturn,
+        GrowProperties, Call, CallClosure, CallRecording, NoteCallee, CallWithList, Construct, ConstructRecording, ConstructReturn,
         LoadIc, LoadIcWithReceiver, LoadMegamorphic, StoreIc, DefineIc, KeyedLoadIc, KeyedStoreIc, KeyedDefineIc,
         StoreGlobalIc, StoreCell,
         Add, Sub, Mul, Div, Mod, Exp, BitwiseOr, BitwiseXor, BitwiseAnd, ShiftLeft, ShiftRight, ShiftRightLogical,

@@ -144,6 +144,17 @@ impl ArrayBuffer {
     pub const SHARED: u32 = 4;
 }
 
+impl Arguments {
+    /// Copies the parameters' values to the fast elements that are their aliases, so that those may be read directly.
+    #[inline]
+    pub fn refresh(self) {
+        let (Some(context), Some(aliases)) = (self.context(), self.aliases()) else { return };
+        for (index, slot) in (0..).zip(aliases.iter()).filter_map(|(index, slot)| Some((index, slot.as_smi()?))) {
+            FixedArray::unchecked(self.elements()).set(index, context.get(slot as u32));
+        }
+    }
+}
+
 impl PromiseFields {
     pub const FULFILLED: i32 = 1;
     pub const REJECTED: i32 = 2;

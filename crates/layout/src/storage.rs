@@ -228,6 +228,12 @@ impl FixedArray {
     }
 }
 
+impl PropertyArray {
+    pub const fn grown_length(length: u32) -> u32 {
+        length + length / 2 + 3
+    }
+}
+
 impl WeakPairs {
     #[inline]
     pub fn pair(self, index: u32) -> (Value, Value) {

@@ -18,6 +18,7 @@ mod op;
 mod print;
 mod prune;
 mod types;
+mod verify;
 
 use std::rc::Rc;
 
@@ -100,7 +101,10 @@ pub struct Optimized {
 
 pub fn start(isolate: &mut dyn Isolate, request: Request) -> (Terms, Job) {
     let build::Built { mut graph, dependencies, inlined } = build::build(isolate, request);
+    let verify = |graph: &graph::Graph| cfg!(debug_assertions).then(|| verify::verify(graph));
+    verify(&graph);
     let constants = prune::prune(&mut graph);
+    verify(&graph);
     (Terms { constants, dependencies, inlined }, Job { graph, stresses_guards: request.stresses_guards })
 }
 

@@ -237,7 +237,7 @@ impl Op {
     /// Whether it must run even if nothing uses its value. A guard must, since later code may rest on what it proved.
     pub fn is_required(self, has_state: bool) -> bool {
         match self {
-            Op::Initialize(_) => false,
+            Op::Initialize(_) | Op::Call { target: Target::Stub(Stub::TypeOf), .. } => false,
             Op::CallPure(entry) => entry == Entry::Random,
             _ => has_state || self.rep() == Rep::None || matches!(self, Op::Call { .. }),
         }

@@ -49,8 +49,11 @@ impl Store {
     #[inline(always)]
     pub fn readable(vm: &Vm, object: Object, length: u64) -> Option<Store> {
         let kind = object.shape().elements_kind();
-        if !kind.is_fast() || object.shape().has(ShapeFlags::EXOTIC_ELEMENTS | ShapeFlags::EXOTIC_NAMES) {
+        if !kind.is_fast() {
             return None;
+        }
+        if object.shape().has(ShapeFlags::EXOTIC_ELEMENTS | ShapeFlags::EXOTIC_NAMES) {
+            object.cast::<Arguments>()?.refresh();
         }
         let store = Store::of(object);
         let bound = object.cast::<Array>().map_or_else(|| store.capacity(), Array::length);

@@ -402,7 +402,8 @@ fn add_property(asm: &mut Asm, bits: Reg, miss: Label) {
     let (target, store) = (S2, S3);
     let [room, done] = asm.labels();
     let grow = asm.defer(move |asm| {
-        asm.call_rust_saving(Entry::GrowProperties, &[OBJECT.into()]);
+        asm.mov(TEMP, OBJECT);
+        asm.framed(|asm| asm.call_stub(Stub::GrowProperties));
         asm.jump(room);
     });
     asm.mov(target, field(HANDLER, Handler::TARGET));

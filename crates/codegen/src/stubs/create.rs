@@ -17,6 +17,7 @@ pub(super) fn define(stubs: &mut Stubs) {
     stubs.define(Stub::CreateArguments, create_arguments);
     stubs.define(Stub::ConstructArray, construct_array);
     stubs.define(Stub::ForInNext, for_in_next);
+    stubs.define(Stub::GrowProperties, grow_properties);
 }
 
 /// An object of a shape whose other words are zero.
@@ -29,6 +30,55 @@ pub(super) fn allocate_zeroed(asm: &mut Asm, target: Reg, shape: Reg, scratch: R
     asm.store(W32, field(scratch, 0), 0);
     asm.branch(ne(scratch, target), again);
     asm.store(W32, shape_of(target), shape);
+}
+
+/// Takes an object in `TEMP`, and keeps every other register. See `PropertyArray::grown_length`.
+fn grow_properties(asm: &mut Asm) {
+    let kept @ [object, old, larger, bytes] = [S0, S1, S2, S3];
+    asm.enter_marked_frame(frame::Marker::Stub, 0.into());
+    asm.push(&kept.map(Src::from));
+    asm.mov(object, TEMP);
+    asm.mov(old, field(object, Object::STORE));
+    asm.mov(bytes, 0);
+    asm.when(!is_smi(old), |asm| asm.mov(bytes, field(old, Sequence::COUNT)));
+    asm.shr(TEMP, bytes, 2);
+    asm.address(W32, bytes, Mem::indexed(bytes, TEMP, 1, 0));
+    asm.address(
+        W32,
+        bytes,
+        Mem::indexed(bytes, bytes, 0, PropertyArray::offset_of(PropertyArray::grown_length(0)) as i32),
+    );
+    asm.allocate(larger, bytes);
+    asm.store(W32, shape_of(larger), shape_word(Kind::PropertyArray));
+    asm.sub(bytes, bytes, PropertyArray::SIZE as i32);
+    asm.shr(TEMP, bytes, 1);
+    asm.store(W32, field(larger, Sequence::COUNT), TEMP);
+    asm.store_field(object, Object::STORE, larger);
+    asm.store(W32, field(larger, PropertyArray::IDENTITY_HASH), old);
+    let at = |asm: &mut Asm, array: Reg| {
+        asm.add(TEMP, array, bytes);
+        field(TEMP, PropertyArray::SIZE)
+    };
+    let again = asm.here();
+    asm.sub(bytes, bytes, 4);
+    let place = at(asm, larger);
+    asm.store(W32, place, 0);
+    asm.branch(ne(bytes, 0), again);
+    asm.when(!is_smi(old), |asm| {
+        // The hash is the word before the first field.
+        asm.mov(bytes, field(old, Sequence::COUNT));
+        asm.add(bytes, bytes, bytes);
+        let again = asm.here();
+        asm.sub(bytes, bytes, 4);
+        let place = at(asm, old);
+        asm.mov(object, place);
+        let place = at(asm, larger);
+        asm.store(W32, place, object);
+        asm.branch(ge(bytes, 0), again);
+    });
+    asm.pop(&kept);
+    asm.leave_frame();
+    asm.ret();
 }
 
 /// Takes the shared function and the context.

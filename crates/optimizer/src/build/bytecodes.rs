@@ -215,7 +215,7 @@ impl Builder<'_> {
                 .pipe(|values| self.object_literal(FixedArray::unchecked(self.pool(keys)), &values, site))?,
             I::CreateRegExpLiteral { pattern, flags, site } => {
                 let texts = [self.pool_node(pattern), self.pool_node(flags)];
-                self.call_with(Target::Rust(Entry::CreateRegExp), &texts, Some(site), NEVER, Type::OTHER_OBJECT)
+                self.regexp_literal(texts, site)
             }
             I::ForInEnumerate => {
                 self.call_with(Target::Stub(Stub::ForInEnumerate), &[acc], None, EVERYTHING, Type::INTERNAL)

@@ -6,6 +6,18 @@ use cutaway_masm::{Cond, FloatCond};
 use super::facts::Answer;
 use super::*;
 
+/// In the order of `TypeName::ALL`.
+const TYPE_NAMES: [Name; 8] = [
+    names::NUMBER,
+    names::STRING,
+    names::SYMBOL,
+    names::BOOLEAN,
+    names::BIGINT,
+    names::UNDEFINED,
+    names::FUNCTION,
+    names::OBJECT,
+];
+
 impl Builder<'_> {
     pub(super) fn is_truthy(&mut self, value: NodeId) -> Answer {
         let (value, info) = (self.original(value), self.info(value));
@@ -78,6 +90,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn comparison(&mut self, stub: Stub, cond: Cond, a: NodeId, b: NodeId, site: Site) -> Option<NodeId> {
+        if cond == Cond::Eq
+            && let Some(answer) = self.compare_type_name(a, b)
+        {
+            return Some(self.boolean(answer));
+        }
         let is_strict = stub == Stub::StrictEqual;
         if is_strict && (self.info(a).is(Type::UNIQUE) || self.info(b).is(Type::UNIQUE)) {
             let answer = self.same_word(a, b);
@@ -146,6 +163,14 @@ impl Builder<'_> {
             }
         };
         Some(self.boolean(answer))
+    }
+
+    /// Whether the result of a `typeof` is a constant, as a question about its operand.
+    fn compare_type_name(&mut self, result: NodeId, constant: NodeId) -> Option<Answer> {
+        let is_type_of = matches!(self.graph[result].op, Op::Call { target: Target::Stub(Stub::TypeOf), .. });
+        let name = self.constant_value(constant).filter(|_| is_type_of)?;
+        let index = TYPE_NAMES.iter().position(|known| known.value() == name)?;
+        Some(self.is(self.graph[result].inputs[0], Type::named(bytecode::TypeName::ALL[index])))
     }
 
     /// `==` on objects, `undefined` and `null`.
@@ -256,18 +281,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn type_of(&mut self, value: NodeId) -> NodeId {
-        let results = [
-            names::NUMBER,
-            names::STRING,
-            names::SYMBOL,
-            names::BOOLEAN,
-            names::BIGINT,
-            names::UNDEFINED,
-            names::FUNCTION,
-            names::OBJECT,
-        ];
         match bytecode::TypeName::ALL.into_iter().position(|name| self.info(value).is(Type::named(name))) {
-            Some(index) => self.constant(results[index]),
+            Some(index) => self.constant(TYPE_NAMES[index]),
             None => self.call_with(Target::Stub(Stub::TypeOf), &[value], None, memory::NEVER, Type::INTERNED),
         }
     }

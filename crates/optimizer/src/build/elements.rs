@@ -391,6 +391,21 @@ impl Builder<'_> {
             self.store_shape(object, &[source], target);
             return Some(());
         }
+        let store = self.virtual_part(object, Array::ELEMENTS).and_then(|store| self.virtual_contents(store));
+        let is_plain = |&value: &NodeId| self.info(value).is(Type::HOLE) || self.info(value).is(Type::NUMBER);
+        if let Some((_, contents)) =
+            store.filter(|store| target.elements_kind().is_double() && store.1[2..].iter().all(is_plain))
+        {
+            let as_double = |&value: &NodeId| match self.info(value).is(Type::HOLE) {
+                true => self.float_constant(f64::from_bits(DoubleArray::HOLE_BITS)),
+                false => self.known_float(value),
+            };
+            let doubles: Vec<NodeId> = contents[2..].iter().map(as_double).collect();
+            let store = self.create_store(target.elements_kind(), &doubles, doubles.len());
+            self.set_virtual_part(object, Array::ELEMENTS, store);
+            self.store_shape(object, &[source], target);
+            return Some(());
+        }
         let inputs = [self.tagged(object), self.constant(target)];
         self.call_saving(Entry::TransitionElements, &inputs, Type::empty());
         self.clobber(memory::STORES | memory::ELEMENTS);

@@ -351,7 +351,7 @@ impl Builder<'_> {
         if is_boxed {
             word = self.create_box(word);
         }
-        if location.is_out_of_line() {
+        if location.is_out_of_line() && !self.grow_virtual_properties(object, location.offset()) {
             let object = self.tagged(object);
             self.effect(Op::EnsureProperties(location.offset()), &[object]);
             self.note_store(

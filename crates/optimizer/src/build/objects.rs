@@ -131,6 +131,37 @@ impl Builder<'_> {
         self.create_virtual(Layout::Words, shape, words.take(usize::from(shape.instance_size()) / 4 - 1))
     }
 
+    /// Gives a virtual object an out-of-line field at this offset. False if its properties are in the heap.
+    pub(super) fn grow_virtual_properties(&mut self, object: NodeId, offset: u32) -> bool {
+        let Some(store) = self.virtual_part(object, Object::STORE) else { return false };
+        let (zero, header) = (self.int_constant(0), PropertyArray::SIZE as usize / 4);
+        let mut fields = match self.virtual_contents(store) {
+            Some((_, contents)) if contents.len() > offset as usize / 4 => return true,
+            Some((_, contents)) if contents.len() < MAX_VIRTUAL_WORDS / 2 => contents[header..].to_vec(),
+            None if store == zero && offset == PropertyArray::SIZE => Vec::new(),
+            _ => return false,
+        };
+        fields.resize(PropertyArray::grown_length(fields.len() as u32) as usize, zero);
+        let header = [self.int_constant(fields.len() as i32), zero];
+        let larger =
+            self.create_virtual(Layout::Words, Shape::of(Kind::PropertyArray), header.into_iter().chain(fields));
+        self.set_virtual_part(object, Object::STORE, larger)
+    }
+
+    pub(super) fn regexp_literal(&mut self, texts: [NodeId; 2], site: Site) -> NodeId {
+        let Some(model) = self.site(site).strong().cast::<RegExp>() else {
+            return self.call_with(
+                Target::Rust(Entry::CreateRegExp),
+                &texts,
+                Some(site),
+                memory::NEVER,
+                Type::OTHER_OBJECT,
+            );
+        };
+        let slots = [RegExp::PATTERN, RegExp::LEGACY_REALM].map(|offset| self.constant(model.slot(offset)));
+        self.create_object(model.shape(), &slots)
+    }
+
     pub(super) fn create_box(&mut self, number: NodeId) -> NodeId {
         self.create_virtual(Layout::Number, Shape::of(Kind::HeapNumber), [number])
     }

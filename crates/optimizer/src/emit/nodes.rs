@@ -186,7 +186,8 @@ impl<'a> Emitter<'a> {
             Op::EnsureProperties(offset) => {
                 let back = self.asm.label();
                 let grow = self.asm.defer(move |asm| {
-                    asm.call_rust_saving(Entry::GrowProperties, &[a.src()]);
+                    asm.mov(TEMP, a.src());
+                    asm.call_stub(Stub::GrowProperties);
                     asm.jump(back);
                 });
                 self.asm.mov(TEMP, field(a.reg(), Object::STORE));

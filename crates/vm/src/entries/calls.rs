@@ -72,13 +72,7 @@ impl Vm {
             && list.shape().elements_kind().is_fast()
             && arguments.slot(Arguments::SIZE) == Value::smi(store.count())
             && !store.iter().any(Value::is_hole);
-        // Nothing reads an aliased element but through its alias, so the store may as well be up to date.
-        if let (true, Some(context), Some(aliases)) = (is_plain, arguments.context(), arguments.aliases()) {
-            let slots =
-                (0..store.length()).zip(aliases.iter()).filter_map(|(index, slot)| Some((index, slot.as_smi()?)));
-            slots.for_each(|(index, slot)| store.set(index, context.get(slot as u32)));
-        }
-        is_plain.then_some(store)
+        is_plain.then(|| (arguments.refresh(), store).1)
     }
 
     pub(super) fn arguments_of_running_function(&mut self, kind: ArgumentsKind) -> Value {

@@ -140,7 +140,6 @@ entries! {
     LoadGlobalMiss(name: Name, is_inside_typeof: Value, site: SiteRef) => vm.load_global_miss(name, is_inside_typeof == Value::TRUE, site);
     StoreGlobalMiss(name: Name, value: Value, site: SiteRef) => vm.store_global_miss(name, value, site);
     StoreCell(cell: Cell, value: Value) => vm.store_cell(cell, value);
-    GrowProperties(object: Object) => vm.grow_properties(object);
     GrowElements(object: Object, index: u32) => vm.try_grow_elements(object, index);
     TransitionElements(object: Object, shape: Shape) => vm.widen_elements(object, shape.elements_kind());
     Migrate(object: Object) => vm.migrate(object);

@@ -137,8 +137,14 @@ impl Vm {
         let mut store = object.element_store();
         if old.is_double() != new.is_double() {
             store = self.allocate_holes(new, capacity(object));
-            for index in 0..bound(object) {
-                self.fast_element(object, index).inspect(|&value| write_fast(store, new, index, value));
+            if old.is_smi() {
+                let (from, to) = (FixedArray::unchecked(object.element_store()), DoubleArray::unchecked(store));
+                let present = (0..bound(object)).filter_map(|index| Some((index, from.get(index).as_smi()?)));
+                present.for_each(|(index, integer)| to.set(index, Some(integer.into())));
+            } else {
+                for index in 0..bound(object) {
+                    self.fast_element(object, index).inspect(|&value| write_fast(store, new, index, value));
+                }
             }
         }
         self.change_variant(object, new, object.shape().flags());

@@ -208,14 +208,10 @@ impl Vm {
         }
     }
 
-    pub(crate) fn grow_properties(&mut self, object: Object) {
-        self.grow_properties_to(object, 0);
-    }
-
     fn grow_properties_to(&mut self, object: Object, least: u32) {
         let old = object.store().cast::<PropertyArray>();
         let length = old.map_or(0, |old| old.length());
-        let larger = self.allocate_sequence::<PropertyArray>(least.max(length + length / 2 + 3));
+        let larger = self.allocate_sequence::<PropertyArray>(least.max(PropertyArray::grown_length(length)));
         larger.set_identity_hash(known_identity_hash(object));
         old.inspect(|&old| larger.copy_from(0, old, 0, length));
         object.set_store(larger.value());
