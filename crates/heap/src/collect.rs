@@ -13,6 +13,8 @@ use crate::{Heap, MAX_NURSERY, MIN_OLD_GROWTH};
 
 /// A smaller nursery gives objects too little time to die for their survival to mean much.
 const MIN_FUTILE_NURSERY: usize = 8 << 20;
+/// For a program that keeps allocating, however little survives: each collection has a fixed cost.
+const BUSY_NURSERY: usize = 4 << 20;
 const MAX_PROMOTION_STREAK: u32 = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -267,7 +269,7 @@ impl Heap {
         self.promotions_ahead = self.promotion_streak;
         if is_futile {
             self.nursery_size = MIN_FUTILE_NURSERY;
-        } else if survived * 100 > self.nursery_size {
+        } else if survived * 100 > self.nursery_size || (self.nursery_size < BUSY_NURSERY && self.collections >= 8) {
             let factor =
                 if survived * 8 > self.nursery_size && self.nursery_size < MIN_FUTILE_NURSERY / 2 { 4 } else { 2 };
             self.nursery_size = (self.nursery_size * factor).min(MAX_NURSERY).min(self.config.limit / 8);

@@ -32,6 +32,8 @@ pub use print::Names;
 /// What the optimizer asks of the isolate.
 pub trait Isolate {
     fn analysis(&mut self, function: SharedFunction) -> Rc<Analysis>;
+    /// Whether the stack has room to walk the function, which recurses over its nested loops.
+    fn has_stack_for(&mut self, function: SharedFunction) -> bool;
     fn register_count(&self, function: SharedFunction) -> u32;
     /// How many times in a row code has been deoptimized at this instruction without its feedback changing.
     fn failures(&self, function: SharedFunction, offset: u32) -> u32;

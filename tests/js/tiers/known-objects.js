@@ -41,3 +41,34 @@ function fill(list, item) {
 warm(() => assertEquals([20, 9, "x"], fill([], "x")));
 assertEquals([20, 9, 0.5], fill([], 0.5));
 assertEquals([22, 7, null], fill(new Array(2), null));
+
+function spill(key) {
+  const object = {};
+  const table = new Map([[object, "found"]].slice(0, key ? 1 : 0));
+  object.a = object.b = object.c = object.d = object.e = object.f = object.g = object.h = object.i = object.j = key;
+  return [Object.values(object).join(""), table.get(object)];
+}
+assertAfterWarming(spill, [0, ["0000000000", undefined]], [1, ["1111111111", "found"]], ["x", ["xxxxxxxxxx", "found"]]);
+
+assertAfterWarming((a, b, c) => [c + a * b, c - a * b], [2, -3, 1, [-5, 7]], [0, -3, 0, [0, 0]], [0, -3, -0, [-0, 0]]);
+
+function tail(first, second) {
+  second = "changed";
+  return Array.prototype.slice.call(arguments, 1);
+}
+warm(() => assertEquals([["changed", 3], []], [tail(1, 2, 3), tail(1)]));
+
+const nextMatch = () => {
+  const pattern = /a/g;
+  return [pattern.test("aa"), pattern.lastIndex];
+};
+warm(() => assertEquals([true, 1], nextMatch()));
+
+function afterDetaching(view) {
+  return view[0] + view.length;
+}
+new ArrayBuffer(1).transfer();
+const bytes = new Uint8Array(2);
+warm(() => assertEquals(2, afterDetaching(bytes)));
+bytes.buffer.transfer();
+assertEquals(NaN, afterDetaching(bytes));

@@ -4,6 +4,8 @@ use cutaway_bytecode::Opcode;
 use cutaway_layout::feedback::operands::*;
 use cutaway_masm::{self as masm, Cond, Division, FloatOp, FloatUnary};
 
+use tap::Pipe;
+
 use super::*;
 
 const NUMERIC: i32 = SMI | INT32 | WIDE_RESULT | NUMBER | ODDBALL;
@@ -54,7 +56,7 @@ impl Builder<'_> {
         let (range, may_be_minus_zero) = match op {
             masm::Op::Add => (x.plus(y), false),
             masm::Op::Sub => (x.minus(y), false),
-            _ => (x.times(y), x.may_multiply_to_minus_zero(y)),
+            _ => (x.times(y), x.may_multiply_to_minus_zero(y) && !self.is_added_to_integer_next()),
         };
         if range.is_within(Range::INT32) && !may_be_minus_zero {
             return self.wrapping(op, a, b);
@@ -196,6 +198,16 @@ impl Builder<'_> {
                 | BitwiseAnd
                 | BitwiseXor
         )
+    }
+
+    /// Whether the next instruction adds this one's result to an integer, so that the sign of a zero is lost.
+    fn is_added_to_integer_next(&mut self) -> bool {
+        match self.unit.analysis.instructions[self.unit.index + 1].instruction {
+            Instruction::Add { left, .. } | Instruction::Sub { left, .. } => {
+                self.get(left).pipe(|left| self.natural_rep(left) == Rep::Int)
+            }
+            other => matches!(other, Instruction::AddSmi { .. }),
+        }
     }
 
     /// Checks that an operand is what its site has seen, and gives it as a number.

@@ -10,8 +10,8 @@ use super::*;
 const TINY: u32 = 40;
 const SMALL: u32 = 120;
 const MAX_INLINED: u32 = 600;
-const INLINING_BUDGET: u32 = 2000;
-const MAX_INLINING_DEPTH: usize = 7;
+const INLINING_BUDGET: u32 = 5000;
+const MAX_INLINING_DEPTH: usize = 12;
 /// A call that runs less than once for this many of the function's most frequent one is rare.
 const RARE_RATIO: u32 = 20;
 
@@ -192,6 +192,7 @@ impl Builder<'_> {
             && callers().count() <= MAX_INLINING_DEPTH
             && callers().filter(|&caller| caller == function).count() < 2
             && call.arguments.len().max(function.parameter_count() as usize) <= 32
+            && self.isolate.has_stack_for(function)
     }
 
     fn inline(

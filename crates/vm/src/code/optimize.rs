@@ -14,7 +14,6 @@ use crate::Vm;
 use crate::ic::Use;
 use crate::options::trace;
 
-/// The optimizer recurses over nested loops and inlined calls, and does not check the stack itself.
 const STACK_NEEDED: usize = 64 << 10;
 const STACK_PER_LOOP: usize = 4 << 10;
 /// A function's first deoptimizations always discard its code. Later ones for code that has never run are borne for a
@@ -73,6 +72,16 @@ impl Isolate for Oracle<'_> {
         }
         self.vm.code.analyses.insert(function, analysis.clone());
         analysis
+    }
+
+    fn has_stack_for(&mut self, function: SharedFunction) -> bool {
+        let analysis = self.analysis(function);
+        let outer_loops = analysis.loops.iter().filter(|found| found.has_inner_loop).count();
+        let nesting = |inner: &cutaway_bytecode::Loop| {
+            analysis.loops.iter().filter(|outer| (outer.header..outer.back_edge).contains(&inner.header)).count()
+        };
+        let depth = if outer_loops < 16 { outer_loops } else { analysis.loops.iter().map(nesting).max().unwrap_or(0) };
+        !cutaway_compiler::StackLimit(self.vm.stack_limit().0 + STACK_NEEDED + depth * STACK_PER_LOOP).is_exceeded()
     }
 
     fn register_count(&self, function: SharedFunction) -> u32 {
@@ -182,15 +191,8 @@ impl Vm {
             stresses_guards: options.deopt_every_n_times > 0,
             takes_notes: options.describes_code(),
         };
-        let limit = self.stack_limit().0;
         let mut oracle = Oracle { vm: self };
-        let analysis = oracle.analysis(function);
-        let outer_loops = analysis.loops.iter().filter(|found| found.has_inner_loop).count();
-        let nesting = |inner: &cutaway_bytecode::Loop| {
-            analysis.loops.iter().filter(|outer| (outer.header..outer.back_edge).contains(&inner.header)).count()
-        };
-        let depth = if outer_loops < 16 { outer_loops } else { analysis.loops.iter().map(nesting).max().unwrap_or(0) };
-        if cutaway_compiler::StackLimit(limit + STACK_NEEDED + depth * STACK_PER_LOOP).is_exceeded() {
+        if !oracle.has_stack_for(function) {
             return None;
         }
         oracle.vm.code.broken_meanwhile = Some(Vec::new());
