@@ -77,7 +77,7 @@ const SHAPE_ROW = 30;
 const SHAPE_GAP = 22;
 const CHARACTER_WIDTH = 7.3;
 /** A longer run of shapes with no branch is drawn as one. */
-const MAX_RUN = 4;
+const MAX_RUN = 6;
 
 /** The shapes with these ids, and their ancestors, by parent. */
 function forest(ids) {

@@ -20,7 +20,7 @@ const svg = (tag, attributes, ...children) =>
 const formatCount = (count) => count.toLocaleString("en");
 const formatBytes = (bytes) => `${(bytes / 2 ** 20).toFixed(1)} MB`;
 const shorten = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
-const fileName = (path) => path.slice(path.lastIndexOf("/") + 1) || "(eval)";
+const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
 const placeText = ({ file, line }) => `${fileName(file)}:${line}`;
 
 function formatTime(milliseconds) {

@@ -93,7 +93,7 @@ function start() {
     collecting: collections.length > 0 ? formatTime(paused) : "0 ms",
   };
   fill(byId("totals"), {}, Object.entries(totals).map(([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value))));
-  fill(byId("scripts"), {}, sources.map(([name], index) => html("option", { value: index }, name || "(eval)")));
+  fill(byId("scripts"), {}, sources.map(([name], index) => html("option", { value: index }, name)));
   // A short program leaves the charts in sight.
   const longest = sources.reduce((most, [, text]) => Math.max(most, text.slice(0, 10_000).split("\n").length), 0);
   const isShort = sources.every(([, text]) => text.length < 10_000);

@@ -11,8 +11,10 @@ use serde::Serialize;
 use crate::Report;
 use crate::report::{milliseconds, tier_name};
 
-/// The bytes of listings in a page, for bytecode and again for machine code. Functions with findings come first, then the busiest.
-const LISTING_BUDGET: usize = 10 << 20;
+/// The bytes of listings in a page. The functions of the first findings come first, then the busiest.
+const BYTECODE_BUDGET: usize = 16 << 20;
+const MACHINE_CODE_BUDGET: usize = 6 << 20;
+const FAVOURED: usize = 50;
 
 #[derive(Serialize)]
 struct Data<'a> {
@@ -53,9 +55,10 @@ impl Report<'_> {
         }
         let mut order: Vec<usize> = (0..listings.len()).collect();
         order.sort_by(|&a, &b| self.functions[b].milliseconds.total_cmp(&self.functions[a].milliseconds));
-        let blamed: BTreeSet<usize> = self.findings.iter().map(|finding| finding.function as usize).collect();
+        let blamed: BTreeSet<usize> =
+            self.findings.iter().take(FAVOURED).map(|finding| finding.function as usize).collect();
         order.sort_by_key(|index| !blamed.contains(index));
-        let (mut bytecode_left, mut machine_code_left) = (LISTING_BUDGET, LISTING_BUDGET);
+        let (mut bytecode_left, mut machine_code_left) = (BYTECODE_BUDGET, MACHINE_CODE_BUDGET);
         let within = |left: &mut usize, list: &dyn Fn() -> Option<String>| {
             (*left > 0).then(list).flatten().inspect(|text| *left = left.saturating_sub(text.len()))
         };

@@ -107,19 +107,25 @@ function showSource(place, { stays = false } = {}) {
   if (culprit && !stays) frame.scrollLeft = culprit.offsetLeft - frame.clientWidth * 0.7;
 }
 
+/** A heading has its source text, or only a place in the script that is shown. */
+function headingText(heading) {
+  const [, line, column] = /^(\d+):(\d+)$/.exec(heading) ?? [];
+  return line ? `${line}: ${sourceView.rows[rowAt({ line, column })].text.trim()}` : heading;
+}
+
 /** The instructions of `line` stand out, and are scrolled to. */
 function showListing(text, line, absence) {
   const frame = byId("listing");
   if (!text) return frame.replaceChildren(html("p", { class: "empty" }, absence));
   const all = text.trimEnd().split("\n");
-  const found = Math.max(0, all.findIndex((row) => row.startsWith(`// ${line}: `)));
+  const found = Math.max(0, all.findIndex((row) => row.startsWith(`// ${line}:`)));
   const start = Math.max(0, Math.min(found - MAX_LISTING_ROWS / 2, all.length - MAX_LISTING_ROWS));
   let isCurrent = false;
   const listingRow = (row) => {
     const isHeading = row.startsWith("// ");
-    if (isHeading) isCurrent = row.startsWith(`// ${line}: `);
+    if (isHeading) isCurrent = row.startsWith(`// ${line}:`);
     const classes = `row${isCurrent ? " current" : ""}`;
-    if (isHeading) return html("div", { class: `${classes} heading` }, row.slice(3));
+    if (isHeading) return html("div", { class: `${classes} heading` }, headingText(row.slice(3)));
     const [, offset, instruction, comment = ""] = /^ *([\da-f]+) {2}(.*?)(?: +; (.*))?$/s.exec(row) ?? [row, "", row];
     const [name] = /^\w*/.exec(instruction);
     return html(

@@ -81,8 +81,8 @@ fn a_trace_of_shapes_says_what_changed() {
 }
 
 const GUARDED: &str = "let scale = 2;
-function getX(o) { return o.x * scale + String(o).length }
-const a = { x: 1, y: 2 },
+function getX(o) { return o.x * scale + String(o).length + bytes[0] }
+const a = { x: 1, y: 2 }, bytes = new Uint8Array(1000),
   b = { y: 2, x: 1 };
 const optimize = () => { getX(a); %OptimizeFunctionOnNextCall(getX); getX(a) };
 %PrepareFunctionForOptimization(getX);
@@ -108,7 +108,7 @@ fn optimized_code_is_listed_by_names_and_not_addresses() {
     let parts = [
         "// 2: function getX(o) {",
         "Check(has shape {x, y})",
-        "; guard: wrong map, unless {x, y}",
+        "; guard: wrong map, expects {x, y}",
         "Builtins_Deoptimize]",
         "; deoptimize: wrong map",
     ];

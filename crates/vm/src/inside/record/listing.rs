@@ -7,9 +7,12 @@ use cutaway_layout::*;
 use cutaway_masm::{Literal, disassemble_naming};
 use cutaway_optimizer::{Job, Names, Origin, Terms};
 
-use super::{CodeId, CodeRecord, Expectation, FunctionId, Place, Recorder, Recording, ShapeId};
+use super::{CodeId, CodeRecord, Expectation, FunctionId, Place, Position, Recorder, Recording, ShapeId};
 use crate::Vm;
 use crate::inside::text::brief;
+
+/// A long line has several headings.
+const COLUMNS_PER_HEADING: u32 = 240;
 
 /// Names for the heap addresses in some code, so that its listing is the same in every run.
 #[derive(Default)]
@@ -46,8 +49,8 @@ impl Symbols {
     }
 
     fn name(&self, literal: Literal) -> Option<String> {
-        /// The kernel maps memory in this range, where few other constants lie.
-        const ADDRESSES: std::ops::Range<u64> = 0x5000_0000_0000..0x8000_0000_0000;
+        /// Allocators put memory in this range, where few other constants lie.
+        const ADDRESSES: std::ops::Range<u64> = 1 << 34..1 << 47;
         match literal {
             Literal::Immediate(number) if ADDRESSES.contains(&number) => Some("<address>".into()),
             Literal::Immediate(number) => self.heap_name(number.try_into().ok()?),
@@ -65,15 +68,15 @@ impl Symbols {
 }
 
 impl Recording {
-    /// Under its source lines. `None` if it was not kept.
+    /// Under headings of `// line:column`. `None` if it was not kept.
     pub fn bytecode_listing(&self, function: FunctionId) -> Option<String> {
         let ((bytecode, names), mut text) = (self[function].kept_bytecode.as_deref()?, String::new());
-        let mut last_line = String::new();
+        let mut last_piece = None;
         for decoded in self[function].instructions() {
-            let line = self.source_line(Place { function, offset: decoded.start });
-            if line != last_line {
-                _ = writeln!(text, "// {line}");
-                last_line = line;
+            let Position { line, column, .. } = self.position(Place { function, offset: decoded.start });
+            let piece = Some((line, (column - 1) / COLUMNS_PER_HEADING));
+            if std::mem::replace(&mut last_piece, piece) != piece {
+                _ = writeln!(text, "// {line}:{column}");
             }
             let constants = bytecode.constants_text(decoded, |index| names[index as usize].clone());
             _ = writeln!(text, "{}  {decoded}{}", decoded.start, constants.replacen(':', " ;", 1));
@@ -113,7 +116,7 @@ impl Recording {
                 format!(
                     "guard: {}{}",
                     guard.reason.text(),
-                    expected.map(|text| format!(", unless {text}")).unwrap_or_default()
+                    expected.map(|text| format!(", expects {text}")).unwrap_or_default()
                 )
             });
             let exit = code.exits.binary_search_by_key(&end, |exit| exit.0).ok();

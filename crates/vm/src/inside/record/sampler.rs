@@ -88,8 +88,8 @@ impl Drop for Timer {
 
 extern "C" fn on_signal(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the recorder is in use by nothing else unless it is paused, and the system passes a context.
-    if let (Some(recorder), Some(context)) =
-        unsafe { (SAMPLED.get().as_mut(), context.cast::<libc::ucontext_t>().as_ref()) }
+    let (recorder, context) = unsafe { (SAMPLED.get().as_mut(), context.cast::<libc::ucontext_t>().as_ref()) };
+    if let (Some(recorder), Some(context)) = (recorder, context)
         && cage::base() != 0
     {
         recorder.sample(cutaway_masm::regs::interrupted(context));

@@ -13,6 +13,7 @@ use crate::{StackFrame, Vm};
 
 /// Past this many, a shape is recorded only when an event needs it, and has no origin.
 const MAX_SHAPES: usize = 200_000;
+const SHORT_PATH: usize = 48;
 
 macro_rules! ids {
     ($($name:ident $list:ident $item:ty;)*) => {$(
@@ -152,7 +153,14 @@ impl Recording {
     pub fn file_and_line(&self, place: Place) -> String {
         let position = self.position(place);
         let name = &self[position.script].name;
-        format!("{}:{}", name.rmatch_indices('/').nth(2).map_or(&**name, |(at, _)| &name[at + 1..]), position.line)
+        format!(
+            "{}:{}",
+            name.rmatch_indices('/')
+                .nth(2)
+                .filter(|_| name.len() > SHORT_PATH)
+                .map_or(&**name, |(at, _)| &name[at + 1..]),
+            position.line
+        )
     }
 
     /// As in `update game.js:3`.
@@ -200,7 +208,7 @@ impl Recorder {
         if script.record() == 0 {
             let units = script.source().as_flat().expect("a compiled script is flat");
             self.recording.scripts.push(ScriptRecord {
-                name: script.name().to_string(),
+                name: if script.name().length() > 0 { script.name().to_string() } else { "<eval>".into() },
                 text: units.units().iter().collect(),
                 line_starts: crate::script::line_starts(units.units()).collect(),
             });
