@@ -30,7 +30,7 @@ const CONTAINERS: [&str; 13] = [
     "::SmallVec<",
 ];
 /// The code that may hold values in containers: prefixes of function paths.
-const ALLOWED: [&str; 15] = [
+const ALLOWED: [&str; 18] = [
     // The collector itself, the roots that it visits, and the job queue, which is one of them.
     "cutaway_heap::",
     "cutaway_vm::memory::",
@@ -53,6 +53,9 @@ const ALLOWED: [&str; 15] = [
     "cutaway_vm::Vm>::optimize::",
     "cutaway_vm::Vm>::report_optimized",
     "cutaway_vm::Vm>::retain",
+    "cutaway_vm::inside::record::Recorder>::expectation",
+    "cutaway_vm::inside::record::Recorder>::graph_listing",
+    "cutaway_vm::inside::record::Recorder>::optimized_code",
 ];
 
 #[derive(clap::Args)]
