@@ -72,7 +72,7 @@ impl Vm {
     pub(crate) fn set_stack_limit(&mut self, limit: usize) {
         isolate::set(isolate::REAL_STACK_LIMIT, limit);
         self.interrupter.store_limit(limit);
-        if self.interrupter.flag.load(SeqCst) != 0 {
+        if self.is_interrupted() {
             self.interrupter.store_limit(usize::MAX);
         }
     }
@@ -82,10 +82,16 @@ impl Vm {
         StackLimit(isolate::get(isolate::REAL_STACK_LIMIT))
     }
 
+    /// For a loop that cannot throw: it leaves when this is true, and its caller polls.
+    #[inline]
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupter.flag.load(SeqCst) != 0
+    }
+
     /// Call this in every loop that a script can make long.
     #[inline]
     pub fn poll(&mut self) -> Js<()> {
-        if self.interrupter.flag.load(SeqCst) == 0 { Ok(()) } else { self.serve_interrupt() }
+        if self.is_interrupted() { self.serve_interrupt() } else { Ok(()) }
     }
 
     /// Call this in every recursion that a script can make deep. It also polls.

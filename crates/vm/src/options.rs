@@ -1,5 +1,13 @@
 //! What an isolate is told when it is made.
 
+use std::fs;
+
+use nix::sys::resource::{Resource, getrlimit};
+use nix::sys::sysinfo::sysinfo;
+
+/// Where a container sees its memory cap, under each version of control groups.
+const CONTAINER_CAPS: [&str; 2] = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
+
 #[derive(Clone, Debug)]
 pub struct Options {
     /// Make no machine code at run time.
@@ -55,6 +63,14 @@ pub struct Options {
     pub explain_with_code: bool,
 }
 
+/// A quarter of the memory that the process may have, since collecting and growing take room beyond the limit.
+fn default_heap_limit() -> usize {
+    let machine = sysinfo().ok().map(|info| info.ram_total());
+    let process = getrlimit(Resource::RLIMIT_DATA).ok().map(|(soft, _)| soft);
+    let container = CONTAINER_CAPS.iter().find_map(|path| fs::read_to_string(path).ok()?.trim().parse().ok());
+    [machine, process, container].into_iter().flatten().map(|bytes| bytes / 4).fold(2 << 30, u64::min) as usize
+}
+
 impl Default for Options {
     fn default() -> Options {
         Options {
@@ -73,7 +89,7 @@ impl Default for Options {
             gc_stress: false,
             verify_heap: false,
             stack_size: 984 << 10,
-            heap_limit: 2 << 30,
+            heap_limit: default_heap_limit(),
             print_ast: false,
             print_scopes: false,
             annotate: false,

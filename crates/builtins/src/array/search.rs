@@ -82,10 +82,13 @@ impl Search {
                 self.find(range, |index| at(index).as_number().is_some_and(|number| is_wanted(number, wanted)))
             }
             _ if finds_holes => self.find(range, |index| at(index).is_hole() || at(index).is_undefined()),
-            _ if let Some(wanted) = wanted.cast::<JsString>() => {
-                self.find(range, |index| at(index).cast().is_some_and(|string| vm.strings_equal(string, wanted)))
+            // One comparison of strings or BigInts can be long.
+            _ if let Some(wanted) = wanted.cast::<JsString>() => self.find(range, |index| {
+                vm.is_interrupted() || at(index).cast().is_some_and(|string| vm.strings_equal(string, wanted))
+            }),
+            _ if wanted.is::<BigInt>() => {
+                self.find(range, |index| vm.is_interrupted() || vm.strict_equals(at(index), wanted))
             }
-            _ if wanted.is::<BigInt>() => self.find(range, |index| vm.strict_equals(at(index), wanted)),
             _ => store.values().with_tail(|all| self.find_among(all, range, |value| value == wanted)),
         }
     }
@@ -96,6 +99,7 @@ impl Search {
         let mut range = self.range(vm, args, this.length)?;
         if let Some(store) = Store::readable(vm, this.object, range.end) {
             let found = self.in_store(vm, store, range, wanted);
+            vm.poll()?;
             return Ok(self.result(vm, found));
         }
         while let Some(index) = if self == Search::LastIndexOf { range.next_back() } else { range.next() } {

@@ -2,16 +2,29 @@
 
 use cutaway_layout::*;
 use cutaway_macros::builtin;
-use cutaway_vm::buffer::{Span, decode, encode, holds_floats};
+use cutaway_vm::buffer::{decode, encode, holds_floats};
 use cutaway_vm::{Args, Js, List, Vm};
 
 use super::methods::copy_of;
 use super::typed::receiver;
 use crate::array::sort::{comparator, sort_list};
 
+/// Splits at the median until the parts are short enough to sort without polling.
+fn sort_in_parts<Key: Ord>(vm: &mut Vm, keys: &mut [Key]) -> Js<()> {
+    vm.poll()?;
+    if keys.len() <= 1 << 21 {
+        keys.sort_unstable();
+        return Ok(());
+    }
+    let (low, _, high) = keys.select_nth_unstable(keys.len() / 2);
+    sort_in_parts(vm, low)?;
+    sort_in_parts(vm, high)
+}
+
 /// Sorts by value, through unsigned keys of the elements' width that order as they do, with -0 first and NaN last.
-fn sort_numerically<Key: Ord + Into<u64>>(span: Span, truncate: impl Fn(u64) -> Key) {
+fn sort_numerically<Key: Ord + Into<u64>>(vm: &mut Vm, view: View, truncate: impl Fn(u64) -> Key) -> Js<()> {
     use ElementsKind::*;
+    let span = vm.span(view);
     let (kind, sign) = (span.kind(), 1u64 << (size_of::<Key>() * 8 - 1));
     let (is_float, is_signed) = (holds_floats(kind), matches!(kind, Int8 | Int16 | Int32 | BigInt64));
     let flip = |is_negative: bool| match (is_float, is_signed) {
@@ -21,20 +34,21 @@ fn sort_numerically<Key: Ord + Into<u64>>(span: Span, truncate: impl Fn(u64) -> 
     };
     let canonical = |bits| if is_float && decode(kind, bits).is_nan() { encode(kind, f64::NAN) & !sign } else { bits };
     let mut keys: Vec<Key> = span.iter().map(canonical).map(|bits| truncate(bits ^ flip(bits & sign != 0))).collect();
-    keys.sort_unstable();
+    sort_in_parts(vm, &mut keys)?;
+    let span = vm.span(view);
     (0..).zip(keys.into_iter().map(Key::into)).for_each(|(index, key)| span.set(index, key ^ flip(key & sign == 0)));
+    Ok(())
 }
 
 fn sort_view(vm: &mut Vm, view: View, length: u64, comparator: Option<Value>) -> Js<Value> {
     if comparator.is_none() {
         vm.reserve(vm.span(view).bytes().len() as usize)?;
-        let span = vm.span(view);
-        match span.kind().size_shift() {
-            0 => sort_numerically(span, |bits| bits as u8),
-            1 => sort_numerically(span, |bits| bits as u16),
-            2 => sort_numerically(span, |bits| bits as u32),
-            _ => sort_numerically(span, |bits| bits),
-        }
+        match vm.span(view).kind().size_shift() {
+            0 => sort_numerically(vm, view, |bits| bits as u8),
+            1 => sort_numerically(vm, view, |bits| bits as u16),
+            2 => sort_numerically(vm, view, |bits| bits as u32),
+            _ => sort_numerically(vm, view, |bits| bits),
+        }?;
         return Ok(view.value());
     }
     let mut list = List::with_capacity(vm, length)?;

@@ -4,6 +4,7 @@ mod console;
 mod explain;
 mod globals;
 mod inside;
+mod limits;
 mod modules;
 mod page;
 mod repl;
