@@ -40,6 +40,14 @@ class Pixel extends Point {
   m(value) { return super.m(value) - this.w; }
 }
 function Pair(x, y) { this.x = x; if (y) this.y = y; }
+function* steps(x, y) {
+  try { total = (yield x) ?? y; yield x + y; } finally { counter++; }
+}
+async function later(x, y) {
+  if (x > y) return x - y;
+  if (x === 2) throw y;
+  return [x, await y];
+}
 
 const small = [0, 1, 2, 3, 4, 5, 7];
 const signed = [...small, -1, -2, -3, 31, 32, 33, 255, 256, -128, 1000];
@@ -47,7 +55,7 @@ const edges = [...signed, 2 ** 30 - 1, -(2 ** 30), 2 ** 29, 46341, 65536, -65536
 const integers = [...edges, 2 ** 30, -(2 ** 30) - 1, 2 ** 31 - 1, -(2 ** 31), 2 ** 31 - 2];
 const fractions = [0.5, -0.5, 1.5, -1.5, 2.5, 0.1, 0.49999999999999994, 1e9 + 0.5, 254.5];
 const numbers = [...integers, ...fractions, -0, -0, NaN, 1 / 0, -1 / 0, 2 ** 31, 2 ** 32 - 1, 2 ** 32, 2 ** 53, -(2 ** 63), 1e21];
-const strings = ["", "a", "x", "1", "-0", "abc", "\u03c0r", "length", "2.5"];
+const strings = ["", "a", "x", "1", "-0", "abc", "\u03c0r", "length", "2.5", "a\u{1f600}b\ud800", "long enough to be sliced"];
 const oddballs = [undefined, null, true, false, 0, 1, 1.5];
 const sly = { valueOf() { return ++counter & 3; } };
 const anything = [...numbers, ...strings, ...oddballs, ...oddballs, sly, sly, 1n];
@@ -58,10 +66,12 @@ const objects = [
   (x, y) => new Pixel(x, y), (x, y) => new Pair(x, y), (x, y) => ({ __proto__: Pair.prototype, x, y }),
   (x, y) => Object.freeze({ x, y }), (x, y) => ({ get x() { return ++counter & 7; }, y }),
   (x, y) => { const object = { w: 1, x, y }; delete object.w; return object; },
+  (x, y) => ({ __proto__: null, x, y }), (x, y) => ({ __proto__: { 1: x, z: y }, 0: y, x }),
 ];
 const arrays = [
   x => [1, 2, 3, 4], x => [1, 2, 3, x, 5, 6, 7, 8], x => [0.5, 1.5, x, 2], x => [1, , 3, , x], x => [1.5, , 2.5, ,],
   x => ["a", x, null, 1], x => [], x => new Array(6), x => Object.freeze([1, x]), x => ({ 0: x, 1: 2, length: 2 }),
+  x => Object.setPrototypeOf([x, , 3, ,], table),
 ];
 const views = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array, Float32Array, Float64Array]
   .map(View => () => new View([1, -1, 2 ** 31, 0.5, 200, -(2 ** 30) - 1, 7, 0]));
@@ -82,9 +92,13 @@ const surprises = [
   (o, u) => { o.x = pick(anything); }, (o, u) => { o.w = 0.5; }, (o, u) => { u[1] = pick(anything); }, (o, u) => { u.length = 1; },
   (o, u) => { Object.freeze(o), Object.seal(u); }, (o, u) => { u[2000] = 1, u.length = 5; }, (o, u) => { u.x = 1; },
   (o, u) => { new o.constructor(pick(anything), 0.5); }, (o, u) => { delete o.y; o.y = 2; },
+  () => { Pair.prototype[random(3)] = 7; }, () => { elastic.buffer.resize(random(5) * 8); }, () => { map.clear(), set.add(0.5); },
+  () => { Object.getPrototypeOf(pick([[], set, map]).values()).return = () => ({ done: ++counter }); },
 ];
 var setting = 2;
 const fixed = { x: 1, y: 2.5 }, table = [1, 2, 3, 4, 5], heap = new Int32Array(16), map = new Map([[1, 2], ["a", 3], [0, 4], [NaN, 5]]);
+const set = new Set([1, "a", 2.5]), view = new DataView(new ArrayBuffer(12));
+const elastic = new Int16Array(new ArrayBuffer(16, { maxByteLength: 32 }));
 
 // Tests call this, so that what they assume also changes while they run.
 function jolt(o, u) {
@@ -106,11 +120,15 @@ function drive(seed, test) {
       see([o, p, u, v, total, counter, t[0], t[1], t[2], t[3]]);
     }
     print(seed, phase, digest);
+    for (const key of [...map.keys()].slice(6)) map.delete(key);
+    for (const key of [...set].slice(6)) set.delete(key);
     const changed = random(kinds.length + 3) % kinds.length;
     chosen[changed] = pick(kinds[changed]);
     for (let i = 0; i < 12; i++) jolt({}, []);
   }
 }
+
+setTimeout(() => print("after the jobs", digest));
 
 // Where it is allowed, the optimizer's time goes to the tests rather than to their driver.
 try {

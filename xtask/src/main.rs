@@ -6,6 +6,7 @@ mod engine;
 mod files;
 mod fuzz;
 mod process;
+mod soak;
 mod tally;
 mod test262;
 mod tidy;
@@ -28,6 +29,8 @@ enum Chore {
     Workloads(workloads::Options),
     /// Compare the tiers on generated programs
     Fuzz(fuzz::Options),
+    /// Check that memory stays flat while a script makes things and drops them
+    Soak(soak::Options),
     /// Find JavaScript values kept in Rust's heap, where the collector cannot see them
     Tidy(tidy::Options),
 }
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
         Chore::Cases(options) => cases::run(options),
         Chore::Workloads(options) => workloads::run(options),
         Chore::Fuzz(options) => fuzz::run(options),
+        Chore::Soak(options) => soak::run(options),
         Chore::Tidy(options) => tidy::run(options),
     };
     result.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

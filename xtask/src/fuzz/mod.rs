@@ -1,5 +1,6 @@
 //! The differential tester: a generated program must print the same in every tier as in the interpreter.
 
+mod coverage;
 mod generate;
 mod shrink;
 
@@ -9,11 +10,15 @@ use crate::{
     process::capture,
 };
 use anyhow::{Result, ensure};
-use std::{fs, time::Duration};
+use coverage::Coverage;
+use std::{
+    fs,
+    time::{Duration, Instant},
+};
 use tempfile::NamedTempFile;
 
 const PRELUDE: &str = include_str!("../../js/fuzz-prelude.js");
-const REFERENCE: &[&str] = &["--jitless", "--timeout=2", "--max-heap-size=256"];
+const REFERENCE: &[&str] = &["--jitless", "--timeout=5", "--max-heap-size=256"];
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
 /// Each mode's flags, and one in how many programs it runs.
@@ -26,6 +31,7 @@ const MODES: [(&[&str], u64); 6] = [
     (&["--jit-fuzzing", "--gc-stress", "--allow-natives-syntax"], 7),
 ];
 const PEER_PERIOD: u64 = 11;
+const COVERAGE_PERIOD: u64 = 4;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -35,6 +41,9 @@ pub struct Options {
     /// How many programs to run
     #[arg(long, default_value_t = 200)]
     count: u64,
+    /// Run for this long instead
+    #[arg(long, conflicts_with = "count")]
+    seconds: Option<u64>,
     /// Compare some of the programs with Node too
     #[arg(long)]
     node: bool,
@@ -45,8 +54,12 @@ pub struct Options {
 pub fn run(options: Options) -> Result<()> {
     let engine = options.engine.prepare()?;
     let node = options.node.then(Engine::v8).transpose()?;
-    let (mut skipped, mut differences) = (0, 0);
-    for seed in (options.seed..).take(options.count.try_into()?) {
+    let (mut programs, mut skipped, mut differences) = (0, 0, 0);
+    let mut coverage = Coverage::default();
+    let start = Instant::now();
+    while options.seconds.map_or(programs < options.count, |seconds| start.elapsed().as_secs() < seconds) {
+        let seed = options.seed + programs;
+        programs += 1;
         let program = generate::program(seed);
         let expected = match output(&engine, REFERENCE, &program) {
             Ok(expected) => expected,
@@ -56,8 +69,15 @@ pub fn run(options: Options) -> Result<()> {
                 continue;
             }
         };
+        if seed.is_multiple_of(COVERAGE_PERIOD)
+            && let Ok(trace) = output(&engine, coverage::FLAGS, &program)
+        {
+            coverage.add(&trace);
+        }
         let modes = MODES.iter().map(|&(flags, period)| (&engine, flags, period));
-        let rivals = modes.chain(node.iter().map(|node| (node, &[][..], PEER_PERIOD)));
+        // Node runs only scripts.
+        let peer = node.iter().filter(|_| !program.contains("export "));
+        let rivals = modes.chain(peer.map(|node| (node, &[][..], PEER_PERIOD)));
         for (rival, flags, _) in rivals.filter(|&(.., period)| seed.is_multiple_of(period)) {
             let differs = |program: &str, expected| output(rival, flags, program).ok() != Some(expected);
             if differs(&program, expected.clone()) {
@@ -68,9 +88,9 @@ pub fn run(options: Options) -> Result<()> {
             }
         }
     }
-    println!("{} programs, {skipped} skipped, {differences} with a difference", options.count);
+    println!("{programs} programs, {skipped} skipped, {differences} with a difference\n{coverage}");
     ensure!(differences == 0, "the tiers disagree");
-    ensure!(skipped * 10 <= options.count, "the interpreter fails on too many programs");
+    ensure!(skipped * 10 <= programs, "the interpreter fails on too many programs");
     Ok(())
 }
 
