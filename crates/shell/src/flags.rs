@@ -19,7 +19,7 @@ pub enum Input {
     Stdin,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Config {
     pub engine: Options,
     pub inputs: Vec<Input>,
@@ -35,25 +35,6 @@ pub struct Config {
     pub version: bool,
     /// Lines for standard error, about flags that can have no effect.
     pub notices: Vec<String>,
-}
-
-impl Default for Config {
-    fn default() -> Config {
-        Config {
-            engine: Options::default(),
-            inputs: Vec::new(),
-            arguments: Vec::new(),
-            timeout: None,
-            report: explain::Request::default(),
-            opens_repl: false,
-            expose_gc: false,
-            test262: false,
-            help: false,
-            list_flags: false,
-            version: false,
-            notices: Vec::new(),
-        }
-    }
 }
 
 struct Flag {

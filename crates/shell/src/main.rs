@@ -26,10 +26,6 @@ mod prelude {
     pub use cutaway::internals::{builtins, checked_string};
 }
 
-/// The compilers make many small allocations, and the system's allocator took a tenth of a large program's time.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const USAGE_ERROR: u8 = 2;
 
 fn main() -> ExitCode {

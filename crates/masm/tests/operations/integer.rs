@@ -127,6 +127,16 @@ fn unary_operations() {
 }
 
 #[test]
+fn reversed_bytes() {
+    for (reg, word) in pairs(registers(), WORDS) {
+        for (width, reversed) in [(W32, (word as u32).swap_bytes().into()), (W64, word.swap_bytes())] {
+            let trial = Trial::new((width, reg), |masm, _| masm.reverse_bytes(width, reg));
+            trial.check(|it| it.set(reg, word), |it| it.set(reg, reversed));
+        }
+    }
+}
+
+#[test]
 fn moves_and_loads() {
     for (target, word) in pairs(registers(), WORDS) {
         Trial::new((target, word), |masm, _| masm.mov_word(target, word)).check(|_| {}, |it| it.set(target, word));

@@ -78,7 +78,7 @@ impl Builder<'_> {
                 self.small_int(index).and_then(|index| {
                     self.switch_on_shapes(receiver, &cases, |builder, _, &family| {
                         let length = builder.element_limit(receiver, family);
-                        let index = builder.from_end_if_negative(index, length);
+                        let index = builder.count_back_if_negative(index, length);
                         builder.load_element(receiver, family, index, false)
                     })
                 })
@@ -149,7 +149,7 @@ impl Builder<'_> {
         self.choose(is_number, test, |builder| Some(builder.constant(false)))
     }
 
-    fn from_end_if_negative(&mut self, index: NodeId, length: NodeId) -> NodeId {
+    fn count_back_if_negative(&mut self, index: NodeId, length: NodeId) -> NodeId {
         let (zero, from_end, range) =
             (self.int_constant(0), self.wrapping(masm::Op::Add, index, length), self.range(index));
         match range {
@@ -166,7 +166,7 @@ impl Builder<'_> {
         for (bound, &argument) in bounds.iter_mut().zip(call.arguments) {
             let mut index = self.small_int(argument)?;
             if counts_from_end {
-                index = self.from_end_if_negative(index, length);
+                index = self.count_back_if_negative(index, length);
             }
             let natural = self.integer_extreme(index, zero, false);
             *bound = self.integer_extreme(natural, length, true);
