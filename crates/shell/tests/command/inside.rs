@@ -157,10 +157,7 @@ fn gdb_stops_at_stubs_handlers_and_builtins() {
         assert_has(&text, &stops);
         let values = ["1237: smi", "null: oddball", "0x3 is not a value"];
         assert_has(&text, &values);
-        assert_has(
-            &text,
-            &["    at f\n    at <top level> (unnamed:2)", "in Builtins_JsEntry", "cutaway::run::", "cutaway::main"],
-        );
+        assert_has(&text, &["    at f\n    at <top level> (unnamed:2)", "in Builtins_JsEntry", " in main ()"]);
     }
 }
 
@@ -193,7 +190,7 @@ fn a_backtrace_passes_through_every_tier_and_may_name_its_functions() {
         for text in [&unnamed, &named] {
             assert_has(
                 text,
-                &["in Builtins_JsEntry", "cutaway::main", "    at middle (unnamed:4)\n    at outer (unnamed:6)"],
+                &["in Builtins_JsEntry", " in main ()", "    at middle (unnamed:4)\n    at outer (unnamed:6)"],
             );
         }
         assert_has(
