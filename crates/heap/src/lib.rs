@@ -155,6 +155,11 @@ impl Heap {
         (self.young_bytes + self.attachments.young_bytes() / 4 >= self.nursery_size).then_some(Collection::Minor)
     }
 
+    /// Brings the next full collection nearer, for memory outside the heap that only such a collection frees.
+    pub fn add_pressure(&mut self, bytes: usize) {
+        self.full_threshold = self.full_threshold.saturating_sub(bytes);
+    }
+
     fn old_bytes(&self) -> usize {
         self.old.bytes + self.fixed.bytes + self.attachments.old_bytes()
     }

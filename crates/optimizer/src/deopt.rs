@@ -160,10 +160,19 @@ pub struct Deoptimizer {
 }
 
 impl Deoptimizer {
-    pub(crate) fn new(graph: Graph, mut points: Vec<Point>) -> Deoptimizer {
+    pub(crate) fn new(mut graph: Graph, mut points: Vec<Point>) -> Deoptimizer {
         points.sort_unstable_by_key(|point| point.offset);
+        points.shrink_to_fit();
+        graph.frames.shrink_to_fit();
+        graph.states.shrink_to_fit();
         let recipes = (0..graph.nodes.len() as u32).map(|id| recipe(&graph, NodeId(id))).collect();
         Deoptimizer { recipes, graph: Graph { frames: graph.frames, states: graph.states, ..Graph::default() }, points }
+    }
+
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        let Deoptimizer { recipes, graph: Graph { frames, states, .. }, points } = self;
+        size_of_val(&recipes[..]) + size_of_val(&frames[..]) + size_of_val(&states[..]) + size_of_val(&points[..])
     }
 
     pub fn points(&self) -> &[Point] {

@@ -42,6 +42,15 @@ enum Tier {
     Optimized(Rc<OptimizedCode>),
 }
 
+impl Tier {
+    fn table_bytes(&self) -> usize {
+        match self {
+            Tier::Baseline(places) => size_of_val(&places[..]),
+            Tier::Optimized(code) => code.deoptimizer.bytes(),
+        }
+    }
+}
+
 struct OptimizedCode {
     deoptimizer: Deoptimizer,
     /// They stay in place. The code keeps them alive only while it runs, and is discarded if one dies.
@@ -142,6 +151,7 @@ impl Vm {
     fn add_code(&mut self, function: SharedFunction, bytes: &[u8], tier: Tier) -> Option<usize> {
         let code = Code::new(bytes)?;
         let address = code.address();
+        self.heap.add_pressure(bytes.len() + tier.table_bytes());
         self.record(|recorder, _| recorder.installed(address, bytes.len()));
         let _registration = self.announce_code(function, &code, &tier);
         self.code.all.insert(address, Compiled { _registration, code, function, tier });
