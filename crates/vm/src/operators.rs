@@ -56,7 +56,7 @@ impl Operator {
 
 impl Vm {
     /// ApplyStringOrNumericBinaryOperator.
-    #[inline]
+    #[inline(always)]
     pub fn arithmetic(&mut self, operator: Operator, left: Value, right: Value) -> Js<Value> {
         match left.cast().zip(right.cast()) {
             Some((left, right)) => self.bigint_binary(operator, left, right),

@@ -30,3 +30,7 @@ assertThrows(RangeError, () => top % 0n);
 for (const text of ["-271821-04-20", "+275760-09-13", "0000-02-29", "1900-03-01", "1969-12-31", "2000-02-29"]) {
   assertEquals(`${text}T00:00:00.000Z`, new Date(`${text}T00:00Z`).toISOString());
 }
+
+// One word gives two, or none.
+assertEquals([2n ** 65n - 2n, 2n ** 127n - 2n ** 63n, 0n, -1n], [top + top, top << 63n, top >> 64n, 1n - 2n]);
+assertEquals([top, top, 0n, 0n], [top, -1n, 2n ** 64n, 0n].map((big) => BigInt.asUintN(64, big)));

@@ -23,6 +23,9 @@ fn constructor(vm: &mut Vm, args: Args) -> Js<Value> {
     if !args.new_target().is_undefined() {
         return vm.type_error("BigInt is not a constructor");
     }
+    if let Some(integer) = args.at(0).as_smi() {
+        return Ok(vm.bigint_from_i64(integer.into()).into());
+    }
     let primitive = vm.to_primitive(args.at(0), Hint::Number)?;
     match primitive.as_number() {
         Some(number) => vm.bigint_from_f64(number).map(Value::from),
@@ -30,6 +33,7 @@ fn constructor(vm: &mut Vm, args: Args) -> Js<Value> {
     }
 }
 
+#[inline(always)]
 fn wrap(vm: &mut Vm, args: Args, is_signed: bool) -> Js<Value> {
     let bits = vm.to_index(args.at(0), "Invalid value: not (convertible to) a safe integer")?;
     let big = vm.to_bigint(args.at(1))?;

@@ -9,14 +9,17 @@ use cutaway_vm::{Args, Js, Vm};
 
 use super::array_buffer::detached;
 
+#[inline]
 fn slot_after(first: RealmSlot, kind: ElementsKind) -> RealmSlot {
     RealmSlot::ALL[first as usize + kind as usize - ElementsKind::Int8 as usize]
 }
 
+#[inline]
 pub(super) fn constructor_slot(kind: ElementsKind) -> RealmSlot {
     slot_after(RealmSlot::Int8Array, kind)
 }
 
+#[inline]
 pub(super) fn prototype_slot(kind: ElementsKind) -> RealmSlot {
     slot_after(RealmSlot::Int8ArrayPrototype, kind)
 }
@@ -79,6 +82,7 @@ pub(super) fn construct(vm: &mut Vm, constructor: Value, arguments: &[Value]) ->
 }
 
 /// The species constructor, unless it is the current realm's own for the exemplar's kind.
+#[inline]
 pub(super) fn custom_species(vm: &mut Vm, exemplar: View) -> Js<Option<Value>> {
     let default = vm.realm().intrinsic(constructor_slot(element_kind(exemplar)));
     Ok(Some(vm.species_constructor(*exemplar, default)?).filter(|&constructor| constructor != default))

@@ -87,15 +87,34 @@ fn integer_from_f64(number: f64) -> IBig {
     IBig::from(libm::scalbn(number, -shift) as i64) << shift as usize
 }
 
+/// The value, if it is positive and fits 64 bits.
+#[inline(always)]
+fn to_word(big: BigInt) -> Option<u64> {
+    (big.length() == 1 && !big.is_negative()).then(|| big.digit(0))
+}
+
+/// What takes an instruction or two, where 128 bits would take a call. `None` if the result would be negative.
+#[inline(always)]
+fn word_binary(operator: Operator, a: u64, b: u64) -> Option<u128> {
+    Some(match operator {
+        Operator::Add => u128::from(a) + u128::from(b),
+        Operator::Sub => a.checked_sub(b)?.into(),
+        Operator::Mul => u128::from(a) * u128::from(b),
+        Operator::Div => a.checked_div(b)?.into(),
+        Operator::Mod => a.checked_rem(b)?.into(),
+        Operator::BitwiseOr => (a | b).into(),
+        Operator::BitwiseXor => (a ^ b).into(),
+        Operator::BitwiseAnd => (a & b).into(),
+        Operator::ShiftLeft if b < 64 => u128::from(a) << b,
+        Operator::ShiftRight if b < 64 => (a >> b).into(),
+        _ => return None,
+    })
+}
+
 /// `None` if the result does not fit or the operation throws.
 #[inline(always)]
 fn small_binary(operator: Operator, a: i128, b: i128) -> Option<i128> {
-    // Products and quotients of 128 bits are calls, where those of 64 are instructions.
-    let words = u64::try_from(a).ok().zip(u64::try_from(b).ok());
     match operator {
-        Operator::Mul if let Some((a, b)) = words => (u128::from(a) * u128::from(b)).try_into().ok(),
-        Operator::Div if let Some((a, b)) = words => a.checked_div(b).map(i128::from),
-        Operator::Mod if let Some((a, b)) = words => a.checked_rem(b).map(i128::from),
         Operator::Add => a.checked_add(b),
         Operator::Sub => a.checked_sub(b),
         Operator::Mul => a.checked_mul(b),
@@ -122,8 +141,10 @@ impl Vm {
     #[inline(always)]
     fn allocate_bigint(&mut self, is_negative: bool, digits: &[u64]) -> BigInt {
         let big = self.allocate_sequence::<BigInt>(digits.len() as u32);
-        big.set_is_negative(is_negative && !digits.is_empty());
         big.initialize(digits);
+        if is_negative && !digits.is_empty() {
+            big.set_is_negative(true);
+        }
         big
     }
 
@@ -134,18 +155,23 @@ impl Vm {
 
     #[inline(always)]
     pub fn bigint_from_i128(&mut self, integer: i128) -> BigInt {
-        let magnitude = integer.unsigned_abs();
+        self.small_bigint(integer < 0, integer.unsigned_abs())
+    }
+
+    fn small_bigint(&mut self, is_negative: bool, magnitude: u128) -> BigInt {
         match (magnitude as u64, (magnitude >> 64) as u64) {
             (0, 0) => self.allocate_bigint(false, &[]),
-            (low, 0) => self.allocate_bigint(integer < 0, &[low]),
-            (low, high) => self.allocate_bigint(integer < 0, &[low, high]),
+            (low, 0) => self.allocate_bigint(is_negative, &[low]),
+            (low, high) => self.allocate_bigint(is_negative, &[low, high]),
         }
     }
 
+    #[inline]
     pub fn bigint_from_i64(&mut self, integer: i64) -> BigInt {
         self.bigint_from_i128(integer.into())
     }
 
+    #[inline]
     pub fn bigint_from_u64(&mut self, integer: u64) -> BigInt {
         self.bigint_from_i128(integer.into())
     }
@@ -169,7 +195,16 @@ impl Vm {
         if bits > MAX_BITS { self.range_error("Maximum BigInt size exceeded") } else { Ok(()) }
     }
 
+    #[inline(always)]
     pub fn bigint_binary(&mut self, operator: Operator, a: BigInt, b: BigInt) -> Js<Value> {
+        match to_word(a).zip(to_word(b)).and_then(|(a, b)| word_binary(operator, a, b)) {
+            Some(magnitude) => Ok(self.small_bigint(false, magnitude).into()),
+            None => self.wider_binary(operator, a, b),
+        }
+    }
+
+    #[inline(never)]
+    fn wider_binary(&mut self, operator: Operator, a: BigInt, b: BigInt) -> Js<Value> {
         if let (Some(a), Some(b)) = (to_small(a), to_small(b))
             && let Some(result) = small_binary(operator, a, b)
         {
@@ -242,7 +277,11 @@ impl Vm {
     }
 
     /// The value modulo two to the power `bits`, read as signed or as unsigned.
+    #[inline]
     pub fn bigint_wrap(&mut self, big: BigInt, bits: u64, is_signed: bool) -> Js<BigInt> {
+        if bits == 64 && !is_signed {
+            return Ok(if to_word(big).is_some() { big } else { self.bigint_from_u64(low_bits(big)) });
+        }
         if bits > bit_length(big) && (is_signed || !big.is_negative()) {
             return Ok(big);
         }
@@ -311,7 +350,12 @@ impl Vm {
     }
 
     /// The specification's ToBigInt.
+    #[inline]
     pub fn to_bigint(&mut self, value: Value) -> Js<BigInt> {
+        value.cast().map_or_else(|| self.other_to_bigint(value), Ok)
+    }
+
+    fn other_to_bigint(&mut self, value: Value) -> Js<BigInt> {
         let primitive = self.to_primitive(value, Hint::Number)?;
         if let Some(big) = primitive.cast() {
             return Ok(big);

@@ -79,6 +79,7 @@ impl Vm {
         self.poll()
     }
 
+    #[inline]
     fn adopt(&mut self, prototype: Value, backing: Backing, length: u64, max_length: Option<u64>) -> ArrayBuffer {
         let shape = self.shape_for(Form::of::<ArrayBuffer>(), prototype);
         let buffer: ArrayBuffer = self.create(shape);
@@ -180,6 +181,7 @@ impl Vm {
 
     /// A typed array, or for [`ElementsKind::None`] a `DataView`. The offset is aligned for the kind, and the view lies
     /// within the buffer. Without a length it ends where the buffer does.
+    #[inline]
     pub fn create_view(
         &mut self,
         prototype: Value,

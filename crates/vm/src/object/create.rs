@@ -109,7 +109,20 @@ impl Vm {
     }
 
     /// GetPrototypeFromConstructor. A `new_target` of `undefined` gives the current realm's default.
+    #[inline]
     pub fn prototype_from_constructor(&mut self, new_target: Value, default: RealmSlot) -> Js<Value> {
+        // A built-in constructor's `prototype` never changes.
+        if let Some(shared) = new_target.cast::<Closure>().map(Closure::shared)
+            && shared.closure_shape() == self.realm().shape_at(RealmSlot::NativeConstructorShape)
+            && let prototype = PrototypedClosure::unchecked(new_target).prototype()
+            && prototype.is_object()
+        {
+            return Ok(prototype);
+        }
+        self.look_up_prototype(new_target, default)
+    }
+
+    fn look_up_prototype(&mut self, new_target: Value, default: RealmSlot) -> Js<Value> {
         let Some(constructor) = new_target.cast::<Object>() else { return Ok(self.realm().intrinsic(default)) };
         let prototype = self.get(constructor, names::PROTOTYPE)?;
         if prototype.is_object() { Ok(prototype) } else { Ok(self.function_realm(constructor)?.intrinsic(default)) }
