@@ -29,6 +29,6 @@ assertEquals([3, undefined, 1], [1, , 3].toReversed());
 }
 
 // A slice of `arguments` sees what its parameters now hold.
-assertEquals([5, 3], (function (_a, _b) { _b = 5; return [].slice.call(arguments, 1); })(1, 2, 3));
+assertEquals([5, 3], (function (a, b) { b += a + 2; assertEquals(5, b); return [].slice.call(arguments, 1); })(1, 2, 3));
 assertEquals([1, , 3], (function (a) { delete arguments[a]; return [].slice.call(arguments); })(1, 2, 3));
 assertEquals("hi", String.fromCharCode.apply(null, Uint8Array.of(104, 105)));

@@ -52,8 +52,8 @@ assertAfterWarming(spill, [0, ["0000000000", undefined]], [1, ["1111111111", "fo
 
 assertAfterWarming((a, b, c) => [c + a * b, c - a * b], [2, -3, 1, [-5, 7]], [0, -3, 0, [0, 0]], [0, -3, -0, [-0, 0]]);
 
-function tail(_first, _second) {
-  _second = "changed";
+function tail(first, second) {
+  if (second > first) second = "changed";
   return Array.prototype.slice.call(arguments, 1);
 }
 warm(() => assertEquals([["changed", 3], []], [tail(1, 2, 3), tail(1)]));
