@@ -6,7 +6,7 @@ use cutaway_layout::cage::{self, BLOCK_SIZE, MARK_BITS, block};
 use cutaway_layout::{HeapObject, Value};
 
 use crate::blocks::{Use, start_of};
-use crate::memory::{BlockBits, Stack, has_bit, take_dirty_blocks, with_stack};
+use crate::memory::{BlockBits, Stack, has_bit, take_dirty_blocks};
 use crate::space::{Gap, is_filler, sweep, walk};
 use crate::trace::{Tracer, survivor};
 use crate::{Heap, MAX_NURSERY, MIN_OLD_GROWTH};
@@ -25,8 +25,6 @@ pub enum Collection {
 
 /// What the heap's owner holds outside it.
 pub trait Host {
-    /// The address above the outermost stack frame that may hold a value.
-    fn stack_end(&self) -> usize;
     /// Gives `pin` the objects that must stay alive and in place.
     fn pins(&mut self, collection: Collection, pin: &mut dyn FnMut(Value));
     /// Gives `hold` the old objects that must stay in place if they live. Only a full collection asks.
@@ -46,12 +44,7 @@ pub struct Report {
 }
 
 impl Heap {
-    pub fn collect(&mut self, collection: Collection, host: &mut impl Host) -> Report {
-        with_stack(host.stack_end(), |stack| self.collect_below(stack, collection, host))
-    }
-
-    #[inline(never)]
-    fn collect_below(&mut self, stack: Stack, collection: Collection, host: &mut impl Host) -> Report {
+    pub fn collect(&mut self, stack: Stack, collection: Collection, host: &mut impl Host) -> Report {
         let (started, used_before, is_full) = (Instant::now(), self.used_bytes(), collection == Collection::Full);
         self.close_nursery();
         if self.config.verify {

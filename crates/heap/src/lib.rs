@@ -25,6 +25,7 @@ use cutaway_layout::{HeapObject, Sequence, Value, isolate};
 pub use attachments::Attachments;
 use blocks::{Blocks, Use};
 pub use collect::{Collection, Host, Report};
+pub use memory::{Stack, with_stack};
 use space::{Space, fill};
 pub use trace::Tracer;
 

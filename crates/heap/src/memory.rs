@@ -145,7 +145,8 @@ impl Stack {
     }
 }
 
-/// The collector's own frames are left out and then wiped, or what one collection traced would be roots of the next.
+/// `end` is above the outermost frame that may hold a value. The collector's own frames are left out and then wiped, or
+/// what one collection traced would be roots of the next.
 #[inline(never)]
 pub fn with_stack<T>(end: usize, collect: impl FnOnce(Stack) -> T) -> T {
     #[inline(never)]

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use cutaway_heap::{Collection, Heap, Host, Tracer};
+use cutaway_heap::{Collection, Heap, Host, Stack, Tracer, with_stack};
 use cutaway_layout::*;
 use slab::Slab;
 
@@ -56,14 +56,9 @@ struct Owner<'vm> {
     strings: &'vm mut string::Interner,
     code: &'vm mut code::Registry,
     recorder: Option<&'vm mut Recorder>,
-    stack_end: usize,
 }
 
 impl Host for Owner<'_> {
-    fn stack_end(&self) -> usize {
-        self.stack_end
-    }
-
     fn pins(&mut self, collection: Collection, pin: &mut dyn FnMut(Value)) {
         self.code.pins(collection, pin);
     }
@@ -92,11 +87,16 @@ impl Host for Owner<'_> {
 
 impl Vm {
     pub fn collect_garbage(&mut self, collection: Collection) {
+        with_stack(self.stack_end, |stack| self.collect_below(stack, collection));
+    }
+
+    /// Its frame must stay out of the scan: one stale word there can hold a dead list that grows for ever.
+    #[inline(never)]
+    fn collect_below(&mut self, stack: Stack, collection: Collection) {
         let _pause = Pause::new();
-        let Vm { roots, strings, code, stack_end, .. } = self;
+        let Vm { roots, strings, code, .. } = self;
         let recorder = self.recorder.as_deref_mut();
-        let report =
-            self.heap.collect(collection, &mut Owner { roots, strings, code, recorder, stack_end: *stack_end });
+        let report = self.heap.collect(stack, collection, &mut Owner { roots, strings, code, recorder });
         self.code.forget_promoted();
         self.number_texts.clear();
         if collection == Collection::Full {

@@ -59,6 +59,8 @@ impl Default for Caches {
 }
 
 impl Caches {
+    /// Not inlined, since it takes a large frame.
+    #[inline(never)]
     pub fn clear(&mut self) {
         *self = Caches::default();
     }
