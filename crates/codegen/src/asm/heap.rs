@@ -9,8 +9,15 @@ impl Asm {
     /// Takes `size` bytes of the nursery, and sets `target` to their tagged word. It keeps every other register. The
     /// caller fills the bytes before anything else allocates.
     pub fn allocate(&mut self, target: Reg, size: impl Into<Src>) {
+        self.allocate_clearing(target, size, Vec::new());
+    }
+
+    /// [`Asm::allocate`], which may zero the `idle` registers. The collector would take a stale word in one for a root,
+    /// for as long as a loop had no use for that register.
+    pub fn allocate_clearing(&mut self, target: Reg, size: impl Into<Src>, idle: Vec<Reg>) {
         let (size, back) = (size.into(), self.label());
         let slow = self.defer(move |asm| {
+            idle.into_iter().for_each(|reg| asm.mov(reg, 0));
             asm.mov(TEMP, size);
             asm.framed(|asm| asm.call_stub(Stub::Allocate));
             asm.mov(target, TEMP);

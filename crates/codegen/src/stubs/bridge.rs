@@ -23,6 +23,8 @@ pub(super) fn define(stubs: &mut Stubs) {
     stubs.define(Stub::NativeEntry, |asm| {
         asm.enter_frame();
         asm.push(&[CALLEE.into(), ARGC.into(), NEW_TARGET.into(), 0.into()]);
+        // Little code uses these, so a stale word would stay in them, and the collector would take it for a root.
+        [S3, S4].into_iter().for_each(|reg| asm.mov(reg, 0));
         asm.entry_address(RUST_TARGET, Entry::CallNative);
         finish_rust_call(asm);
     });

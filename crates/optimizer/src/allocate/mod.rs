@@ -37,6 +37,8 @@ pub struct Assigned {
     pub temporary: Option<u8>,
     /// Of each of its state's needs.
     pub state: Vec<Location>,
+    /// A bit for each integer register that holds nothing while it runs.
+    pub idle: u32,
 }
 
 pub enum Step {
@@ -51,6 +53,8 @@ pub struct BlockPlan {
     pub steps: Vec<Step>,
     /// From and to, all at once, before the jump that ends the block.
     pub edge_moves: Vec<(Location, Location)>,
+    /// Frame offsets to clear after those moves.
+    pub stale_slots: Vec<i32>,
 }
 
 pub struct Allocation {
@@ -115,7 +119,10 @@ pub fn allocate(graph: &Graph) -> Allocation {
         }
     }
     let (slots, frame_size) = slots::assign(graph, &allocator.liveness, &allocator.has_slot);
-    let Allocator { liveness, plans, is_spilled_at_definition, .. } = allocator;
+    let Allocator { liveness, mut plans, is_spilled_at_definition, .. } = allocator;
+    for &block in &graph.order {
+        plans[block.index()].stale_slots = slots::stale_after(block, graph, &liveness, &slots, frame_size);
+    }
     Allocation { order: liveness.order, blocks: plans, is_spilled_at_definition, slots, frame_size }
 }
 
@@ -338,11 +345,13 @@ impl Allocator<'_> {
         };
         let state = state_needs.iter().map(|&value| self.locate(&self.registers, value)).collect();
         output.inspect(|&register| self.registers[register] = Some(id));
+        let empty = class(Rep::Int).filter(|&register| self.registers[register].is_none());
+        let idle = empty.fold(0, |bits, register| bits | 1 << register) & !blocked;
         for register in 0..REGISTER_COUNT {
             self.registers[register] = self.registers[register].filter(|&value| !dies_here(self, value));
         }
         let (output, temporary) = (output.map(|register| register as u8), temporary.map(|register| register as u8));
-        self.plans[self.block.index()].steps.push(Step::Node(Assigned { id, inputs, output, temporary, state }));
+        self.plans[self.block.index()].steps.push(Step::Node(Assigned { id, inputs, output, temporary, state, idle }));
     }
 
     fn place_input(&mut self, value: NodeId, wanted: Use, blocked: u32) -> Location {

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cutaway_layout::frame;
+use rustc_hash::FxHashSet;
 
 use super::liveness::Liveness;
 use crate::graph::*;
@@ -40,4 +41,17 @@ pub(super) fn assign(graph: &Graph, liveness: &Liveness, has_slot: &[bool]) -> (
         taken.push(Reverse((extents[index].1, slots[index])));
     }
     (slots, (size + 15) & !15)
+}
+
+/// The dead slots of a frame that on-stack replacement took over, if `block` leads into an outermost loop. Such a loop
+/// runs long, and the collector would keep all that came after a list's node that is left in one.
+pub(super) fn stale_after(block: BlockId, graph: &Graph, liveness: &Liveness, slots: &[i32], size: i32) -> Vec<i32> {
+    let is_outside = graph.inherited_frame.is_some() && liveness.loop_depth[block.index()] == 0;
+    let [header] = graph[block].successors[..] else { return Vec::new() };
+    if !is_outside || !graph[header].is_loop_header {
+        return Vec::new();
+    }
+    let live = graph[header].phis.iter().chain(&liveness.live_in[header.index()]);
+    let used: FxHashSet<i32> = live.map(|value| slots[value.index()]).collect();
+    (-size..-frame::HEADER_SIZE).step_by(8).filter(|offset| !used.contains(offset)).collect()
 }

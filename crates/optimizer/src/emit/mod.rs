@@ -148,6 +148,7 @@ impl<'a> Emitter<'a> {
                 !is_back_edge && matches!(&plan.steps[..], [Step::Node(last)] if self.graph[last.id].op == Op::Jump);
             only_jumps
                 && plan.edge_moves.is_empty()
+                && plan.stale_slots.is_empty()
                 && !stores_phis
                 && block != ENTRY
                 && !self.graph[block].is_loop_header
@@ -192,6 +193,7 @@ impl<'a> Emitter<'a> {
                         if is_phi(to) { Some((self.spot(from), self.spot(to))) } else { self.needed_move((from, to)) }
                     };
                     self.move_all(plan.edge_moves.iter().filter_map(needed).collect());
+                    plan.stale_slots.iter().for_each(|&offset| self.asm.store(W64, slot(offset), 0));
                     if self.graph[successors[0]].is_loop_header && self.graph[successors[0]].predecessors[1] == block {
                         let header = self.label_of(successors[0]);
                         if let Some(function) = self.graph.spends_budget_of {
