@@ -311,7 +311,7 @@ bytecodes! {
     Construct { callee: Reg, arguments: RegList, site: Site } InOut Throws;
     /// Constructs with the elements of an array as the arguments, and the accumulator as `new.target`.
     ConstructWithArray { callee: Reg, array: Reg, site: Site } InOut Throws;
-    /// Records the function whose `call` or `apply` is about to be called. The accumulator is left holding nothing of use.
+    /// Records the function whose `call`, `apply` or `bind` is about to be called. It spoils the accumulator.
     NoteCallee { callee: Reg, site: Site } Out Next;
     /// Calls an entry of the runtime.
     CallRuntime { entry: Runtime, arguments: RegList } Out Throws;

@@ -66,7 +66,7 @@ impl<'a> Generator<'a, '_> {
     }
 
     pub(super) fn call(&mut self, callee: Expr<'a>, arguments: &[Expr<'a>], position: u32) {
-        let is_indirect = matches!(callee.kind, E::Member(_, Name::CALL | Name::APPLY));
+        let is_indirect = matches!(callee.kind, E::Member(_, Name::CALL | Name::APPLY | Name::BIND));
         let callee = self.callee(callee, arguments, arguments.len() > MAX_LOOSE_ARGUMENTS);
         if let Some(function) = callee.receiver.filter(|_| is_indirect) {
             let site = self.site();
