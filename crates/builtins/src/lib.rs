@@ -6,6 +6,7 @@
 
 mod install;
 mod iteration;
+pub mod library;
 mod options;
 mod record;
 mod registry;
@@ -63,6 +64,7 @@ pub fn create_realm(vm: &mut Vm) -> Realm {
         install::entries_once(vm);
         let realm = vm.create_bare_realm();
         vm.in_realm(realm, fill_realm).expect("filling a realm runs no JavaScript");
+        vm.in_realm(realm, library::announce);
         realm
     })
 }

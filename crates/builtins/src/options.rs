@@ -4,7 +4,7 @@ use cutaway_layout::{JsString, Object, Value};
 use cutaway_vm::{Js, Vm};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Options(Option<Object>);
+pub struct Options(pub Option<Object>);
 
 impl Options {
     /// <https://tc39.es/ecma262/#sec-getoptionsobject>
@@ -16,8 +16,28 @@ impl Options {
     }
 
     pub fn get(self, vm: &mut Vm, name: &str) -> Js<Value> {
+        let Some(object) = self.0 else { return Ok(Value::UNDEFINED) };
         let name = vm.name(name);
-        self.0.map_or(Ok(Value::UNDEFINED), |object| vm.get(object, name))
+        vm.get(object, name)
+    }
+
+    /// An option as `convert` gives it, unless it is `undefined`.
+    pub fn map<T>(self, vm: &mut Vm, name: &str, convert: impl FnOnce(&mut Vm, Value) -> Js<T>) -> Js<Option<T>> {
+        let value = self.get(vm, name)?;
+        if value.is_undefined() { Ok(None) } else { convert(vm, value).map(Some) }
+    }
+
+    pub fn string(self, vm: &mut Vm, name: &str) -> Js<Option<String>> {
+        self.map(vm, name, |vm, value| Ok(vm.to_string(value)?.to_string()))
+    }
+
+    /// A string option as `parse` reads it. One that it refuses is a `RangeError`.
+    pub fn parsed<T>(self, vm: &mut Vm, name: &str, parse: impl FnOnce(&str) -> Option<T>) -> Js<Option<T>> {
+        let Some(text) = self.string(vm, name)? else { return Ok(None) };
+        match parse(&text) {
+            None => vm.range_error(format_args!("Value {text} out of range for options property {name}")),
+            parsed => Ok(parsed),
+        }
     }
 
     pub fn choice<T: Copy>(self, vm: &mut Vm, name: &str, choices: &[(&str, T)]) -> Js<T> {

@@ -146,6 +146,13 @@ ids! {
 
         // Promises, generators, modules and buffers.
         PromisePrototype,
+
+        // The optional libraries. Zero until each is first used.
+        Temporal, InstantPrototype, ZonedDateTimePrototype, PlainDatePrototype, PlainTimePrototype, PlainDateTimePrototype,
+        PlainYearMonthPrototype, PlainMonthDayPrototype, DurationPrototype,
+        Intl, IntlFallbackSymbol, LocalePrototype, CollatorPrototype, NumberFormatPrototype, DateTimeFormatPrototype,
+        PluralRulesPrototype, ListFormatPrototype, RelativeTimeFormatPrototype, DisplayNamesPrototype,
+        DurationFormatPrototype, SegmenterPrototype, SegmentsPrototype, SegmentIteratorPrototype,
     }
 
     /// A Rust function that generated code calls with its arguments in registers.

@@ -76,6 +76,11 @@ pub enum Kind {
     IteratorWrapper,
     DisposableStack,
     RawJson,
+    /// Any of Temporal's values but a duration.
+    Temporal,
+    Duration,
+    /// A formatter or another object of `Intl`.
+    Intl,
     Module,
     Namespace,
     /// An object that belongs to the embedder.

@@ -6,7 +6,39 @@ use crate::object::Place;
 use crate::table::{self, Entry};
 use crate::{Js, Vm};
 
+type MakeGlobal = fn(&mut Vm) -> Object;
+
+/// What makes each global that waits for its first look-up. Until then its cell holds its realm.
+#[derive(Default)]
+struct DeferredGlobals(Vec<(&'static str, MakeGlobal)>);
+
 impl Vm {
+    /// Gives the current realm a global that `make`, which must run no JavaScript, builds when it is first looked up.
+    pub fn defer_global(&mut self, name: &'static str, make: MakeGlobal) {
+        let makers = &mut self.extension::<DeferredGlobals>().0;
+        if makers.iter().all(|maker| maker.0 != name) {
+            makers.push((name, make));
+        }
+        let (realm, name) = (self.realm(), self.name(name));
+        if table::find_word(Table::unchecked(realm.global().store()), name).is_none() {
+            self.add_property(realm.global(), name, realm, Attributes::HIDDEN);
+        }
+    }
+
+    /// Where a property of the global object is. Every look-up passes here, so nothing sees a deferred global's cell.
+    #[inline(never)]
+    pub(crate) fn global_place(&mut self, name: Name, entry: Entry) -> Place {
+        let cell = Cell::unchecked(entry.value());
+        if let Some(realm) = cell.content().cast::<Realm>() {
+            let name = name.to_string();
+            let maker = self.extension::<DeferredGlobals>().0.iter().find(|maker| maker.0 == name).copied();
+            // The caller holds `entry`, which a collection could move.
+            let made = maker.map(|(_, make)| self.without_collection(|vm| vm.in_realm(realm, make)));
+            cell.set_content(made.map_or(Value::UNDEFINED, Object::value));
+        }
+        Place::Cell(entry)
+    }
+
     /// `content` may be the hole.
     pub fn create_cell(&mut self, content: Value) -> Cell {
         let cell: Cell = self.allocate_fixed(Kind::Cell, 0);

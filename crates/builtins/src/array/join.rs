@@ -89,9 +89,10 @@ pub(crate) fn join_elements(vm: &mut Vm, this: ArrayLike, separator: Value) -> J
     })
 }
 
-pub(crate) fn join_for_locale(vm: &mut Vm, this: ArrayLike) -> Js<Value> {
+pub(crate) fn join_for_locale(vm: &mut Vm, this: ArrayLike, args: Args) -> Js<Value> {
+    let count = if crate::library::locale_methods(vm).is_some() { 2 } else { 0 };
     join_with(vm, this, statics::character(b','), |vm, text, element| {
-        let localized = vm.invoke(element, names::TO_LOCALE_STRING, &[])?;
+        let localized = vm.invoke(element, names::TO_LOCALE_STRING, &args.take::<2>()[..count])?;
         text.push_value(vm, localized)
     })
 }
@@ -107,7 +108,7 @@ fn join(vm: &mut Vm, args: Args) -> Js<Value> {
 #[builtin("Array.prototype.toLocaleString")]
 fn to_locale_string(vm: &mut Vm, args: Args) -> Js<Value> {
     let this = ArrayLike::receiver(vm, args.this(), "toLocaleString")?;
-    join_for_locale(vm, this)
+    join_for_locale(vm, this, args)
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.tostring>

@@ -59,7 +59,11 @@ fn this_bigint(vm: &mut Vm, args: Args) -> Js<BigInt> {
 /// <https://tc39.es/ecma262/#sec-bigint.prototype.tolocalestring>
 #[builtin("BigInt.prototype.toLocaleString")]
 fn to_locale_string(vm: &mut Vm, args: Args) -> Js<Value> {
-    let digits = this_bigint(vm, args).and_then(|big| vm.bigint_to_string(big, 10))?;
+    let big = this_bigint(vm, args)?;
+    if let Some(intl) = crate::library::locale_methods(vm) {
+        return (intl.format_number)(vm, big.value(), args);
+    }
+    let digits = vm.bigint_to_string(big, 10)?;
     vm.reserve(digits.length() as usize * 2)?;
     Ok(vm.string(&with_separators(&digits.to_string())).into())
 }

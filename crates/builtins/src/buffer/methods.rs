@@ -86,7 +86,7 @@ fn join(vm: &mut Vm, args: Args) -> Js<Value> {
 #[builtin("%TypedArrayPrototype%.toLocaleString")]
 fn to_locale_string(vm: &mut Vm, args: Args) -> Js<Value> {
     let this = as_array_like(vm, args, "toLocaleString")?;
-    join::join_for_locale(vm, this)
+    join::join_for_locale(vm, this, args)
 }
 
 fn search(vm: &mut Vm, args: Args, method: &str, search: Search) -> Js<Value> {

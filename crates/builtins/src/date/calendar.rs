@@ -77,7 +77,7 @@ pub(super) fn part(time: i64, part: Part) -> i64 {
     }
 }
 
-pub(super) fn split(time: i64) -> [i64; 7] {
+pub fn split(time: i64) -> [i64; 7] {
     let [year, month, day] = year_month_day(time);
     let [hour, minute, second, milli] =
         [Part::Hour, Part::Minute, Part::Second, Part::Millisecond].map(|which| part(time, which));

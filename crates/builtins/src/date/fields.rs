@@ -7,7 +7,7 @@ use cutaway_macros::builtin;
 use cutaway_vm::{Args, Js, Vm};
 
 use super::calendar::{self, MS_PER_MINUTE, Part};
-use super::{Date, this_date, zone};
+use super::{Date, Zone, this_date};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Clock {
@@ -17,14 +17,16 @@ enum Clock {
 
 impl Clock {
     #[inline]
-    fn reading(self, time: i64) -> i64 {
-        if self == Clock::Local { zone::to_local(time) } else { time }
+    fn reading(self, vm: &mut Vm, time: i64) -> i64 {
+        if self == Clock::Local { Zone::local(vm).to_local(time) } else { time }
     }
 }
 
 #[inline]
-fn get(vm: &mut Vm, args: Args, read: impl Fn(i64) -> f64) -> Js<Value> {
-    Ok(this_date(vm, args)?.valid_time().map_or(Value::NAN, |time| vm.number(read(time))))
+fn get(vm: &mut Vm, args: Args, read: impl Fn(&mut Vm, i64) -> f64) -> Js<Value> {
+    let Some(time) = this_date(vm, args)?.valid_time() else { return Ok(Value::NAN) };
+    let number = read(vm, time);
+    Ok(vm.number(number))
 }
 
 fn store(vm: &mut Vm, date: Date, time: f64) -> Js<Value> {
@@ -35,7 +37,7 @@ fn store(vm: &mut Vm, date: Date, time: f64) -> Js<Value> {
 /// Replaces the parts from `first` on with up to `count` arguments, each of which passes through `adjust`.
 fn set(vm: &mut Vm, args: Args, clock: Clock, first: Part, count: usize, adjust: fn(f64) -> f64) -> Js<Value> {
     let date = this_date(vm, args)?;
-    let reading = date.valid_time().map(|time| clock.reading(time));
+    let reading = date.valid_time().map(|time| clock.reading(vm, time));
     let mut parts = calendar::split(reading.unwrap_or(0)).map(|part| part as f64);
     for index in 0..args.len().clamp(1, count) {
         parts[first as usize + index] = adjust(vm.to_number(args.at(index))?);
@@ -44,7 +46,8 @@ fn set(vm: &mut Vm, args: Args, clock: Clock, first: Part, count: usize, adjust:
         return Ok(Value::NAN);
     }
     let time = calendar::join(parts);
-    store(vm, date, if clock == Clock::Local { zone::to_utc(time) } else { time })
+    let time = if clock == Clock::Local { Zone::local(vm).to_utc(time) } else { time };
+    store(vm, date, time)
 }
 
 macro_rules! getter {
@@ -52,7 +55,7 @@ macro_rules! getter {
         const _: () = {
             #[builtin($getter)]
             fn getter(vm: &mut Vm, args: Args) -> Js<Value> {
-                get(vm, args, |time| calendar::part(Clock::$clock.reading(time), Part::$part) as f64)
+                get(vm, args, |vm, time| calendar::part(Clock::$clock.reading(vm, time), Part::$part) as f64)
             }
         };
     };
@@ -115,13 +118,13 @@ fn set_time(vm: &mut Vm, args: Args) -> Js<Value> {
 
 #[builtin("Date.prototype.getTimezoneOffset")]
 fn get_timezone_offset(vm: &mut Vm, args: Args) -> Js<Value> {
-    get(vm, args, |time| -zone::offset_at(time) as f64 / MS_PER_MINUTE as f64)
+    get(vm, args, |vm, time| -Zone::local(vm).offset_at(time) as f64 / MS_PER_MINUTE as f64)
 }
 
 /// <https://tc39.es/ecma262/#sec-date.prototype.getyear>
 #[builtin("Date.prototype.getYear")]
 fn get_year(vm: &mut Vm, args: Args) -> Js<Value> {
-    get(vm, args, |time| (calendar::part(zone::to_local(time), Part::Year) - 1900) as f64)
+    get(vm, args, |vm, time| (calendar::part(Zone::local(vm).to_local(time), Part::Year) - 1900) as f64)
 }
 
 /// <https://tc39.es/ecma262/#sec-date.prototype.setyear>

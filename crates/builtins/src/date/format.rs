@@ -1,7 +1,9 @@
 //! Valid time values as text.
 
+use cutaway_vm::Vm;
+
 use super::calendar::{self, MONTHS, Part, WEEKDAYS};
-use super::zone;
+use super::{DateParts, Zone, zone};
 
 fn year_text(year: i64) -> String {
     format!("{}{:04}", if year < 0 { "-" } else { "" }, year.abs())
@@ -16,21 +18,22 @@ fn clock(time: i64) -> String {
     format!("{hour:02}:{minute:02}:{second:02}")
 }
 
-pub(super) fn date(time: i64) -> String {
-    let local = zone::to_local(time);
+pub(super) fn date(vm: &mut Vm, time: i64) -> String {
+    let local = Zone::local(vm).to_local(time);
     let [year, month, day, ..] = calendar::split(local);
     format!("{} {} {day:02} {}", weekday(local), MONTHS[month as usize], year_text(year))
 }
 
-pub(super) fn time(time: i64) -> String {
-    format!("{} {} ({})", clock(zone::to_local(time)), zone::offset_text(time, ""), zone::name_at(time))
+pub(super) fn time(vm: &mut Vm, time: i64) -> String {
+    let offset = Zone::local(vm).offset_at(time);
+    format!("{} {} ({})", clock(time + offset), zone::offset_text(offset, ""), zone::name_at(vm, time))
 }
 
-pub(super) fn date_and_time(instant: i64) -> String {
-    format!("{} {}", date(instant), time(instant))
+pub(super) fn date_and_time(vm: &mut Vm, instant: i64) -> String {
+    format!("{} {}", date(vm, instant), time(vm, instant))
 }
 
-pub(super) fn utc(time: i64) -> String {
+pub(super) fn utc(_: &mut Vm, time: i64) -> String {
     let [year, month, day, ..] = calendar::split(time);
     format!("{}, {day:02} {} {} {} GMT", weekday(time), MONTHS[month as usize], year_text(year), clock(time))
 }
@@ -41,17 +44,14 @@ pub(super) fn iso(time: i64) -> String {
     format!("{year}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{milli:03}Z", month + 1)
 }
 
-/// The locale is American English.
-pub(super) fn locale_date(time: i64) -> String {
-    let [year, month, day, ..] = calendar::split(zone::to_local(time));
-    format!("{}/{day}/{}", month + 1, if year > 0 { year } else { 1 - year })
-}
-
-pub(super) fn locale_time(time: i64) -> String {
-    let [.., hour, minute, second, _] = calendar::split(zone::to_local(time));
-    format!("{}:{minute:02}:{second:02} {}", (hour + 11) % 12 + 1, if hour < 12 { "AM" } else { "PM" })
-}
-
-pub(super) fn locale_date_and_time(time: i64) -> String {
-    format!("{}, {}", locale_date(time), locale_time(time))
+/// In American English, for an engine without `Intl`.
+pub(super) fn for_locale(vm: &mut Vm, time: i64, parts: DateParts) -> String {
+    let [year, month, day, hour, minute, second, _] = calendar::split(Zone::local(vm).to_local(time));
+    let date = format!("{}/{day}/{}", month + 1, if year > 0 { year } else { 1 - year });
+    let time = format!("{}:{minute:02}:{second:02} {}", (hour + 11) % 12 + 1, if hour < 12 { "AM" } else { "PM" });
+    match parts {
+        DateParts::Date => date,
+        DateParts::Time => time,
+        DateParts::All => format!("{date}, {time}"),
+    }
 }

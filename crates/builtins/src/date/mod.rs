@@ -12,7 +12,18 @@ use cutaway_layout::*;
 use cutaway_macros::builtin;
 use cutaway_vm::{Args, Form, Hint, Js, Vm};
 
+pub use self::calendar::split as split_time;
+pub use self::zone::Zone;
 use crate::install::define_alias;
+use crate::library::locale_methods;
+
+/// What a `toLocale…String` method shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DateParts {
+    Date,
+    Time,
+    All,
+}
 
 heap_objects! {
     /// Its time is a whole number of milliseconds from 1970, or NaN.
@@ -52,13 +63,19 @@ fn this_date(vm: &mut Vm, args: Args) -> Js<Date> {
     args.this().cast().map_or_else(|| vm.type_error("this is not a Date object."), Ok)
 }
 
-fn current_time() -> i64 {
+/// Since 1970.
+pub fn current_nanoseconds() -> i64 {
     let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH);
-    since_epoch.map_or_else(|before| -(before.duration().as_millis() as i64), |after| after.as_millis() as i64)
+    since_epoch.map_or_else(|before| -(before.duration().as_nanos() as i64), |after| after.as_nanos() as i64)
+}
+
+fn current_time() -> i64 {
+    current_nanoseconds() / 1_000_000
 }
 
 fn parse_time(vm: &mut Vm, text: JsString) -> f64 {
-    parse::parse(vm.flatten(text).units()).map_or(f64::NAN, calendar::clip)
+    let text = vm.flatten(text);
+    parse::parse(vm, text.units()).map_or(f64::NAN, calendar::clip)
 }
 
 /// The time, in no zone, whose parts are the arguments.
@@ -75,7 +92,8 @@ fn join_arguments(vm: &mut Vm, args: Args) -> Js<f64> {
 #[builtin("Date", length = 7, prototype = DatePrototype)]
 fn constructor(vm: &mut Vm, args: Args) -> Js<Value> {
     if args.new_target().is_undefined() {
-        return Ok(vm.string(&format::date_and_time(current_time())).into());
+        let text = format::date_and_time(vm, current_time());
+        return Ok(vm.string(&text).into());
     }
     let time = match (args.len(), args.at(0).cast::<Date>()) {
         (0, _) => current_time() as f64,
@@ -84,7 +102,7 @@ fn constructor(vm: &mut Vm, args: Args) -> Js<Value> {
             text if text.is_string() => parse_time(vm, JsString::unchecked(text)),
             other => vm.to_number(other)?,
         },
-        _ => zone::to_utc(join_arguments(vm, args)?),
+        _ => join_arguments(vm, args).map(|local| Zone::local(vm).to_utc(local))?,
     };
     let date: Date = vm.create_from_constructor(Form::of::<Date>(), args.new_target(), RealmSlot::DatePrototype)?;
     date.set_time(calendar::clip(time));
@@ -116,7 +134,7 @@ macro_rules! formatter {
         const _: () = {
             #[builtin($heading)]
             fn method(vm: &mut Vm, args: Args) -> Js<Value> {
-                let text = this_date(vm, args)?.valid_time().map(format::$format);
+                let text = this_date(vm, args)?.valid_time().map(|time| format::$format(vm, time));
                 Ok(vm.string(text.as_deref().unwrap_or("Invalid Date")).into())
             }
         };
@@ -127,9 +145,33 @@ formatter!("Date.prototype.toString", date_and_time);
 formatter!("Date.prototype.toDateString", date);
 formatter!("Date.prototype.toTimeString", time);
 formatter!("Date.prototype.toUTCString", utc);
-formatter!("Date.prototype.toLocaleString", locale_date_and_time);
-formatter!("Date.prototype.toLocaleDateString", locale_date);
-formatter!("Date.prototype.toLocaleTimeString", locale_time);
+
+fn for_locale(vm: &mut Vm, args: Args, parts: DateParts) -> Js<Value> {
+    let text = match (this_date(vm, args)?.valid_time(), locale_methods(vm)) {
+        (Some(time), Some(intl)) => return (intl.format_date)(vm, time, parts, args),
+        (Some(time), None) => format::for_locale(vm, time, parts),
+        (None, _) => "Invalid Date".into(),
+    };
+    Ok(vm.string(&text).into())
+}
+
+/// <https://tc39.es/ecma402/#sup-date.prototype.tolocalestring>
+#[builtin("Date.prototype.toLocaleString")]
+fn to_locale_string(vm: &mut Vm, args: Args) -> Js<Value> {
+    for_locale(vm, args, DateParts::All)
+}
+
+/// <https://tc39.es/ecma402/#sup-date.prototype.tolocaledatestring>
+#[builtin("Date.prototype.toLocaleDateString")]
+fn to_locale_date_string(vm: &mut Vm, args: Args) -> Js<Value> {
+    for_locale(vm, args, DateParts::Date)
+}
+
+/// <https://tc39.es/ecma402/#sup-date.prototype.tolocaletimestring>
+#[builtin("Date.prototype.toLocaleTimeString")]
+fn to_locale_time_string(vm: &mut Vm, args: Args) -> Js<Value> {
+    for_locale(vm, args, DateParts::Time)
+}
 
 /// <https://tc39.es/ecma262/#sec-date.prototype.toisostring>
 #[builtin("Date.prototype.toISOString")]

@@ -6,8 +6,10 @@
 use cutaway_layout::Units;
 use cutaway_vm::number::is_whitespace;
 
+use cutaway_vm::Vm;
+
+use super::Zone;
 use super::calendar::{self, MONTHS, MS_PER_MINUTE};
-use super::zone;
 
 /// Digits past this many are ignored.
 const MAX_DIGITS: usize = 9;
@@ -323,7 +325,7 @@ fn read_offset(sign: i64, tokens: &mut Tokens) -> Option<Offset> {
 }
 
 /// The time value, not yet clipped.
-pub(super) fn parse(text: Units) -> Option<f64> {
+pub(super) fn parse(vm: &mut Vm, text: Units) -> Option<f64> {
     if text.len() >= 7 && text.slice(0..7) == Units::Latin1(b"-000000") {
         return None;
     }
@@ -336,6 +338,6 @@ pub(super) fn parse(text: Units) -> Option<f64> {
         Some(Offset { sign, hours, minutes }) => {
             time - (sign * (hours * 60 + minutes.unwrap_or(0)) * MS_PER_MINUTE) as f64
         }
-        None => zone::to_utc(time),
+        None => Zone::local(vm).to_utc(time),
     })
 }

@@ -1,18 +1,17 @@
-//! The host's time zone, which is read when it is first needed.
+//! Time zones, for `Date`, `Temporal` and `Intl` alike. Times are milliseconds from 1970.
 
 use std::cell::Cell;
-use std::sync::LazyLock;
 
-use jiff::tz::TimeZone;
+use cutaway_vm::Vm;
+use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
 
 use super::calendar::{DAYS_PER_CYCLE, MAX_TIME, MS_PER_DAY, MS_PER_MINUTE};
+use crate::library::locale_methods;
 
 const CYCLE: i64 = DAYS_PER_CYCLE * MS_PER_DAY;
 /// The zone's rules are read as they are up to this far from 1970.
 const RULES_LIMIT: i64 = 10 * CYCLE;
-
-static ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
 
 /// English names for the database's abbreviations, each with its offset in minutes since some are ambiguous.
 const NAMES: &[(&str, i64, &str)] = &[
@@ -50,17 +49,16 @@ fn equivalent_instant(time: i64) -> Timestamp {
     Timestamp::from_second(time.div_euclid(1000)).unwrap_or_default()
 }
 
-/// The instants between two changes of offset, in milliseconds.
-#[derive(Clone, Copy)]
+fn milliseconds(offset: Offset) -> i64 {
+    i64::from(offset.seconds()) * 1000
+}
+
+/// The instants between two changes of offset.
+#[derive(Clone, Copy, Default)]
 struct Period {
     start: i64,
     end: i64,
     offset: i64,
-}
-
-thread_local! {
-    /// Programs ask about the same instant, or near ones, over and over.
-    static RECENT: Cell<Period> = const { Cell::new(Period { start: 0, end: 0, offset: 0 }) };
 }
 
 impl Period {
@@ -68,61 +66,124 @@ impl Period {
     fn covers(self, time: i64, margin: i64) -> bool {
         (self.start + margin..self.end - margin).contains(&time)
     }
+}
 
-    fn around(time: i64) -> Period {
+#[derive(Clone)]
+pub struct Zone {
+    rules: TimeZone,
+    /// Programs ask about the same instant, or near ones, over and over.
+    recent: Cell<Period>,
+}
+
+/// An isolate's zone. The system's is read when it is first needed.
+#[derive(Default)]
+struct LocalZone(Option<Zone>);
+
+impl From<TimeZone> for Zone {
+    fn from(rules: TimeZone) -> Zone {
+        Zone { rules, recent: Cell::default() }
+    }
+}
+
+impl Zone {
+    /// From the system's database, or else from the one that `Temporal` brings.
+    pub fn named(name: &str) -> Option<Zone> {
+        let rules = TimeZone::get(name).or_else(|_| jiff::tz::TimeZoneDatabase::bundled().get(name));
+        rules.ok().map(Zone::from)
+    }
+
+    #[inline]
+    pub fn local(vm: &mut Vm) -> &Zone {
+        vm.extension::<LocalZone>().0.get_or_insert_with(|| TimeZone::system().into())
+    }
+
+    pub fn make_local(self, vm: &mut Vm) {
+        vm.extension::<LocalZone>().0 = Some(self);
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.rules.iana_name()
+    }
+
+    fn period_around(&self, time: i64) -> Period {
         let instant = equivalent_instant(time);
-        let mut period =
-            Period { start: time, end: time + 1, offset: i64::from(ZONE.to_offset(instant).seconds()) * 1000 };
+        let mut period = Period { start: time, end: time + 1, offset: milliseconds(self.rules.to_offset(instant)) };
         // Finding the ends costs several look-ups, so it waits until a second instant falls near the first.
-        let is_near = RECENT.get().covers(time, -30 * MS_PER_DAY);
+        let is_near = self.recent.get().covers(time, -30 * MS_PER_DAY);
         if is_near && time.abs() < RULES_LIMIT {
-            let just_after = instant + SignedDuration::from_secs(1);
-            period.start =
-                ZONE.preceding(just_after).next().map_or(-RULES_LIMIT, |change| change.timestamp().as_millisecond());
-            period.end =
-                ZONE.following(instant).next().map_or(RULES_LIMIT, |change| change.timestamp().as_millisecond());
+            let mut before = self.rules.preceding(instant + SignedDuration::from_secs(1));
+            period.start = before.next().map_or(-RULES_LIMIT, |change| change.timestamp().as_millisecond());
+            let mut after = self.rules.following(instant);
+            period.end = after.next().map_or(RULES_LIMIT, |change| change.timestamp().as_millisecond());
         }
-        RECENT.set(period);
+        self.recent.set(period);
         period
     }
-}
 
-/// Local time less UTC at an instant, in milliseconds.
-#[inline]
-pub(super) fn offset_at(time: i64) -> i64 {
-    Some(RECENT.get()).filter(|period| period.covers(time, 0)).unwrap_or_else(|| Period::around(time)).offset
-}
-
-#[inline]
-pub(super) fn to_local(time: i64) -> i64 {
-    time + offset_at(time)
-}
-
-/// A local time that is skipped or repeated is read with the offset from before the change.
-pub(super) fn to_utc(local: f64) -> f64 {
-    use jiff::tz::AmbiguousOffset::{Fold, Gap, Unambiguous};
-    if local.is_nan() || local.abs() > MAX_TIME + MS_PER_DAY as f64 {
-        return f64::NAN;
+    /// Local time less UTC at an instant.
+    #[inline]
+    pub fn offset_at(&self, time: i64) -> i64 {
+        let recent = self.recent.get();
+        if recent.covers(time, 0) { recent.offset } else { self.period_around(time).offset }
     }
-    if RECENT.get().covers(local as i64, 2 * MS_PER_DAY) {
-        return local - RECENT.get().offset as f64;
+
+    pub fn is_summer_time(&self, time: i64) -> bool {
+        self.rules.to_offset_info(equivalent_instant(time)).dst().is_dst()
     }
-    let clock = jiff::tz::Offset::UTC.to_datetime(equivalent_instant(local as i64));
-    let (Unambiguous { offset } | Gap { before: offset, .. } | Fold { before: offset, .. }) =
-        ZONE.to_ambiguous_timestamp(clock).offset();
-    local - f64::from(offset.seconds()) * 1000.0
+
+    #[inline]
+    pub fn to_local(&self, time: i64) -> i64 {
+        time + self.offset_at(time)
+    }
+
+    /// The offsets before and after the change that skips or repeats a local time. Else its one offset, twice.
+    pub fn offsets_of_local(&self, local: i64) -> (i64, i64) {
+        let recent = self.recent.get();
+        if recent.covers(local, 2 * MS_PER_DAY) {
+            return (recent.offset, recent.offset);
+        }
+        match self.rules.to_ambiguous_timestamp(Offset::UTC.to_datetime(equivalent_instant(local))).offset() {
+            AmbiguousOffset::Unambiguous { offset } => (milliseconds(offset), milliseconds(offset)),
+            AmbiguousOffset::Gap { before, after } | AmbiguousOffset::Fold { before, after } => {
+                (milliseconds(before), milliseconds(after))
+            }
+        }
+    }
+
+    /// A local time that is skipped or repeated is read with the offset from before the change.
+    pub(super) fn to_utc(&self, local: f64) -> f64 {
+        if local.is_nan() || local.abs() > MAX_TIME + MS_PER_DAY as f64 {
+            return f64::NAN;
+        }
+        local - self.offsets_of_local(local as i64).0 as f64
+    }
+
+    /// The first change of offset after `time`, or the last one at or before it.
+    pub fn change(&self, time: i64, is_forward: bool) -> Option<i64> {
+        let instant = equivalent_instant(time);
+        let changes_offset = |&change: &i64| self.offset_at(change - 1) != self.offset_at(change);
+        let when = |change: jiff::tz::TimeZoneTransition| change.timestamp().as_millisecond();
+        let change = match is_forward {
+            true => self.rules.following(instant).map(when).find(changes_offset),
+            false => self.rules.preceding(instant + SignedDuration::from_secs(1)).map(when).find(changes_offset),
+        }?;
+        // Only a rule that recurs has changes that far off.
+        let recurs = time > RULES_LIMIT && change > RULES_LIMIT - CYCLE;
+        Some(if recurs { change + (time - RULES_LIMIT) / CYCLE * CYCLE } else { change })
+    }
 }
 
-/// The offset at an instant as `GMT+hhmm`, with a separator between the hours and the minutes.
-pub(super) fn offset_text(time: i64, separator: &str) -> String {
-    let minutes = offset_at(time) / MS_PER_MINUTE;
+/// `GMT+hhmm`, with a separator between the hours and the minutes.
+pub(super) fn offset_text(offset: i64, separator: &str) -> String {
+    let minutes = offset / MS_PER_MINUTE;
     let sign = if minutes < 0 { '-' } else { '+' };
     format!("GMT{sign}{:02}{separator}{:02}", minutes.abs() / 60, minutes.abs() % 60)
 }
 
-pub(super) fn name_at(time: i64) -> String {
-    let info = ZONE.to_offset_info(equivalent_instant(time));
-    let minutes = i64::from(info.offset().seconds() / 60);
-    let known = NAMES.iter().find(|entry| entry.0 == info.abbreviation() && entry.1 == minutes);
-    known.map_or_else(|| offset_text(time, ":"), |entry| entry.2.to_owned())
+pub(super) fn name_at(vm: &mut Vm, time: i64) -> String {
+    let info = Zone::local(vm).rules.to_offset_info(equivalent_instant(time));
+    let offset = milliseconds(info.offset());
+    let known = NAMES.iter().find(|entry| entry.0 == info.abbreviation() && entry.1 == offset / MS_PER_MINUTE);
+    let name = known.map(|entry| entry.2.to_owned()).or_else(|| (locale_methods(vm)?.zone_name)(vm, time));
+    name.unwrap_or_else(|| offset_text(offset, ":"))
 }

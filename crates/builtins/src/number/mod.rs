@@ -166,8 +166,12 @@ fn to_string(vm: &mut Vm, args: Args) -> Js<Value> {
 /// <https://tc39.es/ecma262/#sec-number.prototype.tolocalestring>
 #[builtin("Number.prototype.toLocaleString")]
 fn to_locale_string(vm: &mut Vm, args: Args) -> Js<Value> {
-    let text = digits::for_locale(this_number(vm, args)?);
-    Ok(vm.string(&text).into())
+    let number = this_number(vm, args)?;
+    let Some(intl) = crate::library::locale_methods(vm) else {
+        return Ok(vm.string(&digits::for_locale(number)).into());
+    };
+    let number = vm.number(number);
+    (intl.format_number)(vm, number, args)
 }
 
 /// <https://tc39.es/ecma262/#sec-number.prototype.valueof>

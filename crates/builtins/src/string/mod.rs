@@ -8,7 +8,7 @@ mod matching;
 mod parts;
 pub(crate) mod replace;
 pub(crate) mod search;
-mod unicode;
+pub(crate) mod unicode;
 
 pub(crate) use builder::Builder;
 use cutaway_layout::*;

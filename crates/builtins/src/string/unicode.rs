@@ -12,6 +12,7 @@ use icu_normalizer::properties::CanonicalCombiningClassMap;
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 
 use super::{Builder, this_string};
+use crate::library::locale_methods;
 
 /// Long text is mapped in pieces of about this many bytes, which end before a space.
 const PIECE_BYTES: usize = 1 << 16;
@@ -53,7 +54,7 @@ impl Write for Sink<'_> {
 type Mapping = fn(&str, &mut Sink) -> fmt::Result;
 
 /// Maps the well-formed stretches of a string, and keeps the lone surrogates between them.
-fn map_text(vm: &mut Vm, string: JsString, map: Mapping) -> Js<Value> {
+fn map_text(vm: &mut Vm, string: JsString, map: impl Fn(&str, &mut Sink) -> fmt::Result) -> Js<Value> {
     let (flat, mut piece) = (vm.flatten(string), String::new());
     let mut sink = Sink { vm, out: Builder::with_capacity(string.length() as usize), outcome: Ok(()) };
     let written = code_points(flat.units()).try_for_each(|next| {
@@ -94,12 +95,11 @@ fn map_units(text: Units, of_ascii: impl Fn(&u8) -> u8, of_character: fn(char) -
 #[inline]
 fn change_case(
     vm: &mut Vm,
-    args: Args,
+    string: JsString,
     of_ascii: impl Fn(&u8) -> u8,
     of_character: fn(char) -> Option<char>,
     of_any: Mapping,
 ) -> Js<Value> {
-    let string = this_string(vm, args)?;
     let flat = vm.flatten(string);
     let bytes = match flat.units() {
         Units::Latin1(bytes) if bytes.is_ascii() => bytes,
@@ -124,22 +124,52 @@ fn change_case(
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.tolowercase>
 #[builtin("String.prototype.toLowerCase")]
-#[builtin("String.prototype.toLocaleLowerCase")]
 fn to_lower_case(vm: &mut Vm, args: Args) -> Js<Value> {
+    this_string(vm, args).and_then(|string| lower_case(vm, string))
+}
+
+#[inline]
+fn lower_case(vm: &mut Vm, string: JsString) -> Js<Value> {
     let simple = |next| (!matches!(next, 'İ' | 'Σ')).then(|| CaseMapper::new().simple_lowercase(next));
-    change_case(vm, args, u8::to_ascii_lowercase, simple, |text, sink| {
+    change_case(vm, string, u8::to_ascii_lowercase, simple, |text, sink| {
         sink.write_str(&CaseMapper::new().lowercase_to_string(text, &LanguageIdentifier::UNKNOWN))
     })
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.touppercase>
 #[builtin("String.prototype.toUpperCase")]
-#[builtin("String.prototype.toLocaleUpperCase")]
 fn to_upper_case(vm: &mut Vm, args: Args) -> Js<Value> {
+    this_string(vm, args).and_then(|string| upper_case(vm, string))
+}
+
+#[inline]
+fn upper_case(vm: &mut Vm, string: JsString) -> Js<Value> {
     let simple = |next: char| (next.to_uppercase().len() == 1).then(|| CaseMapper::new().simple_uppercase(next));
-    change_case(vm, args, u8::to_ascii_uppercase, simple, |text, sink| {
+    change_case(vm, string, u8::to_ascii_uppercase, simple, |text, sink| {
         sink.write_str(&CaseMapper::new().uppercase_to_string(text, &LanguageIdentifier::UNKNOWN))
     })
+}
+
+/// The language that `locales` asks for, if it has rules of case of its own.
+fn case_language(vm: &mut Vm, locales: Value) -> Js<Option<LanguageIdentifier>> {
+    let language = locale_methods(vm).map(|intl| (intl.case_language)(vm, locales)).transpose()?;
+    Ok(language.filter(|id| matches!(id.language.as_str(), "az" | "el" | "hy" | "lt" | "tr")))
+}
+
+/// <https://tc39.es/ecma402/#sup-string.prototype.tolocalelowercase>
+#[builtin("String.prototype.toLocaleLowerCase")]
+fn to_locale_lower_case(vm: &mut Vm, args: Args) -> Js<Value> {
+    let string = this_string(vm, args)?;
+    let Some(language) = case_language(vm, args.at(0))? else { return lower_case(vm, string) };
+    map_text(vm, string, |text, sink| sink.write_str(&CaseMapper::new().lowercase_to_string(text, &language)))
+}
+
+/// <https://tc39.es/ecma402/#sup-string.prototype.tolocaleuppercase>
+#[builtin("String.prototype.toLocaleUpperCase")]
+fn to_locale_upper_case(vm: &mut Vm, args: Args) -> Js<Value> {
+    let string = this_string(vm, args)?;
+    let Some(language) = case_language(vm, args.at(0))? else { return upper_case(vm, string) };
+    map_text(vm, string, |text, sink| sink.write_str(&CaseMapper::new().uppercase_to_string(text, &language)))
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.normalize>
@@ -174,6 +204,12 @@ const ASCII_WEIGHTS: [u8; 128] = {
     weights
 };
 
+/// Control characters have none: a collator ignores them.
+#[inline]
+fn ascii_weight(unit: usize) -> Option<u8> {
+    matches!(unit, 0x09..=0x0d | 0x20..0x7f).then(|| ASCII_WEIGHTS[unit])
+}
+
 /// The order of two texts, if ASCII characters settle it.
 #[inline]
 fn compare_ascii_start<A: Copy + Into<usize>, B: Copy + Into<usize>>(a: &[A], b: &[B]) -> Option<Ordering> {
@@ -182,7 +218,7 @@ fn compare_ascii_start<A: Copy + Into<usize>, B: Copy + Into<usize>>(a: &[A], b:
         if a == b && a < ASCII_WEIGHTS.len() {
             continue;
         }
-        let order = ASCII_WEIGHTS.get::<usize>(a)?.cmp(ASCII_WEIGHTS.get::<usize>(b)?);
+        let order = ascii_weight(a)?.cmp(&ascii_weight(b)?);
         if order.is_ne() {
             return Some(order);
         }
@@ -190,7 +226,7 @@ fn compare_ascii_start<A: Copy + Into<usize>, B: Copy + Into<usize>>(a: &[A], b:
         by_case = by_case.then(b.cmp(&a));
     }
     let next = a.get(b.len()).map(|&unit| unit.into()).or(b.get(a.len()).map(|&unit| unit.into()));
-    next.is_none_or(|unit: usize| unit < ASCII_WEIGHTS.len()).then(|| a.len().cmp(&b.len()).then(by_case))
+    next.is_none_or(|unit| ascii_weight(unit).is_some()).then(|| a.len().cmp(&b.len()).then(by_case))
 }
 
 /// What orders text, one list after another: letters without case or accents, then accents, then case.
@@ -215,9 +251,18 @@ fn collation_weights<'a>(text: Units<'a>) -> impl Fn(usize) -> Box<dyn Iterator<
 #[builtin("String.prototype.localeCompare", length = 1)]
 fn locale_compare(vm: &mut Vm, args: Args) -> Js<Value> {
     let (this, that) = (this_string(vm, args)?, vm.to_string(args.at(0))?);
+    if let Some(intl) = locale_methods(vm) {
+        return Ok(Value::smi((intl.compare)(vm, this, that, args)? as i32));
+    }
     let (this, that) = (vm.flatten(this), vm.flatten(that));
-    let order = with_units!(this.units(), this => with_units!(that.units(), that => compare_ascii_start(this, that)));
-    Ok(Value::smi(order.unwrap_or_else(|| collate(this.units(), that.units())) as i32))
+    let (this, that) = (this.units(), that.units());
+    Ok(Value::smi(compare_in_root_order(this, that).unwrap_or_else(|| collate(this, that)) as i32))
+}
+
+/// The order of two texts in Unicode's root collation, if ASCII characters settle it.
+#[inline]
+pub fn compare_in_root_order(a: Units, b: Units) -> Option<Ordering> {
+    with_units!(a, a => with_units!(b, b => compare_ascii_start(a, b)))
 }
 
 #[inline(never)]

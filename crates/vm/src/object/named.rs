@@ -45,7 +45,7 @@ impl Vm {
             return Some(Own { details: shape.descriptor(index).details, place: Place::Descriptor(index) });
         }
         let entry = table::find_word(Table::unchecked(object.store()), name)?;
-        let place = if shape.kind() == Kind::Global { Place::Cell(entry) } else { Place::Entry(entry) };
+        let place = if shape.kind() == Kind::Global { self.global_place(name, entry) } else { Place::Entry(entry) };
         Some(Own { details: Details::from_smi(entry.extra()), place })
     }
 
