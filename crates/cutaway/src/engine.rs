@@ -1,7 +1,5 @@
 //! Making an engine and running scripts in it.
 
-use std::rc::Rc;
-
 use cutaway_builtins::module;
 use cutaway_builtins::promise::{jobs, rejections};
 use cutaway_layout::{Attributes, Realm, Script};
@@ -46,7 +44,7 @@ impl Builder {
     }
 }
 
-/// A heap with a global object, in which scripts run. It stays on the thread that made it.
+/// A heap with a global object, in which scripts run.
 pub struct Engine {
     vm: Box<Vm>,
     /// An index into the isolate's handles.
@@ -93,7 +91,7 @@ impl Engine {
 
     /// Without a loader, every import fails.
     pub fn set_module_loader(&mut self, loader: impl ModuleLoader + 'static) {
-        module::set_loader(&mut self.vm, Rc::new(loader));
+        module::set_loader(&mut self.vm, Box::new(loader));
     }
 
     /// Makes a closure a global function.

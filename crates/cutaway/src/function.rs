@@ -1,6 +1,6 @@
 //! Rust closures as JavaScript functions.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cutaway_layout::{Closure, JsString, Value};
 use cutaway_vm::{Args, Construction, Js, Vm};
@@ -14,7 +14,7 @@ impl<Parameters, F: sealed::Callable<Parameters>> HostFunction<Parameters> for F
 mod sealed {
     use super::*;
 
-    pub trait Callable<Parameters>: 'static {
+    pub trait Callable<Parameters>: Send + Sync + 'static {
         const LENGTH: u32;
 
         fn call(&self, vm: &mut Vm, args: Args) -> Js<Value>;
@@ -25,7 +25,7 @@ macro_rules! callables {
     ($($length:literal: $($parameter:ident $index:literal)*;)*) => {$(
         impl<Body, Output: IntoJs, $($parameter: FromJs),*> sealed::Callable<($($parameter,)*)> for Body
         where
-            Body: Fn($($parameter),*) -> Output + 'static,
+            Body: Fn($($parameter),*) -> Output + Send + Sync + 'static,
         {
             const LENGTH: u32 = $length;
 
@@ -48,12 +48,12 @@ callables! {
 
 pub(crate) fn create<Parameters, F: HostFunction<Parameters>>(vm: &mut Vm, name: JsString, body: F) -> Closure {
     let function = vm.create_native(name, F::LENGTH, call::<Parameters, F>, Construction::None);
-    function.set_context(Value::smi(vm.heap.attachments.add(function.value(), Rc::new(body), size_of::<F>())));
+    function.set_context(Value::smi(vm.heap.attachments.add(function.value(), Arc::new(body), size_of::<F>())));
     function
 }
 
 fn call<Parameters, F: HostFunction<Parameters>>(vm: &mut Vm, args: Args) -> Js<Value> {
     let attachment = args.captured().as_smi().expect("a host function captures its attachment");
-    let body = vm.heap.attachments.get::<Rc<F>>(attachment).clone();
+    let body = vm.heap.attachments.get::<Arc<F>>(attachment).clone();
     body.call(vm, args)
 }

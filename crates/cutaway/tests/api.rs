@@ -1,7 +1,7 @@
 //! The embedding API, as a host uses it.
 
-use std::cell::Cell;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::thread;
 
 use cutaway::{Engine, Error, Exception, Handle, ModuleLoader};
@@ -19,7 +19,7 @@ fn exception(result: Result<(), Error>) -> Exception {
 
 #[test]
 fn results_convert_to_rust_types() {
-    let mut engine = engine();
+    let mut engine = thread::spawn(engine).join().unwrap();
     assert_eq!(engine.eval::<i32>("6 * 7").unwrap(), 42);
     assert_eq!(engine.eval::<Vec<Option<String>>>("['é', null]").unwrap(), [Some("é".to_owned()), None]);
     assert_eq!(engine.eval::<String>("typeof print").unwrap(), "undefined");
@@ -27,16 +27,16 @@ fn results_convert_to_rust_types() {
 
 #[test]
 fn host_functions_take_typed_arguments_and_throw_their_errors() {
-    let (mut engine, calls) = (engine(), Rc::new(Cell::new(0)));
+    let (mut engine, calls) = (engine(), Arc::new(AtomicU32::new(0)));
     let counter = calls.clone();
     let repeat = move |text: String, times: u32| {
-        counter.set(counter.get() + 1);
+        counter.fetch_add(1, SeqCst);
         if times > 3 { Err("too many") } else { Ok(text.repeat(times as usize)) }
     };
     engine.define("repeat", repeat).unwrap();
     assert_eq!(engine.eval::<String>("repeat('ab', 2) + repeat.length").unwrap(), "abab2");
     assert_eq!(engine.eval::<String>("try { repeat('ab', 9) } catch (error) { error.message }").unwrap(), "too many");
-    assert_eq!(calls.get(), 2);
+    assert_eq!(calls.load(SeqCst), 2);
 }
 
 #[test]

@@ -9,7 +9,7 @@ struct Attachment {
     bytes: usize,
     /// That of `data`, so that checking it takes no virtual call.
     type_id: TypeId,
-    data: Box<dyn Any>,
+    data: Box<dyn Any + Send>,
 }
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub struct Attachments {
 
 impl Attachments {
     /// Gives `owner` some data, whose `bytes` count toward the heap's size, and returns the number to keep in a field.
-    pub fn add(&mut self, owner: Value, data: impl Any, bytes: usize) -> i32 {
+    pub fn add(&mut self, owner: Value, data: impl Any + Send, bytes: usize) -> i32 {
         let id = self.vacant.pop().unwrap_or_else(|| {
             self.all.push(None);
             self.all.len() as i32 - 1

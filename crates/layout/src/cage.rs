@@ -44,8 +44,9 @@ thread_local! {
 ///
 /// # Safety
 /// `base` is a cage with its tables, or zero, and no value of another cage is used until the next call.
+#[inline(always)]
 pub unsafe fn enter(base: usize) -> usize {
-    BASE.replace(base)
+    BASE.try_with(|current| current.replace(base)).unwrap_or(0)
 }
 
 #[inline(always)]

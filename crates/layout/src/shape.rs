@@ -339,6 +339,12 @@ impl Shape {
         (u32::from(self.instance_size()) - u32::from(self.fields_start())) / 4
     }
 
+    /// Whether its objects have just this many named properties, which fill the room inside them, and no elements.
+    pub fn is_record_of(self, count: u32) -> bool {
+        let is_regular = self.elements_kind() == ElementsKind::None && self.in_object_capacity() == count;
+        is_regular && u32::from(self.property_count()) == count
+    }
+
     #[inline]
     pub fn location_of(self, field_index: u32) -> Location {
         match field_index.checked_sub(self.in_object_capacity()) {

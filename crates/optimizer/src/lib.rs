@@ -20,7 +20,7 @@ mod prune;
 mod types;
 mod verify;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cutaway_bytecode::Analysis;
 use cutaway_layout::feedback::Lookup;
@@ -31,7 +31,7 @@ pub use print::Names;
 
 /// What the optimizer asks of the isolate.
 pub trait Isolate {
-    fn analysis(&mut self, function: SharedFunction) -> Rc<Analysis>;
+    fn analysis(&mut self, function: SharedFunction) -> Arc<Analysis>;
     /// Whether the stack has room to walk the function, which recurses over its nested loops.
     fn has_stack_for(&mut self, function: SharedFunction) -> bool;
     fn register_count(&self, function: SharedFunction) -> u32;

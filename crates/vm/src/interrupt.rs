@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cutaway_compiler::StackLimit;
-use cutaway_layout::isolate;
+use cutaway_layout::{cage, isolate};
 
 use crate::{Js, Throw, Vm};
 
@@ -12,6 +12,7 @@ use crate::{Js, Throw, Vm};
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Termination {
     Requested,
+    TimedOut,
     OutOfMemory,
     /// Rust code panicked. [`Vm::take_termination`] resumes the panic.
     Panic,
@@ -28,6 +29,7 @@ pub struct Interrupter {
 impl Interrupter {
     const TERMINATE: u32 = 1;
     const OUT_OF_MEMORY: u32 = 2;
+    const TIME_OUT: u32 = 4;
 
     pub(crate) fn new(base: usize) -> Interrupter {
         Interrupter { flag: Arc::default(), base: Arc::new(Mutex::new(base)) }
@@ -37,8 +39,20 @@ impl Interrupter {
         self.flag.clone()
     }
 
+    /// Ends the running script, or if there is none, the next one.
     pub fn terminate(&self) {
         self.request(Self::TERMINATE);
+    }
+
+    #[doc(hidden)]
+    pub fn time_out(&self) {
+        self.request(Self::TIME_OUT);
+    }
+
+    /// Withdraws a time-out that came too late to end its script.
+    #[doc(hidden)]
+    pub fn forget_time_out(&self) {
+        self.flag.fetch_and(!Self::TIME_OUT, SeqCst);
     }
 
     pub(crate) fn report_exhaustion(&self) {
@@ -47,15 +61,15 @@ impl Interrupter {
 
     fn request(&self, reason: u32) {
         self.flag.fetch_or(reason, SeqCst);
-        self.store_limit(usize::MAX);
+        self.trip_stack_checks();
     }
 
-    fn store_limit(&self, limit: usize) {
+    fn trip_stack_checks(&self) {
         let base = self.base.lock().unwrap_or_else(PoisonError::into_inner);
         if *base != 0 {
             let address = base.wrapping_add_signed(isolate::STACK_LIMIT as isize);
             // SAFETY: the lock keeps the isolate, and so this aligned word, from being freed.
-            unsafe { AtomicUsize::from_ptr(address as *mut usize) }.store(limit, SeqCst);
+            unsafe { AtomicUsize::from_ptr(address as *mut usize) }.store(usize::MAX, SeqCst);
         }
     }
 
@@ -71,9 +85,10 @@ impl Vm {
 
     pub(crate) fn set_stack_limit(&mut self, limit: usize) {
         isolate::set(isolate::REAL_STACK_LIMIT, limit);
-        self.interrupter.store_limit(limit);
+        // SAFETY: the isolate is entered, and this aligned word is only accessed atomically.
+        unsafe { AtomicUsize::from_ptr(cage::below(isolate::STACK_LIMIT, 0)) }.store(limit, SeqCst);
         if self.is_interrupted() {
-            self.interrupter.store_limit(usize::MAX);
+            self.interrupter.trip_stack_checks();
         }
     }
 
@@ -111,8 +126,9 @@ impl Vm {
         self.set_stack_limit(self.stack_limit().0);
         match reasons {
             0 => Ok(()),
-            Interrupter::TERMINATE => self.terminate(Termination::Requested),
-            _ => self.terminate(Termination::OutOfMemory),
+            _ if reasons & Interrupter::OUT_OF_MEMORY != 0 => self.terminate(Termination::OutOfMemory),
+            Interrupter::TIME_OUT => self.terminate(Termination::TimedOut),
+            _ => self.terminate(Termination::Requested),
         }
     }
 
@@ -122,8 +138,13 @@ impl Vm {
         Err(Throw(()))
     }
 
+    #[inline]
     pub fn is_terminating(&self) -> bool {
         self.termination.is_some()
+    }
+
+    pub fn termination(&self) -> Option<Termination> {
+        self.termination
     }
 
     /// Says why the last script was ended, if it was, and lets scripts run again.

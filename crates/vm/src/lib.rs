@@ -22,6 +22,7 @@ mod error;
 mod frames;
 mod function;
 mod global;
+mod handles;
 mod ic;
 mod interrupt;
 mod key;
@@ -33,6 +34,7 @@ mod options;
 mod realm;
 mod script;
 mod shape;
+mod stack;
 mod string;
 
 use std::any::{Any, TypeId};
@@ -49,6 +51,7 @@ pub use cutaway_heap::Collection;
 pub use error::{Js, Throw};
 pub use frames::StackFrame;
 pub use function::{Construction, FunctionData};
+pub use handles::Handle;
 pub use interrupt::{Interrupter, Termination};
 pub use key::Key;
 pub use list::List;
@@ -60,13 +63,18 @@ pub use script::{Goal, SourcePlace};
 pub use shape::Form;
 pub use string::write_string;
 
-/// One heap with its realms and compiled code. It stays on the thread that made it.
+/// One heap with its realms and compiled code. It may change threads whenever it is not entered.
 pub struct Vm {
     pub options: Options,
     pub roots: Roots,
     pub regexp_context: cutaway_regexp::Context,
     /// Visits the calls that wait for the running job, which only the standard library can find.
     pub visit_awaiters: fn(&Vm, &mut dyn FnMut(StackFrame)),
+    /// Lets the embedder drop the handles that it need not hold during a collection. It may allocate.
+    pub before_collection: fn(&mut Vm),
+    /// The index in [`Roots::handles`] of the realm that the embedder's calls start in.
+    pub home_realm: usize,
+    handles: handles::Handles,
     strings: string::Interner,
     shape_caches: Box<shape::Caches>,
     number_texts: number::Cache,
@@ -81,7 +89,7 @@ pub struct Vm {
     realm_count: u32,
     call_counts: entries::CallCounts,
     recorder: Option<Box<inside::record::Recorder>>,
-    extensions: FxHashMap<TypeId, Box<dyn Any>>,
+    extensions: FxHashMap<TypeId, Box<dyn Any + Send>>,
     /// Last, since dropping the others may read it.
     pub heap: Heap,
 }
@@ -100,6 +108,9 @@ impl Vm {
             roots: Roots::default(),
             regexp_context: cutaway_regexp::Context::new(interrupter.flag(), regexp_tiering),
             visit_awaiters: |_, _| {},
+            before_collection: |_| {},
+            home_realm: 0,
+            handles: handles::Handles::default(),
             strings: string::Interner::new(),
             shape_caches: Box::default(),
             number_texts: number::Cache::default(),
@@ -125,35 +136,8 @@ impl Vm {
         Ok(vm)
     }
 
-    /// Makes this the thread's isolate while `work` runs. Values must not outlive the call, except in handles.
-    pub fn enter<T>(&mut self, work: impl FnOnce(&mut Vm) -> T) -> T {
-        #[inline(never)]
-        fn in_new_frame<T>(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> T) -> T {
-            work(vm)
-        }
-        struct Restore(usize);
-        impl Drop for Restore {
-            fn drop(&mut self) {
-                // SAFETY: this is the cage that the thread had before.
-                unsafe { cage::enter(self.0) };
-            }
-        }
-        // SAFETY: the cage lives as long as `self`, and callers keep values inside `work`.
-        let restore = Restore(unsafe { cage::enter(self.heap.base()) });
-        let is_outermost = self.stack_end == 0;
-        if is_outermost {
-            self.stack_end = std::hint::black_box(&raw const restore).addr();
-            self.set_stack_limit(self.stack_end.saturating_sub(self.options.stack_size));
-        }
-        let result = in_new_frame(self, work);
-        if is_outermost {
-            self.stack_end = 0;
-        }
-        result
-    }
-
     /// The isolate's one `T`, for state that another crate owns. It must hold no values, only handles.
-    pub fn extension<T: Any + Default>(&mut self) -> &mut T {
+    pub fn extension<T: Any + Send + Default>(&mut self) -> &mut T {
         let entry = self.extensions.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
         entry.downcast_mut().expect("an extension is filed under its own type")
     }
@@ -182,6 +166,11 @@ fn next_random() -> f64 {
     isolate::set(isolate::RANDOM_STATE, [second, first]);
     (first.wrapping_add(second) >> 11) as f64 / (1u64 << 53) as f64
 }
+
+const _: () = {
+    const fn is_send<T: Send>() {}
+    is_send::<Vm>()
+};
 
 impl Drop for Vm {
     fn drop(&mut self) {

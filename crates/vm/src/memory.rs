@@ -87,6 +87,8 @@ impl Host for Owner<'_> {
 
 impl Vm {
     pub fn collect_garbage(&mut self, collection: Collection) {
+        self.without_collection(self.before_collection);
+        self.release_dropped_handles();
         with_stack(self.stack_end, |stack| self.collect_below(stack, collection));
     }
 

@@ -1,6 +1,7 @@
 //! What an isolate is told when it is made.
 
 use std::fs;
+use std::time::Duration;
 
 use nix::sys::resource::{Resource, getrlimit};
 use nix::sys::sysinfo::sysinfo;
@@ -33,9 +34,11 @@ pub struct Options {
     pub gc_stress: bool,
     pub verify_heap: bool,
 
-    /// The bytes of machine stack that scripts may use. The thread needs some more.
+    /// The bytes of machine stack that scripts may use, if the thread has so many.
     pub stack_size: usize,
     pub heap_limit: usize,
+    /// For each call that the embedder makes.
+    pub time_limit: Option<Duration>,
 
     pub print_ast: bool,
     pub print_scopes: bool,
@@ -90,6 +93,7 @@ impl Default for Options {
             verify_heap: false,
             stack_size: 984 << 10,
             heap_limit: default_heap_limit(),
+            time_limit: None,
             print_ast: false,
             print_scopes: false,
             annotate: false,

@@ -237,8 +237,7 @@ impl<U: Unit> Parser<'_, U> {
             self.vm.poll()?;
         }
         let shape = object.shape();
-        let is_regular = shape.elements_kind() == ElementsKind::None && shape.in_object_capacity() == count;
-        if is_regular && u32::from(shape.property_count()) == count {
+        if shape.is_record_of(count) {
             self.guesses.set(open.guess_place.into(), shape);
         }
         Ok(object)

@@ -1,7 +1,6 @@
 //! Finding, reading and compiling the modules of a graph, each once in a realm.
 
 use std::collections::HashSet;
-use std::rc::Rc;
 
 use cutaway_compiler::{LocalExport, ModuleRecord};
 use cutaway_layout::*;
@@ -11,7 +10,7 @@ use cutaway_vm::{Goal, Js, List, SourcePlace, Vm};
 use super::{EVALUATED, Module, Text, UNLINKED};
 
 /// How a host provides modules. An error is the message of the `Error` that the importer gets.
-pub trait ModuleLoader {
+pub trait ModuleLoader: Send {
     /// The name of the module that `specifier` means in the script or module named `referrer`. Equal names are one module.
     fn resolve(&self, specifier: &str, referrer: &str) -> Result<String, String>;
 
@@ -36,12 +35,12 @@ impl ModuleLoader for NoModules {
     }
 }
 
-pub fn set_loader(vm: &mut Vm, loader: Rc<dyn ModuleLoader>) {
+pub fn set_loader(vm: &mut Vm, loader: Box<dyn ModuleLoader>) {
     *vm.extension() = Some(loader);
 }
 
-pub(super) fn loader(vm: &mut Vm) -> Rc<dyn ModuleLoader> {
-    vm.extension::<Option<Rc<dyn ModuleLoader>>>().get_or_insert_with(|| Rc::new(NoModules)).clone()
+pub(super) fn loader(vm: &mut Vm) -> &dyn ModuleLoader {
+    vm.extension::<Option<Box<dyn ModuleLoader>>>().as_deref().unwrap_or(&NoModules)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -117,21 +116,28 @@ pub(super) fn fetch(
     format: Format,
     place: Option<SourcePlace>,
 ) -> Js<Module> {
-    let loader = loader(vm);
     let or_throw = |vm: &mut Vm, result: Result<String, String>| {
         result.or_else(|message| {
             let error = vm.new_error(RealmSlot::ErrorPrototype, message);
             vm.throw_at(error, place)
         })
     };
-    let name = or_throw(vm, loader.resolve(specifier, &referrer.name().to_string()))?;
+    let name = loader(vm).resolve(specifier, &referrer.name().to_string());
+    let name = or_throw(vm, name)?;
     find_or_create(vm, format, &name, |vm| {
-        let text = or_throw(vm, loader.load(&name))?;
+        let text = loader(vm).load(&name);
+        let text = or_throw(vm, text)?;
         vm.check_string_length(text.len() as u64)?;
         let (name, source) = (vm.string(&name), vm.string(&text));
         let script = vm.create_script(name, source);
         if format == Format::Json { from_json(vm, script) } else { compile_unlisted(vm, script) }
     })
+}
+
+/// The module that the loader gives for `specifier`, when the host asks. The referrer is the empty string.
+pub fn import(vm: &mut Vm, specifier: &str) -> Js<Module> {
+    let referrer = vm.create_script(JsString::EMPTY, JsString::EMPTY);
+    fetch(vm, referrer, specifier, Format::JavaScript, None)
 }
 
 /// LoadRequestedModules. Gives the graph's modules that are not linked, `root` first.

@@ -9,13 +9,13 @@ mod link;
 mod load;
 
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cutaway_compiler::{Import, ModuleRecord};
 use cutaway_layout::*;
 use cutaway_macros::runtime;
 use cutaway_vm::{Args, Form, Js, SourcePlace, Vm};
-pub use load::{ModuleLoader, compile, compile_unlisted, set_loader};
+pub use load::{ModuleLoader, compile, compile_unlisted, import, set_loader};
 
 use crate::promise::Promise;
 
@@ -95,14 +95,14 @@ impl Module {
         let own = record.local_exports.iter().map(|export| (export.name.clone(), Export::Own { cell: export.cell }));
         let indirect =
             record.indirect_exports.iter().cloned().map(|export| (export.name, Export::Indirect(export.import)));
-        let interface = Rc::new(Interface { exports: own.chain(indirect).collect(), record });
+        let interface = Arc::new(Interface { exports: own.chain(indirect).collect(), record });
         module.set_interface_id(vm.heap.attachments.add(module.value(), interface, size_of::<Interface>()));
         script.set_module(module.value());
         module
     }
 
-    fn interface(self, vm: &Vm) -> Rc<Interface> {
-        vm.heap.attachments.get::<Rc<Interface>>(self.interface_id()).clone()
+    fn interface(self, vm: &Vm) -> Arc<Interface> {
+        vm.heap.attachments.get::<Arc<Interface>>(self.interface_id()).clone()
     }
 
     /// For a module whose requests have been loaded.
@@ -123,8 +123,11 @@ impl Module {
         evaluate::start(vm, self)
     }
 
-    /// The namespace object of a module that has been linked.
+    /// The namespace object. It throws unless the module has been linked.
     pub fn exports(self, vm: &mut Vm) -> Js<Object> {
+        if self.status() == UNLINKED {
+            return vm.type_error("The module has not been evaluated");
+        }
         link::namespace(vm, self)
     }
 }

@@ -27,7 +27,6 @@ mod thread;
 mod views;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use cutaway_bytecode::{self as bytecode, Analysis, Decoded, Instruction, Site};
@@ -64,7 +63,7 @@ struct Env {
 struct Unit {
     function: SharedFunction,
     bytecode: BytecodeArray,
-    analysis: Rc<Analysis>,
+    analysis: Arc<Analysis>,
     /// Names this call among all that are inlined, the same each time that it is walked.
     path: u64,
     closure: NodeId,

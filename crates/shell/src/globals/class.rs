@@ -1,7 +1,7 @@
 //! Classes whose instances hold Rust data.
 
 use std::any::Any;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use cutaway::internals::vm::Form;
 
@@ -10,7 +10,7 @@ use crate::prelude::*;
 
 heap_objects! {
     struct Instance: Object = Host {
-        /// An attachment that is an `Rc<dyn Any>`.
+        /// An attachment that is an `Arc<dyn Any + Send + Sync>`.
         data: i32,
     }
 }
@@ -36,16 +36,19 @@ pub fn require_new(vm: &mut Vm, args: Args) -> Js<()> {
 }
 
 /// The result of a constructor. `data` must hold no values.
-pub fn create<T: Any>(vm: &mut Vm, args: Args, data: Rc<T>) -> Js<Value> {
+pub fn create<T: Any + Send + Sync>(vm: &mut Vm, args: Args, data: Arc<T>) -> Js<Value> {
     let instance: Instance =
         vm.create_from_constructor(Form::of::<Instance>(), args.new_target(), RealmSlot::ObjectPrototype)?;
-    instance.set_data(vm.heap.attachments.add(instance.value(), data as Rc<dyn Any>, size_of::<T>()));
+    instance.set_data(vm.heap.attachments.add(instance.value(), data as Arc<dyn Any + Send + Sync>, size_of::<T>()));
     Ok(instance.value())
 }
 
 /// The data of a method's receiver.
-pub fn receiver<T: Any>(vm: &mut Vm, args: Args) -> Js<Rc<T>> {
-    let data = args.this().cast::<Instance>().map(|this| vm.heap.attachments.get::<Rc<dyn Any>>(this.data()).clone());
+pub fn receiver<T: Any + Send + Sync>(vm: &mut Vm, args: Args) -> Js<Arc<T>> {
+    let data = args
+        .this()
+        .cast::<Instance>()
+        .map(|this| vm.heap.attachments.get::<Arc<dyn Any + Send + Sync>>(this.data()).clone());
     match data.and_then(|data| data.downcast().ok()) {
         Some(data) => Ok(data),
         None => vm.incompatible_receiver(&args.callee().shared().name().to_string(), args.this()),

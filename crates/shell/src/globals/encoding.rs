@@ -1,7 +1,6 @@
 //! Text and bytes: `TextEncoder`, `TextDecoder`, `atob` and `btoa`.
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -27,7 +26,7 @@ struct Decoder {
     is_fatal: bool,
     keeps_mark: bool,
     /// The state of a stream that has not ended.
-    stream: RefCell<Option<encoding_rs::Decoder>>,
+    stream: Mutex<Option<encoding_rs::Decoder>>,
 }
 
 pub fn install(vm: &mut Vm, global: Object) -> Js<()> {
@@ -64,7 +63,7 @@ fn atob(vm: &mut Vm, args: Args) -> Js<Value> {
 
 fn new_encoder(vm: &mut Vm, args: Args) -> Js<Value> {
     require_new(vm, args)?;
-    class::create(vm, args, Rc::new(Encoder))
+    class::create(vm, args, Arc::new(Encoder))
 }
 
 fn encode(vm: &mut Vm, args: Args) -> Js<Value> {
@@ -101,7 +100,7 @@ fn new_decoder(vm: &mut Vm, args: Args) -> Js<Value> {
     };
     let is_fatal = option(vm, args.at(1), "fatal")?.is_truthy();
     let keeps_mark = option(vm, args.at(1), "ignoreBOM")?.is_truthy();
-    class::create(vm, args, Rc::new(Decoder { encoding, is_fatal, keeps_mark, stream: RefCell::default() }))
+    class::create(vm, args, Arc::new(Decoder { encoding, is_fatal, keeps_mark, stream: Mutex::default() }))
 }
 
 fn decode(vm: &mut Vm, args: Args) -> Js<Value> {
@@ -113,7 +112,7 @@ fn decode(vm: &mut Vm, args: Args) -> Js<Value> {
         _ if args.at(0).is_undefined() => Vec::new(),
         _ => return vm.type_error("The input must be an ArrayBuffer or a view of one"),
     };
-    let mut stream = this.stream.take().unwrap_or_else(|| match this.keeps_mark {
+    let mut stream = this.stream.lock().unwrap().take().unwrap_or_else(|| match this.keeps_mark {
         true => this.encoding.new_decoder_without_bom_handling(),
         false => this.encoding.new_decoder_with_bom_removal(),
     });
@@ -124,6 +123,6 @@ fn decode(vm: &mut Vm, args: Args) -> Js<Value> {
         let name = this.encoding.name().to_lowercase();
         return vm.type_error(format_args!("The encoded data was not valid for encoding {name}"));
     }
-    this.stream.replace((!is_last).then_some(stream));
+    *this.stream.lock().unwrap() = (!is_last).then_some(stream);
     checked_string(vm, &text).map(JsString::value)
 }

@@ -4,7 +4,6 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Thread};
 
@@ -130,7 +129,7 @@ fn construct(vm: &mut Vm, args: Args) -> Js<Value> {
     require_new(vm, args)?;
     let program = read_program(vm, args)?;
     let link = Arc::new(Link { exchange: Mutex::default(), parent: thread::current() });
-    let (worker, lifetime) = (class::create(vm, args, Rc::new(link.clone()))?, Lifetime(link.clone()));
+    let (worker, lifetime) = (class::create(vm, args, Arc::new(link.clone()))?, Lifetime(link.clone()));
     run::spawn(move |engine| {
         // Reported here, so that the program cannot end between the error and its report.
         match serve(engine, &lifetime.0, program) {

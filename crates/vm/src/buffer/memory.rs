@@ -1,9 +1,12 @@
 //! The memory behind buffers. It never moves: a resizable buffer takes its maximum at once, as untouched zero pages.
 
 use std::alloc::{self, Layout};
+use std::any::Any;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
+
+use bytemuck::Pod;
 
 use super::wait::Waiter;
 
@@ -47,6 +50,8 @@ pub(super) enum Backing {
     /// Inside the attachment, which saves an allocation.
     Small([AtomicU64; SMALL_WORDS]),
     Large(Block),
+    /// A `Vec` that the embedder gave, and the address of its elements.
+    Adopted(Box<dyn Any + Send>, u64),
     Shared(SharedBytes),
 }
 
@@ -58,12 +63,26 @@ impl Backing {
         Block::new(capacity).map(Backing::Large)
     }
 
+    /// It copies only elements that are not aligned for every kind of view.
+    pub fn from_vec<T: Pod + Send>(mut elements: Vec<T>) -> Option<Backing> {
+        let address = elements.as_mut_ptr().expose_provenance();
+        if address.is_multiple_of(ALIGNMENT) {
+            return Some(Backing::Adopted(Box::new(elements), address as u64));
+        }
+        let bytes: &[u8] = bytemuck::cast_slice(&elements);
+        let block = Block::new(bytes.len() as u64)?;
+        // SAFETY: the new block has this many bytes.
+        unsafe { block.start.as_ptr().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        Some(Backing::Large(block))
+    }
+
     /// Good for as long as the backing stays where it is.
     pub fn address(&self) -> u64 {
         match self {
             Backing::Detached => ALIGNMENT as u64,
             Backing::Small(words) => words.as_ptr().expose_provenance() as u64,
             Backing::Large(block) => block.address(),
+            Backing::Adopted(_, address) => *address,
             Backing::Shared(shared) => shared.0.block.address() + SharedBytes::HEADER,
         }
     }

@@ -9,6 +9,7 @@ mod memory;
 mod span;
 mod wait;
 
+use bytemuck::Pod;
 use cutaway_layout::*;
 pub use encoding::{decode, encode, holds_bigints, holds_floats};
 use memory::Backing;
@@ -116,6 +117,47 @@ impl Vm {
     #[inline]
     pub fn create_array_buffer(&mut self, length: u64) -> Js<ArrayBuffer> {
         self.create_buffer(self.realm().intrinsic(RealmSlot::ArrayBufferPrototype), length, None, false)
+    }
+
+    /// An `ArrayBuffer` of the current realm that owns the vector.
+    pub fn buffer_from_vec<T: Pod + Send>(&mut self, elements: Vec<T>) -> Js<ArrayBuffer> {
+        let (length, capacity) = (size_of_val(&elements[..]) as u64, elements.capacity() * size_of::<T>());
+        self.reserve_for_buffer(capacity as u64)?;
+        let Some(backing) = Backing::from_vec(elements) else { return self.range_error(ALLOCATION_FAILED) };
+        let buffer = self.adopt(self.realm().intrinsic(RealmSlot::ArrayBufferPrototype), backing, length, None);
+        self.heap.attachments.set_bytes(buffer.backing(), size_of::<Backing>() + capacity);
+        Ok(buffer)
+    }
+
+    /// Detaches a buffer that is not shared. Its bytes are copied unless they came from a `Vec<u8>`.
+    pub fn buffer_into_vec(&mut self, buffer: ArrayBuffer) -> Vec<u8> {
+        if let Backing::Adopted(owner, _) = self.heap.attachments.get_mut(buffer.backing())
+            && let Some(bytes) = owner.downcast_mut().map(std::mem::take)
+        {
+            self.detach_buffer(buffer);
+            return bytes;
+        }
+        let bytes = self.buffer_span(buffer).to_bytes();
+        self.detach_buffer(buffer);
+        bytes
+    }
+
+    /// Lends the bytes of a buffer or a view that `choose` gives, while the isolate can do nothing. There are none if
+    /// it is detached or out of bounds. Other threads may write shared bytes, so those give `None`.
+    pub fn lend_bytes<E>(&mut self, choose: impl FnOnce(&mut Vm) -> Result<Object, E>) -> Result<Option<&mut [u8]>, E> {
+        let place = self.enter(|vm| {
+            let source = choose(vm)?;
+            let (buffer, span) = vm.buffer_source(source.value()).expect("a buffer or a view");
+            Ok((!is_shared(buffer)).then(|| span.raw_bytes()))
+        })?;
+        // SAFETY: only this isolate reaches the bytes, and it can neither run nor collect while it is borrowed.
+        Ok(place.map(|bytes| unsafe { &mut *bytes }))
+    }
+
+    /// The buffer and the bytes of a buffer or a view.
+    pub fn buffer_source(&self, source: Value) -> Option<(ArrayBuffer, Span<'_>)> {
+        let of_view = || source.cast::<View>().map(|view| (view.buffer(), self.span(view).bytes()));
+        source.cast().map(|buffer| (buffer, self.buffer_span(buffer))).or_else(of_view)
     }
 
     /// A `SharedArrayBuffer` of the current realm, on bytes that may have come from another thread.

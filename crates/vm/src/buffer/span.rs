@@ -2,7 +2,7 @@
 //!
 //! A span borrows the isolate, so no JavaScript can detach or shrink the buffer, and no collection free it, while the
 //! span is in use. Other threads may write shared bytes at any time, so elements are accessed atomically and never
-//! lent as a slice; a bulk copy may tear, as the specification allows.
+//! lent as a slice if shared; a bulk copy may tear, as the specification allows.
 
 use std::marker::PhantomData;
 use std::sync::atomic::Ordering::{self, Relaxed, SeqCst};
@@ -74,6 +74,10 @@ impl<'vm> Span<'vm> {
     #[inline]
     pub fn bytes(self) -> Span<'vm> {
         Span { length: self.length << self.kind.size_shift(), kind: ElementsKind::Uint8, ..self }
+    }
+
+    pub(super) fn raw_bytes(self) -> *mut [u8] {
+        std::ptr::slice_from_raw_parts_mut(self.start, self.bytes().length as usize)
     }
 
     /// An element's bits.

@@ -1,5 +1,7 @@
 //! Leaving optimized code: discarding it, and turning its frames into the interpreter's.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use cutaway_bytecode::Reg;
 use cutaway_layout::frame::{self, Marker};
 use cutaway_layout::*;
@@ -109,7 +111,7 @@ impl Vm {
             return;
         };
         let function = *function;
-        if optimized.is_discarded.replace(true) {
+        if optimized.is_discarded.swap(true, Relaxed) {
             return;
         }
         self.record(|recorder, vm| recorder.discarded(vm, address, reason));
@@ -178,16 +180,18 @@ impl Vm {
         match reason {
             Reason::Call => {}
             Reason::Stress => isolate::set(isolate::DEOPT_COUNTDOWN, self.options.deopt_every_n_times),
-            Reason::NeverRan if optimized.exits_left.get() > 0 => optimized.exits_left.update(|left| left - 1),
+            Reason::NeverRan if optimized.exits_left.load(Relaxed) > 0 => {
+                _ = optimized.exits_left.fetch_sub(1, Relaxed)
+            }
             _ => {
-                if !optimized.is_discarded.get() {
+                if !optimized.is_discarded.load(Relaxed) {
                     self.note_failure(place.function, place.offset);
                 }
                 self.discard(address, reason.text());
             }
         }
         self.resume_in_interpreter(frame, &rebuilt);
-        self.leave_optimized(rebuilt[rebuilt.len() - 1].closure.shared(), !optimized.is_discarded.get());
+        self.leave_optimized(rebuilt[rebuilt.len() - 1].closure.shared(), !optimized.is_discarded.load(Relaxed));
         let has_result = rebuilt[0].resume_offset != place.offset;
         if has_result {
             Value::from_word(Stopped { vm: self, frame }.register(cutaway_masm::regs::RESULT.number()) as u32)

@@ -11,7 +11,8 @@ mod unwind;
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 pub(crate) use background::Order;
 use cutaway_heap::Collection;
@@ -39,7 +40,7 @@ pub(crate) struct Compiled {
 enum Tier {
     /// See `BaselineCode::places`.
     Baseline(Vec<(u32, u32)>),
-    Optimized(Rc<OptimizedCode>),
+    Optimized(Arc<OptimizedCode>),
 }
 
 impl Tier {
@@ -56,8 +57,8 @@ struct OptimizedCode {
     /// They stay in place. The code keeps them alive only while it runs, and is discarded if one dies.
     constants: Vec<Value>,
     /// How many more times it may leave for code that has never run before it is worth compiling again.
-    exits_left: std::cell::Cell<u32>,
-    is_discarded: std::cell::Cell<bool>,
+    exits_left: AtomicU32,
+    is_discarded: AtomicBool,
 }
 
 /// All code, by address.
@@ -74,7 +75,7 @@ pub(crate) struct Registry {
     /// The stack words of the frames that a deoptimization has rebuilt, by address.
     frame_words: Vec<(usize, usize)>,
     /// Of functions that have lately been optimized or inlined, as they often are again.
-    analyses: FxHashMap<SharedFunction, Rc<cutaway_bytecode::Analysis>>,
+    analyses: FxHashMap<SharedFunction, Arc<cutaway_bytecode::Analysis>>,
     background: background::Background,
     perf_map: Option<File>,
 }
@@ -86,7 +87,7 @@ impl Registry {
     }
 
     /// The optimized code that a frame is running, and where it has stopped if that place has a state.
-    fn stop_of(&self, frame: Frame) -> Option<(&Rc<OptimizedCode>, Option<&Point>)> {
+    fn stop_of(&self, frame: Frame) -> Option<(&Arc<OptimizedCode>, Option<&Point>)> {
         let address = frame.resume_address();
         let Compiled { code, tier: Tier::Optimized(optimized), .. } = self.containing(address)? else { return None };
         Some((optimized, optimized.deoptimizer.point_at((address - code.address()) as u32)))
@@ -95,7 +96,7 @@ impl Registry {
     /// Lets code that has been replaced be freed once no frame runs it.
     fn retire(&self, address: usize) {
         if let Some(Compiled { tier: Tier::Optimized(optimized), .. }) = self.all.get(&address) {
-            optimized.is_discarded.set(true);
+            optimized.is_discarded.store(true, Relaxed);
         }
     }
 
@@ -112,7 +113,7 @@ impl Registry {
                 Tier::Optimized(optimized) if running.contains(address) => {
                     (optimized.constants.iter().copied().for_each(&mut *pin), true).1
                 }
-                Tier::Optimized(optimized) => !optimized.is_discarded.get(),
+                Tier::Optimized(optimized) => !optimized.is_discarded.load(Relaxed),
                 Tier::Baseline(_) => true,
             });
         }

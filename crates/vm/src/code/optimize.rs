@@ -1,6 +1,6 @@
 //! Running the optimizer, answering its questions, and installing its code.
 
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Instant;
 
 use cutaway_bytecode::{Analysis, Decoded, Instruction, Offset, OperandKind};
@@ -58,7 +58,7 @@ struct Oracle<'a> {
 }
 
 impl Isolate for Oracle<'_> {
-    fn analysis(&mut self, function: SharedFunction) -> Rc<Analysis> {
+    fn analysis(&mut self, function: SharedFunction) -> Arc<Analysis> {
         if let Some(known) = self.vm.code.analyses.get(&function) {
             return known.clone();
         }
@@ -66,7 +66,7 @@ impl Isolate for Oracle<'_> {
         let table_entry = |entry: cutaway_bytecode::Const| Offset(bytecode.get(entry.0).imm() >> 1);
         let (code, parameters) = (bytecode.code(), function.parameter_count());
         let analysis =
-            Rc::new(Analysis::new(code.bytes(), &data.handlers, parameters, data.register_count, table_entry));
+            Arc::new(Analysis::new(code.bytes(), &data.handlers, parameters, data.register_count, table_entry));
         if self.vm.code.analyses.len() >= MAX_ANALYSES {
             self.vm.code.analyses.clear();
         }
@@ -254,7 +254,7 @@ impl Vm {
         let exits = if is_settled { 4 + bytes.len() / CODE_BYTES_PER_EXIT } else { 0 };
         let code =
             OptimizedCode { deoptimizer, constants, exits_left: (exits as u32).into(), is_discarded: false.into() };
-        if let Some(address) = self.add_code(function, &bytes, Tier::Optimized(Rc::new(code))) {
+        if let Some(address) = self.add_code(function, &bytes, Tier::Optimized(Arc::new(code))) {
             dependencies
                 .into_iter()
                 .for_each(|dependency| self.code.dependents.entry(dependency).or_default().push(address));

@@ -1,6 +1,6 @@
 //! Machine code, with what is needed to speak of it after its function has gone.
 
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use cutaway_codegen::BaselineCode;
@@ -26,7 +26,7 @@ pub struct CodeRecord {
     pub(super) samples: Vec<u32>,
     pub(super) guards: Vec<GuardRecord>,
     /// Kept only for a listing.
-    pub(super) contents: Option<(Box<[u8]>, Rc<Symbols>)>,
+    pub(super) contents: Option<(Box<[u8]>, Arc<Symbols>)>,
     /// The return address of each call that deoptimizes.
     pub(super) exits: Vec<(u32, Reason)>,
 }
@@ -91,7 +91,7 @@ impl Recorder {
         let id = self.add_code(function, code.places.iter().map(|&(start, offset)| (start, place(offset))).collect());
         let pool = shared.bytecode().filter(|_| vm.options.explain_with_code)?;
         let constants = (0..pool.length()).map(|index| pool.get(index)).chain([pool.value()]);
-        self.recording[id].contents = Some((code.bytes[..].into(), Rc::new(Symbols::of(vm, constants, shared))));
+        self.recording[id].contents = Some((code.bytes[..].into(), Arc::new(Symbols::of(vm, constants, shared))));
         Some(())
     }
 
@@ -115,7 +115,7 @@ impl Recorder {
         if vm.options.print_opt_code || vm.options.explain_with_code {
             let symbols = Symbols::of(vm, order.terms.constants.iter().copied(), order.function);
             let exits = code.deoptimizer.points().iter().filter(|point| point.reason != Reason::Call);
-            record.contents = Some((code.bytes[..].into(), Rc::new(symbols)));
+            record.contents = Some((code.bytes[..].into(), Arc::new(symbols)));
             record.exits = exits.map(|point| (point.offset, point.reason)).collect();
         }
         Some(id)

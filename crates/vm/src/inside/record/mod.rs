@@ -100,7 +100,7 @@ impl Recorder {
         let is_wanted = options.trace_ic || options.trace_maps || options.describes_code();
         let mut recorder = is_wanted.then(Box::<Recorder>::default)?;
         recorder.started = Some(Instant::now());
-        recorder.timer = options.explain.then(|| sampler::Timer::start(&mut recorder)).flatten();
+        recorder.timer = options.explain.then(sampler::Timer::start).flatten();
         Some(recorder)
     }
 
@@ -110,7 +110,6 @@ impl Recorder {
 
     /// A function is about to run, perhaps for the first time.
     pub fn entering(&mut self, vm: &Vm, function: SharedFunction) {
-        self.stack_end = vm.stack_end;
         if vm.options.explain {
             self.function(vm, function);
         }

@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
+use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use cutaway_layout::{cage, frame, isolate};
@@ -50,12 +51,15 @@ pub(super) fn thread_time() -> Duration {
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
-/// Samples the thread that made it, until it is dropped.
-pub(super) struct Timer(libc::timer_t);
+/// Signals the thread that made it, until it is dropped.
+pub(super) struct Timer {
+    id: usize,
+    thread: ThreadId,
+}
 
 impl Timer {
-    /// The recorder must stay in place and own the result. `None` if the system has no timer to give.
-    pub fn start(recorder: &mut Recorder) -> Option<Timer> {
+    /// `None` if the system has no timer to give.
+    pub fn start() -> Option<Timer> {
         let period = libc::timespec { tv_sec: 0, tv_nsec: SAMPLE_INTERVAL.subsec_nanos().into() };
         // SAFETY: zeros are valid for these C structures, and the handler does only what a handler may.
         unsafe {
@@ -70,9 +74,8 @@ impl Timer {
             {
                 return None;
             }
-            SAMPLED.set(recorder);
             libc::timer_settime(timer, 0, &libc::itimerspec { it_interval: period, it_value: period }, null_mut());
-            Some(Timer(timer))
+            Some(Timer { id: timer as usize, thread: thread::current().id() })
         }
     }
 }
@@ -82,7 +85,7 @@ impl Drop for Timer {
         SAMPLED.set(null_mut());
         compiler_fence(SeqCst);
         // SAFETY: this owns the timer.
-        unsafe { libc::timer_delete(self.0) };
+        unsafe { libc::timer_delete(self.id as libc::timer_t) };
     }
 }
 
@@ -97,6 +100,19 @@ extern "C" fn on_signal(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void)
 }
 
 impl Recorder {
+    /// Samples this thread until the result is dropped. The recorder must stay in place for so long.
+    #[cold]
+    pub(crate) fn resume(&mut self, stack_end: usize) -> Option<Pause> {
+        let (is_here, outer) = (self.timer.as_ref()?.thread == thread::current().id(), Pause::new());
+        if !is_here {
+            self.timer = Timer::start();
+        }
+        self.stack_end = stack_end;
+        compiler_fence(SeqCst);
+        SAMPLED.set(self);
+        Some(outer)
+    }
+
     fn sample(&mut self, [pc, stack_pointer, frame_pointer]: [usize; 3]) -> Option<()> {
         let stack = stack_pointer..self.stack_end.saturating_sub(8);
         let word = |address: usize, offset: i32| {

@@ -1,0 +1,107 @@
+//! Entering an isolate on a thread, and how much of that thread's stack its scripts may use.
+
+use std::cell::Cell;
+use std::ffi::CStr;
+use std::ops::Range;
+
+use cutaway_layout::cage;
+use nix::sys::resource::{Resource, getrlimit};
+
+use crate::Vm;
+use crate::inside::record::{Pause, Recorder};
+
+/// Kept free below the limit, for what does not check it: the collector, the optimizer and the host's functions.
+const MARGIN: usize = 96 << 10;
+
+thread_local! {
+    /// The two ends of the thread's stack, or zeros before they have been asked for.
+    static BOUNDS: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
+}
+
+/// The C library would read `/proc` for this one, which is slow. The program's name is the last thing on it.
+fn first_stack() -> Option<Range<usize>> {
+    // SAFETY: these only read the process's state, and the kernel gives the address of a C string or zero.
+    let name = unsafe {
+        let name = libc::getauxval(libc::AT_EXECFN) as *const libc::c_char;
+        (libc::gettid() == libc::getpid() && !name.is_null()).then(|| CStr::from_ptr(name))?
+    };
+    let end = (name.as_ptr().addr() + name.count_bytes()).next_multiple_of(4096);
+    Some(end.saturating_sub(getrlimit(Resource::RLIMIT_STACK).ok()?.0 as usize)..end)
+}
+
+fn thread_stack() -> Option<Range<usize>> {
+    // SAFETY: zeros are valid for the attributes, which are only read and destroyed once they have been filled.
+    unsafe {
+        let (mut attributes, mut start, mut size) = std::mem::zeroed();
+        if libc::pthread_getattr_np(libc::pthread_self(), &mut attributes) != 0 {
+            return None;
+        }
+        libc::pthread_attr_getstack(&attributes, &mut start, &mut size);
+        libc::pthread_attr_destroy(&mut attributes);
+        Some(start.addr()..start.addr() + size)
+    }
+}
+
+#[cold]
+fn find_bounds(here: usize) -> (usize, usize) {
+    let stack = first_stack().filter(|stack| stack.contains(&here)).or_else(thread_stack).unwrap_or(0..usize::MAX);
+    BOUNDS.set((stack.start, stack.end));
+    BOUNDS.get()
+}
+
+/// The lowest address that scripts may reach. On a stack that is not the thread's own, only `size` is known.
+#[inline]
+fn limit_below(here: usize, size: usize) -> usize {
+    let (start, end) = match BOUNDS.get() {
+        (_, 0) => find_bounds(here),
+        known => known,
+    };
+    here.saturating_sub(size).max(if (start..end).contains(&here) { start + MARGIN } else { 0 })
+}
+
+/// Undoes [`Vm::enter`], also when a panic leaves it.
+struct Visit<'vm> {
+    vm: &'vm mut Vm,
+    outer_cage: usize,
+    outer_stack_end: usize,
+    _sampling: Option<Pause>,
+}
+
+impl Drop for Visit<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.vm.stack_end = self.outer_stack_end;
+        // SAFETY: this is the cage that the thread had before.
+        unsafe { cage::enter(self.outer_cage) };
+    }
+}
+
+impl Vm {
+    /// Makes this the thread's isolate while `work` runs. Values must not outlive the call, except in handles, and
+    /// the isolate must not change threads during it.
+    #[inline]
+    pub fn enter<T>(&mut self, work: impl FnOnce(&mut Vm) -> T) -> T {
+        #[inline(never)]
+        fn in_new_frame<T>(vm: &mut Vm, work: impl FnOnce(&mut Vm) -> T) -> T {
+            work(vm)
+        }
+        // SAFETY: the cage lives as long as `self`, and callers keep values inside `work`.
+        let (outer_cage, outer_stack_end) = (unsafe { cage::enter(self.heap.base()) }, self.stack_end);
+        let (mut visit, marker) = (Visit { vm: self, outer_cage, outer_stack_end, _sampling: None }, 0usize);
+        if outer_stack_end == 0 {
+            let vm = &mut *visit.vm;
+            vm.stack_end = std::hint::black_box(&raw const marker).addr();
+            let limit = limit_below(vm.stack_end, vm.options.stack_size);
+            if limit != vm.stack_limit().0 {
+                vm.set_stack_limit(limit);
+            }
+            visit._sampling = vm.recorder.as_deref_mut().and_then(|recorder| Recorder::resume(recorder, vm.stack_end));
+        }
+        in_new_frame(visit.vm, work)
+    }
+
+    #[inline]
+    pub fn is_entered(&self) -> bool {
+        self.stack_end != 0
+    }
+}
