@@ -2,15 +2,19 @@
 
 use std::io;
 
-use cutaway_layout::cage::{self, BLOCK_SHIFT, BLOCK_SIZE, block};
+use cutaway_layout::cage::{self, BLOCK_SHIFT, BLOCK_SIZE, HEAP_START, block};
 use cutaway_layout::statics;
 
-use crate::memory::{Reservation, set_block_flags};
+use crate::memory::{BlockBits, Reservation, set_block_flags};
+
+/// The last blocks of the cage stay unused, so that an offset plus a small size never wraps.
+const MAX_BLOCKS: usize = cage::BLOCK_COUNT - (HEAP_START >> BLOCK_SHIFT) as usize - 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Use {
     Free,
-    Static,
+    /// Free, but a word on the stack points into it.
+    Shunned,
     Young,
     Old,
     /// Old objects that never move.
@@ -31,54 +35,85 @@ pub struct Block {
     /// Bytes marked in the last full collection.
     pub live: u32,
     pub is_unswept: bool,
+    /// It is free, and the system has its memory back.
+    is_discarded: bool,
+}
+
+impl Block {
+    fn new(usage: Use) -> Block {
+        Block { usage, live: 0, is_unswept: false, is_discarded: false }
+    }
+
+    /// Whether it was mostly dead at the last full collection, and has not been refilled since.
+    pub fn is_sparse(&self) -> bool {
+        self.usage == Use::Old && self.is_unswept && self.live < BLOCK_SIZE / 2
+    }
+
+    pub fn is_free(&self) -> bool {
+        matches!(self.usage, Use::Free | Use::Shunned)
+    }
 }
 
 pub struct Blocks {
-    reservation: Reservation,
+    /// Taken only when this is dropped.
+    reservation: Option<Reservation>,
+    base: usize,
     all: Vec<Block>,
     /// No block before this one is free.
     first_free: usize,
+    /// Ascending: the blocks that words of Rust's frames pointed into at the last collection.
+    shunned: Vec<u32>,
+    /// What a block's flags become when it becomes old.
+    pub old_flags: u8,
 }
 
 pub fn start_of(offset: u32) -> u32 {
     offset & !(BLOCK_SIZE - 1)
 }
 
+pub fn start_at(index: usize) -> u32 {
+    HEAP_START + ((index as u32) << BLOCK_SHIFT)
+}
+
+#[inline(always)]
+fn index_of(offset: u32) -> usize {
+    (offset.wrapping_sub(HEAP_START) >> BLOCK_SHIFT) as usize
+}
+
 impl Blocks {
     pub fn new() -> io::Result<Blocks> {
-        let mut reservation = Reservation::new()?;
-        reservation.commit(statics::END as usize)?;
-        let count = (statics::END >> BLOCK_SHIFT) as usize;
-        Ok(Blocks {
-            reservation,
-            all: vec![Block { usage: Use::Static, live: 0, is_unswept: false }; count],
-            first_free: count,
-        })
+        let reservation = Reservation::new()?;
+        let (base, reservation) = (reservation.base, Some(reservation));
+        Ok(Blocks { reservation, base, all: Vec::new(), first_free: 0, shunned: Vec::new(), old_flags: 0 })
+    }
+
+    fn reservation(&mut self) -> &mut Reservation {
+        self.reservation.as_mut().expect("the blocks have a cage until they are dropped")
     }
 
     pub fn base(&self) -> usize {
-        self.reservation.base
+        self.base
     }
 
     pub fn committed_bytes(&self) -> usize {
-        self.all.len() << BLOCK_SHIFT
+        self.all.iter().filter(|block| !block.is_discarded).count() << BLOCK_SHIFT
     }
 
     pub fn count(&self) -> usize {
         self.all.len()
     }
 
-    pub fn starts(&self) -> impl Iterator<Item = u32> + use<> {
-        (0..self.all.len() as u32).map(|index| index << BLOCK_SHIFT)
+    pub fn starts(&self) -> impl DoubleEndedIterator<Item = u32> + use<> {
+        (0..self.all.len()).map(start_at)
     }
 
     pub fn contains(&self, offset: u32) -> bool {
-        ((offset >> BLOCK_SHIFT) as usize) < self.all.len()
+        index_of(offset) < self.all.len()
     }
 
     #[inline]
     pub fn at(&mut self, offset: u32) -> &mut Block {
-        &mut self.all[(offset >> BLOCK_SHIFT) as usize]
+        &mut self.all[index_of(offset)]
     }
 
     /// The first block of the run that `offset` is in, and the run's length.
@@ -90,16 +125,28 @@ impl Blocks {
         }
     }
 
+    /// Where the large object starts that `offset` is in the run of, if it is.
+    pub fn large_object_at(&mut self, offset: u32) -> Option<u32> {
+        let head = self.run_of(offset).0;
+        if let Use::Large { object, .. } = self.at(head).usage { Some(object) } else { None }
+    }
+
     pub fn set_flags(&mut self, offset: u32, flags: u8) {
         let (head, count) = self.run_of(offset);
         (0..count).for_each(|index| set_block_flags(head + index * BLOCK_SIZE, flags));
     }
 
     pub fn take(&mut self, usage: Use, flags: u8) -> u32 {
-        let start = self.find_run(1).expect("the cage has a reserve, and the system has memory");
-        *self.at(start) = Block { usage, live: 0, is_unswept: false };
-        set_block_flags(start, flags);
-        start
+        loop {
+            let start = self.find_run(1).expect("the cage has a reserve, and the system has memory");
+            if self.shunned.binary_search(&start).is_ok() {
+                self.at(start).usage = Use::Shunned;
+                continue;
+            }
+            *self.at(start) = Block::new(usage);
+            set_block_flags(start, flags);
+            return start;
+        }
     }
 
     pub fn take_large(&mut self, size: u32, flags: u8) -> Option<u32> {
@@ -107,10 +154,22 @@ impl Blocks {
         let head = self.find_run(blocks as usize)?;
         for index in 0..blocks {
             let usage = if index == 0 { Use::Large { object: head, blocks } } else { Use::LargeRest { head } };
-            *self.at(head + index * BLOCK_SIZE) = Block { usage, live: 0, is_unswept: false };
+            *self.at(head + index * BLOCK_SIZE) = Block::new(usage);
         }
         self.set_flags(head, flags);
         Some(head)
+    }
+
+    /// Keeps small objects out of these blocks, in place of those named last time.
+    pub fn shun(&mut self, mut starts: Vec<u32>) {
+        starts.sort_unstable();
+        starts.dedup();
+        for start in std::mem::replace(&mut self.shunned, starts) {
+            if self.contains(start) && self.at(start).usage == Use::Shunned {
+                self.at(start).usage = Use::Free;
+                self.first_free = self.first_free.min(index_of(start));
+            }
+        }
     }
 
     pub fn move_large_object(&mut self, from: u32, to: u32) {
@@ -127,8 +186,35 @@ impl Blocks {
             cage::fill_slots(head, count * BLOCK_SIZE / 4, cutaway_layout::Value::from_word(0xfeed_dead));
         }
         self.set_flags(head, 0);
-        (0..count).for_each(|index| self.at(head + index * BLOCK_SIZE).usage = Use::Free);
-        self.first_free = self.first_free.min((head >> BLOCK_SHIFT) as usize);
+        for start in (0..count).map(|index| head + index * BLOCK_SIZE) {
+            if !matches!(self.at(start).usage, Use::Young) {
+                BlockBits::marks(start).clear();
+            }
+            self.at(start).usage = Use::Free;
+        }
+        self.first_free = self.first_free.min(index_of(head));
+    }
+
+    /// Gives the system the memory of the free blocks, but for the first `kept` bytes, which will soon be used again.
+    pub fn discard_free(&mut self, kept: usize) {
+        let free = self.starts().filter(|&start| self.at(start).is_free());
+        let spare: Vec<u32> = free.skip(kept >> BLOCK_SHIFT).collect();
+        for run in spare.chunk_by(|&a, &b| a + BLOCK_SIZE == b) {
+            if run.iter().any(|&start| !self.at(start).is_discarded) {
+                run.iter().for_each(|&start| self.at(start).is_discarded = true);
+                self.reservation().discard(run[0]..run[run.len() - 1] + BLOCK_SIZE);
+            }
+        }
+    }
+
+    /// Makes the table at least `count` blocks long.
+    pub fn extend_to(&mut self, count: usize) -> Option<()> {
+        if count > self.all.len() {
+            (count <= MAX_BLOCKS).then_some(())?;
+            self.reservation().commit(start_at(count) as usize).ok()?;
+            self.all.resize(count, Block::new(Use::Free));
+        }
+        Some(())
     }
 
     fn find_run(&mut self, count: usize) -> Option<u32> {
@@ -141,15 +227,14 @@ impl Blocks {
                 start = end;
             }
         }
-        if start + count > self.all.len() {
-            // The last blocks stay unused, so that an offset plus a small size never wraps.
-            if start + count > cage::BLOCK_COUNT - 1024 {
-                return None;
-            }
-            self.reservation.commit((start + count) << BLOCK_SHIFT).ok()?;
-            self.all.resize(start + count, Block { usage: Use::Free, live: 0, is_unswept: false });
-        }
-        Some((start as u32) << BLOCK_SHIFT)
+        self.extend_to(start + count)?;
+        Some(start_at(start))
+    }
+}
+
+impl Drop for Blocks {
+    fn drop(&mut self) {
+        self.reservation.take().into_iter().for_each(|cage| cage.recycle(start_at(self.all.len())));
     }
 }
 

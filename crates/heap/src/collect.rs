@@ -1,4 +1,4 @@
-//! The steps of a collection, and the policy that sizes the generations.
+//! The pauses of the collector.
 
 use std::time::{Duration, Instant};
 
@@ -6,20 +6,18 @@ use cutaway_layout::cage::{self, BLOCK_SIZE, MARK_BITS, block};
 use cutaway_layout::{HeapObject, Value};
 
 use crate::blocks::{Use, start_of};
-use crate::memory::{BlockBits, Stack, has_bit, take_dirty_blocks};
-use crate::space::{Gap, is_filler, sweep, walk};
-use crate::trace::{Tracer, survivor};
-use crate::{Heap, MAX_NURSERY, MIN_OLD_GROWTH};
-
-/// A smaller nursery gives objects too little time to die for their survival to mean much.
-const MIN_FUTILE_NURSERY: usize = 8 << 20;
-/// For a program that keeps allocating, however little survives: each collection has a fixed cost.
-const BUSY_NURSERY: usize = 4 << 20;
-const MAX_PROMOTION_STREAK: u32 = 64;
+use crate::marking::STEP_INTERVAL;
+use crate::memory::{BlockBits, clear_mark, has_bit, take_dirty_blocks};
+use crate::space::sweep;
+use crate::trace::{Aging, Tracer, Work, survivor};
+use crate::{Heap, Stack};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Collection {
     Minor,
+    /// A step of a full collection. It may be the first, and the last.
+    Step,
+    /// A whole one in one pause, which leaves nothing dead behind.
     Full,
 }
 
@@ -36,6 +34,8 @@ pub trait Host {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Report {
+    /// `Full` also for the step that ends a full collection.
+    pub collection: Collection,
     pub used_before: usize,
     pub used_after: usize,
     pub pause: Duration,
@@ -44,81 +44,72 @@ pub struct Report {
 }
 
 impl Heap {
-    pub fn collect(&mut self, stack: Stack, collection: Collection, host: &mut impl Host) -> Report {
-        let (started, used_before, is_full) = (Instant::now(), self.used_bytes(), collection == Collection::Full);
+    /// The collection to run before taking `size` more bytes, if one is due.
+    pub fn due(&self, size: usize) -> Option<Collection> {
+        let (old_bytes, is_under_way) = (self.old_bytes() + size, self.marking.is_some());
+        if self.config.stress && self.young_bytes * 256 >= old_bytes - size {
+            return Some(match self.pauses % 64 {
+                count if is_under_way && count % 2 == 0 => Collection::Step,
+                31 if !is_under_way => Collection::Full,
+                63 => Collection::Step,
+                _ => Collection::Minor,
+            });
+        }
+        if old_bytes > self.policy.marking_deadline() {
+            return Some(if is_under_way { Collection::Step } else { Collection::Full });
+        }
+        if self.young_bytes + self.attachments.young_bytes() / 4 >= self.policy.nursery_size {
+            return Some(Collection::Minor);
+        }
+        let is_due =
+            if is_under_way { self.since_step + size >= STEP_INTERVAL } else { self.policy.wants_full(old_bytes) };
+        is_due.then_some(Collection::Step)
+    }
+
+    pub fn collect(&mut self, stack: &Stack, mut collection: Collection, host: &mut impl Host) -> Report {
+        let (started, used_before) = (Instant::now(), self.used_bytes());
+        if self.config.verify {
+            self.verify();
+        }
+        match collection {
+            Collection::Minor => self.collect_young(stack, host),
+            Collection::Step if self.step(stack, host) => {
+                collection = Collection::Full;
+                self.finish_marking(stack, host);
+                // What died during the marking has been kept, and must not count against the limit.
+                if self.old_bytes() > self.policy.limit {
+                    self.collect_at_once(stack, host);
+                }
+            }
+            Collection::Step => {}
+            Collection::Full => self.collect_at_once(stack, host),
+        }
+        self.pauses += 1;
+        if self.config.verify {
+            self.verify();
+        }
+        let is_exhausted = collection == Collection::Full && self.old_bytes() > self.policy.limit;
+        Report { collection, used_before, used_after: self.used_bytes(), pause: started.elapsed(), is_exhausted }
+    }
+
+    pub(crate) fn collect_young(&mut self, stack: &Stack, host: &mut impl Host) {
         self.close_nursery();
-        if self.config.verify {
-            self.verify();
-        }
-        if !is_full && self.promotions_ahead > 0 {
-            self.promote_in_place();
-            return Report {
-                used_before,
-                used_after: self.used_bytes(),
-                pause: started.elapsed(),
-                is_exhausted: false,
-            };
-        }
-        let pins = self.find_stack_objects(is_full, stack);
-        let aged_blocks = self.young.iter().filter(|&&start| cage::block_flags(start) & block::AGED != 0).count();
-        let mut condemned = std::mem::take(&mut self.young);
         let dirty = take_dirty_blocks(self.blocks.count());
-        if is_full {
-            self.prepare_full(host, &mut condemned, &dirty);
+        if let Some(work) = self.marking_work() {
+            work.written.extend(dirty.iter().flat_map(|&start| BlockBits::remembered(start).offsets()));
         }
-        for &start in &condemned {
-            let is_large = matches!(self.blocks.at(start).usage, Use::Large { .. });
-            let pins = if is_large { block::HAS_PINS } else { 0 };
-            self.blocks.set_flags(start, cage::block_flags(start) | block::CONDEMNED | pins);
-        }
-
-        let mut tracer = Tracer {
-            blocks: &mut self.blocks,
-            old: &mut self.old,
-            is_full,
-            // Now and then survivors are kept young anyway, to learn whether they still live long.
-            keeps_young: !is_full && (!self.promotes_at_once || self.collections.is_multiple_of(8)),
-            survivor_blocks: Vec::new(),
-            survivors: Gap::default(),
-            copied_young: 0,
-            promoted_aged: 0,
-            promoted: 0,
-            pending: Vec::new(),
-            weak_tables: Vec::new(),
-            ephemeron_tables: Vec::new(),
-            waiting: Default::default(),
-            woken: Vec::new(),
-        };
-        pins.into_iter().for_each(|object| tracer.pin(object.value()));
-        host.pins(collection, &mut |object| tracer.pin(object));
-        host.trace_roots(&mut tracer);
-        for bits in dirty.into_iter().filter(|_| !is_full).map(BlockBits::remembered) {
-            let slots = bits.offsets();
-            bits.clear();
-            slots.for_each(|slot| tracer.visit_remembered(slot));
-            tracer.drain();
-        }
-        tracer.finish();
-        tracer.survivors.close();
-        host.sweep_weak_roots(collection, &tracer);
-        let Tracer { survivor_blocks, copied_young, promoted, promoted_aged, .. } = tracer;
-        self.attachments.sweep(is_full, |owner| survivor(owner, is_full));
-
-        self.young = survivor_blocks;
-        condemned.into_iter().for_each(|start| self.settle_condemned(start, is_full));
-        if is_full {
-            self.finish_full();
+        // Marking also asks for a collection when the nursery has hardly been used.
+        let is_filled = self.young_bytes * 2 >= self.policy.nursery_size;
+        if self.policy.promotions_ahead > 0 {
+            self.policy.promotions_ahead -= u32::from(is_filled);
+            dirty.into_iter().for_each(|start| BlockBits::remembered(start).clear());
+            self.promote_in_place();
         } else {
-            self.size_nursery(copied_young + promoted, aged_blocks, promoted_aged);
+            self.copy_young(stack, host, dirty, is_filled || !self.is_marking());
         }
-        self.young_bytes = copied_young;
-        self.collections += 1;
-        self.full_collections += u64::from(is_full);
-        if self.config.verify {
-            self.verify();
+        if self.is_marking() {
+            self.mark_roots(stack, host);
         }
-        let is_exhausted = is_full && self.old_bytes() > self.config.limit;
-        Report { used_before, used_after: self.used_bytes(), pause: started.elapsed(), is_exhausted }
     }
 
     /// Makes every young block old as it is, dead objects and all. Nothing moves, so no root is needed.
@@ -128,90 +119,119 @@ impl Heap {
             if self.blocks.at(start).usage == Use::Young {
                 self.blocks.at(start).usage = Use::Old;
             }
-            self.blocks.set_flags(start, 0);
+            self.blocks.set_flags(start, self.blocks.old_flags);
         }
-        take_dirty_blocks(self.blocks.count()).into_iter().for_each(|start| BlockBits::remembered(start).clear());
         self.attachments.sweep(false, Some);
         self.young_bytes = 0;
-        self.promotions_ahead -= 1;
     }
 
-    /// The objects that a word on the stack may point at or into, as a full pointer or in either half.
-    fn find_stack_objects(&mut self, is_full: bool, stack: Stack) -> Vec<HeapObject> {
-        let (base, mut candidates) = (self.base() as u64, Vec::new());
-        let mut consider = |offset: u32| {
-            let flags = cage::block_flags(offset);
-            if flags & block::YOUNG != 0 || (is_full && flags & block::STATIC == 0 && self.blocks.contains(offset)) {
-                candidates.push(offset);
-            }
+    fn copy_young(&mut self, stack: &Stack, host: &mut impl Host, dirty: Vec<u32>, is_typical: bool) {
+        let pins = self.find_stack_objects(stack, false);
+        let aged_blocks = self.young.iter().filter(|&&start| cage::block_flags(start) & block::AGED != 0).count();
+        let condemned = self.condemn(Vec::new());
+        let aging = match () {
+            _ if self.is_marking() => Aging::None,
+            _ if self.policy.keeps_survivors_young() => Aging::All,
+            _ => Aging::Pinned,
         };
-        stack.words().for_each(|word| {
-            consider(word as u32);
-            if word >> 32 != base >> 32 {
-                consider((word >> 32) as u32);
-            }
-        });
-        candidates.sort_unstable();
-        candidates.dedup();
-        self.old.make_walkable();
-        self.fixed.make_walkable();
-
-        let mut found = Vec::new();
-        for in_block in candidates.chunk_by(|&a, &b| start_of(a) == start_of(b)) {
-            let start = self.blocks.run_of(in_block[0]).0;
-            match self.blocks.at(start).usage {
-                Use::Free => continue,
-                Use::Large { object, .. } => {
-                    found.push(HeapObject::unchecked(Value::at(object)));
-                    continue;
-                }
-                // A stale word must not revive an object that the last collection found dead.
-                Use::Fixed => self.fixed.sweep_now(start, &mut self.blocks),
-                _ => self.old.sweep_now(start, &mut self.blocks),
-            }
-            let mut rest = in_block;
-            for object in walk(start) {
-                let end = object.offset() + object.size();
-                if rest[0] < end {
-                    found.extend(Some(object).filter(|&object| !is_filler(object)));
-                    rest = &rest[rest.partition_point(|&offset| offset < end)..];
-                    if rest.is_empty() {
-                        break;
-                    }
-                }
-            }
+        let mut tracer = Tracer::minor(&mut self.blocks, &mut self.old, aging);
+        trace_roots(&mut tracer, pins, Collection::Minor, host);
+        for bits in dirty.into_iter().map(BlockBits::remembered) {
+            let slots = bits.offsets();
+            bits.clear();
+            slots.for_each(|slot| tracer.visit_remembered(slot));
+            tracer.drain();
         }
-        found
+        tracer.finish();
+        host.sweep_weak_roots(Collection::Minor, &tracer);
+        let Tracer { survivor_blocks, copied_young, promoted, promoted_aged, .. } = tracer;
+        self.attachments.sweep(false, |owner| survivor(owner, false));
+
+        self.young = survivor_blocks;
+        condemned.into_iter().for_each(|start| self.settle_condemned(start, false));
+        if is_typical {
+            self.policy.after_minor(self.young_bytes, copied_young + promoted, aged_blocks, promoted_aged);
+        }
+        self.young_bytes = copied_young;
     }
 
-    /// Clears the marks, and condemns the blocks that were sparse last time and have not been refilled since.
-    fn prepare_full(&mut self, host: &mut impl Host, condemned: &mut Vec<u32>, dirty: &[u32]) {
+    /// Gives up any marking that is under way. Empties the blocks that were sparse last time and have not been refilled.
+    fn collect_at_once(&mut self, stack: &Stack, host: &mut impl Host) {
+        self.close_nursery();
+        self.set_old_flags(0);
+        let pins = self.find_stack_objects(stack, true);
+        let mut sparse = self.marking.take().map(|marking| marking.sparse).unwrap_or_default();
+        if self.config.stress {
+            sparse.clear();
+        }
+        sparse.extend(self.blocks.starts().filter(|&start| {
+            let block = self.blocks.at(start);
+            block.usage == Use::Old && (self.config.stress || block.is_sparse())
+        }));
+        self.clear_marks();
+        take_dirty_blocks(self.blocks.count()).into_iter().for_each(|start| BlockBits::remembered(start).clear());
+        self.collect_all(pins, sparse, Work::default(), host);
+        self.blocks.discard_free(self.policy.nursery_size);
+    }
+
+    fn finish_marking(&mut self, stack: &Stack, host: &mut impl Host) {
+        let pins = self.find_stack_objects(stack, true);
+        let marking = self.marking.take().unwrap_or_default();
+        self.set_old_flags(0);
+        self.collect_all(pins, marking.sparse, marking.work.unwrap_or_default(), host);
+        self.blocks.discard_free(self.policy.nursery_size + self.policy.full_threshold - self.old_bytes());
+    }
+
+    /// Marks what is not marked yet, moves what is in the young and the `sparse` blocks, and frees the rest.
+    fn collect_all(&mut self, pins: Vec<HeapObject>, mut sparse: Vec<u32>, mut work: Work, host: &mut impl Host) {
         let mut held = rustc_hash::FxHashSet::default();
         host.weak_pins(&mut |object| _ = held.insert(start_of(object.offset())));
-        for start in self.blocks.starts() {
-            let block = self.blocks.at(start);
-            let is_sparse = self.config.stress || (block.is_unswept && block.live < BLOCK_SIZE / 2);
-            if block.usage == Use::Old && is_sparse && !held.contains(&start) {
-                condemned.push(start);
-            }
-            (block.live, block.is_unswept) = (0, false);
-            if !matches!(block.usage, Use::Free | Use::Static | Use::Young) {
-                BlockBits::marks(start).clear();
-            }
+        sparse.retain(|start| !held.contains(start));
+        for &start in &sparse {
+            self.blocks.at(start).live = 0;
+            BlockBits::marks(start).clear();
         }
-        dirty.iter().for_each(|&start| BlockBits::remembered(start).clear());
         self.old.reset();
         self.fixed.reset();
+        let condemned = self.condemn(sparse);
+        work.forget_condemned();
+        let into_sparse = std::mem::take(&mut work.into_sparse);
+
+        let mut tracer = Tracer::full(&mut self.blocks, &mut self.old, work);
+        trace_roots(&mut tracer, pins, Collection::Full, host);
+        into_sparse.into_iter().for_each(|slot| tracer.visit_slot(slot));
+        tracer.finish();
+        host.sweep_weak_roots(Collection::Full, &tracer);
+        self.attachments.sweep(true, |owner| survivor(owner, true));
+
+        condemned.into_iter().for_each(|start| self.settle_condemned(start, true));
+        self.count_survivors();
+        self.policy.after_full(self.old_bytes());
+        self.young_bytes = 0;
+        self.full_collections += 1;
     }
 
-    /// Frees a block that has been emptied, or keeps it for what is pinned in it.
+    /// Condemns the young blocks along with these, and gives them all.
+    fn condemn(&mut self, mut condemned: Vec<u32>) -> Vec<u32> {
+        condemned.append(&mut self.young);
+        for &start in &condemned {
+            let pins = if self.blocks.large_object_at(start).is_some() { block::HAS_PINS } else { 0 };
+            self.blocks.set_flags(start, cage::block_flags(start) | block::CONDEMNED | pins);
+        }
+        condemned
+    }
+
+    /// Frees a block that has been emptied, or keeps it for what is pinned in it. A minor collection leaves no marks.
     fn settle_condemned(&mut self, start: u32, is_full: bool) {
         let flags = cage::block_flags(start);
-        if let Use::Large { object, .. } = self.blocks.at(start).usage {
+        if let Some(object) = self.blocks.large_object_at(start) {
             if !has_bit(MARK_BITS, object) {
                 return self.blocks.release(start, self.config.stress);
             }
-            self.old.bytes += HeapObject::unchecked(Value::at(object)).size() as usize;
+            if !is_full {
+                clear_mark(object);
+                self.old.bytes += HeapObject::unchecked(Value::at(object)).size() as usize;
+            }
         } else if flags & block::HAS_PINS == 0 {
             return self.blocks.release(start, self.config.stress);
         } else if flags & block::YOUNG != 0 {
@@ -223,21 +243,26 @@ impl Heap {
             self.blocks.at(start).usage = Use::Old;
             if !is_full {
                 sweep(start, |gap| self.old.add_gap(gap));
+                BlockBits::marks(start).clear();
                 // Counted whole, so that a program that only ever pins still reaches a full collection.
                 self.old.bytes += BLOCK_SIZE as usize;
             }
         }
-        self.blocks.set_flags(start, 0);
+        self.blocks.set_flags(start, self.blocks.old_flags);
     }
 
-    fn finish_full(&mut self) {
+    /// Frees the blocks that have nothing marked, and leaves the others to be swept.
+    fn count_survivors(&mut self) {
         self.old.reset();
         for start in self.blocks.starts() {
             let block = *self.blocks.at(start);
             let (space, live) = match block.usage {
-                Use::Old => (&mut self.old, block.live),
+                Use::Old => (&mut self.old, block.live.min(BLOCK_SIZE)),
                 Use::Fixed => (&mut self.fixed, block.live),
-                Use::Large { object, .. } => (&mut self.old, self.blocks.at(object).live),
+                Use::Large { object, .. } if has_bit(MARK_BITS, object) => {
+                    (&mut self.old, HeapObject::unchecked(Value::at(object)).size())
+                }
+                Use::Large { .. } => (&mut self.old, 0),
                 _ => continue,
             };
             space.bytes += live as usize;
@@ -248,27 +273,12 @@ impl Heap {
                 space.unswept.push(start);
             }
         }
-        let live = self.old_bytes();
-        let room_to_limit = self.config.limit.saturating_sub(live).max(self.config.limit / 64);
-        let growth = if live < 128 << 20 { live * 2 } else { live };
-        self.full_threshold = live + growth.max(MIN_OLD_GROWTH).min(room_to_limit);
     }
+}
 
-    /// A larger nursery gives objects longer to die; a smaller one stays in the cache.
-    fn size_nursery(&mut self, survived: usize, aged_blocks: usize, promoted_aged: usize) {
-        // While nearly everything survives, copying it is waste. Each look that finds so again skips more of them.
-        let is_futile = self.nursery_size >= MIN_FUTILE_NURSERY && survived * 4 > self.nursery_size * 3;
-        self.promotion_streak = if is_futile { (self.promotion_streak * 3).clamp(2, MAX_PROMOTION_STREAK) } else { 0 };
-        self.promotions_ahead = self.promotion_streak;
-        if is_futile {
-            self.nursery_size = MIN_FUTILE_NURSERY;
-        } else if survived * 100 > self.nursery_size || (self.nursery_size < BUSY_NURSERY && self.collections >= 8) {
-            let factor =
-                if survived * 8 > self.nursery_size && self.nursery_size < MIN_FUTILE_NURSERY / 2 { 4 } else { 2 };
-            self.nursery_size = (self.nursery_size * factor).min(MAX_NURSERY).min(self.config.limit / 8);
-        }
-        if aged_blocks >= 16 {
-            self.promotes_at_once = promoted_aged * 4 > aged_blocks * BLOCK_SIZE as usize * 3;
-        }
-    }
+/// Whatever is pinned comes first, before it can be copied.
+fn trace_roots(tracer: &mut Tracer, pins: Vec<HeapObject>, collection: Collection, host: &mut impl Host) {
+    pins.into_iter().for_each(|object| tracer.pin(object.value()));
+    host.pins(collection, &mut |object| tracer.pin(object));
+    host.trace_roots(tracer);
 }

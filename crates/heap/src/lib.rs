@@ -1,7 +1,7 @@
 //! The heap: allocation, and a generational, moving collector.
 //!
 //! The cage is cut into blocks of one size. New objects are bumped into young blocks; a minor collection copies the
-//! survivors out, and a full one also marks the old blocks, empties the sparse ones and leaves the rest to be swept
+//! survivors out, and a full one also marks the old blocks, in steps, empties the sparse ones and leaves the rest to be swept
 //! when their room is needed. The heap is traced exactly. The machine stack is scanned conservatively, and what it
 //! points at stays where it is.
 //!
@@ -11,8 +11,11 @@
 mod attachments;
 mod blocks;
 mod collect;
+mod marking;
 mod memory;
+mod policy;
 mod space;
+mod stack;
 mod statics;
 mod trace;
 mod verify;
@@ -25,13 +28,12 @@ use cutaway_layout::{HeapObject, Sequence, Value, isolate};
 pub use attachments::Attachments;
 use blocks::{Blocks, Use};
 pub use collect::{Collection, Host, Report};
-pub use memory::{Stack, with_stack};
+use marking::Marking;
+use policy::Policy;
 use space::{Space, fill};
+pub use stack::{Stack, wipe_stack, with_stack};
 pub use trace::Tracer;
 
-const MIN_NURSERY: usize = 1 << 20;
-const MAX_NURSERY: usize = 32 << 20;
-const MIN_OLD_GROWTH: usize = 32 << 20;
 /// The rest of the cage is the reserve that copying and small allocations use past the limit.
 pub const MAX_HEAP_LIMIT: usize = 3 << 30;
 
@@ -53,17 +55,13 @@ pub struct Heap {
     young: Vec<u32>,
     /// Bytes handed out to the young generation since the last collection.
     young_bytes: usize,
-    nursery_size: usize,
     old: Space,
     fixed: Space,
-    /// Old and external bytes at which the next full collection is due.
-    full_threshold: usize,
-    /// Set while most survivors go on to survive again, so that copying them twice would be waste.
-    promotes_at_once: bool,
-    /// How many of the coming minor collections only make the young blocks old, and how many did last time.
-    promotions_ahead: u32,
-    promotion_streak: u32,
-    collections: u64,
+    policy: Policy,
+    /// The full collection that is under way, and the bytes allocated since its last step.
+    marking: Option<Marking>,
+    since_step: usize,
+    pauses: u64,
     full_collections: u64,
 }
 
@@ -74,21 +72,18 @@ impl Heap {
         // SAFETY: the cage was just reserved, and lives as long as the heap.
         unsafe { cage::enter(blocks.base()) };
         statics::build();
-        let limit = config.limit.min(MAX_HEAP_LIMIT);
         Ok(Heap {
             attachments: Attachments::default(),
-            config: Config { limit, ..config },
+            config,
             blocks,
             young: Vec::new(),
             young_bytes: 0,
-            nursery_size: MIN_NURSERY,
             old: Space::new(Use::Old),
             fixed: Space::new(Use::Fixed),
-            full_threshold: MIN_OLD_GROWTH.min(limit),
-            promotes_at_once: false,
-            promotions_ahead: 0,
-            promotion_streak: 0,
-            collections: 0,
+            policy: Policy::new(config.limit.min(MAX_HEAP_LIMIT)),
+            marking: None,
+            since_step: 0,
+            pauses: 0,
             full_collections: 0,
         })
     }
@@ -103,7 +98,7 @@ impl Heap {
     }
 
     pub fn limit(&self) -> usize {
-        self.config.limit
+        self.policy.limit
     }
 
     /// Takes `size` bytes from the nursery's current block, if they fit. The caller fills them before it allocates again.
@@ -123,6 +118,7 @@ impl Heap {
             let head = self.blocks.take_large(size, block::YOUNG)?;
             self.young.push(head);
             self.young_bytes += size as usize;
+            self.since_step += size as usize;
             return Some(head);
         }
         self.close_nursery();
@@ -131,6 +127,7 @@ impl Heap {
         fill(start + room, BLOCK_SIZE - room);
         self.young.push(start);
         self.young_bytes += room as usize;
+        self.since_step += room as usize;
         isolate::set(isolate::ALLOCATION_TOP, start + size);
         isolate::set(isolate::ALLOCATION_LIMIT, start + room);
         Some(start)
@@ -138,27 +135,17 @@ impl Heap {
 
     /// Takes old room for an object that never moves.
     pub fn allocate_fixed(&mut self, size: u32) -> u32 {
+        self.since_step += size as usize;
         if size > MAX_SMALL_OBJECT {
             self.fixed.bytes += size as usize;
-            return self.blocks.take_large(size, 0).expect("the cage has a reserve");
+            return self.blocks.take_large(size, self.blocks.old_flags).expect("the cage has a reserve");
         }
         self.fixed.allocate(size, &mut self.blocks)
     }
 
-    /// The collection to run before taking `size` more bytes, if one is due.
-    pub fn due(&self, size: usize) -> Option<Collection> {
-        if self.config.stress && self.young_bytes * 256 >= self.old_bytes() {
-            return Some(if self.collections % 32 == 31 { Collection::Full } else { Collection::Minor });
-        }
-        if self.old_bytes() + size > self.full_threshold {
-            return Some(Collection::Full);
-        }
-        (self.young_bytes + self.attachments.young_bytes() / 4 >= self.nursery_size).then_some(Collection::Minor)
-    }
-
     /// Brings the next full collection nearer, for memory outside the heap that only such a collection frees.
     pub fn add_pressure(&mut self, bytes: usize) {
-        self.full_threshold = self.full_threshold.saturating_sub(bytes);
+        self.policy.full_threshold = self.policy.full_threshold.saturating_sub(bytes);
     }
 
     fn old_bytes(&self) -> usize {
@@ -172,6 +159,11 @@ impl Heap {
 
     pub fn committed_bytes(&self) -> usize {
         self.blocks.committed_bytes()
+    }
+
+    /// Whether an offset is in one of the blocks, and so can be read.
+    pub fn contains(&self, offset: u32) -> bool {
+        offset < cutaway_layout::statics::END || self.blocks.contains(offset)
     }
 
     fn close_nursery(&mut self) {
@@ -204,6 +196,7 @@ impl Heap {
         moved.set_shape(shape);
         moved.set_count(rest as i32);
         self.blocks.move_large_object(store.offset(), moved.offset());
+        self.move_mark(store.offset(), moved.offset());
         moved.value()
     }
 }

@@ -1,23 +1,35 @@
 //! The address space of a cage and its tables. Memory is committed as blocks are first used.
 
 use std::io;
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
-use cutaway_layout::cage;
+use cutaway_layout::cage::{self, HEAP_START};
+use cutaway_layout::{isolate, statics};
 
 const BELOW: usize = (-(cage::MARK_BITS as isize) as usize).next_multiple_of(1 << 16);
-/// Small heaps stay on small pages.
-const HUGE_PAGES_FROM: usize = 2 << 20;
+/// Memory is committed in steps of this size. The first step stays on small pages.
+const HUGE_PAGE: usize = 2 << 20;
+const MAX_SPARE_CAGES: usize = 4;
+
+/// Small cages whose heaps are gone. Mapping one and faulting its pages in takes longer than all the rest of a start.
+static SPARE: Mutex<Vec<Reservation>> = Mutex::new(Vec::new());
 
 pub struct Reservation {
     mapping: usize,
     pub base: usize,
-    pub committed: usize,
+    /// The offset up to which the heap's blocks are committed.
+    committed: usize,
 }
 
 impl Reservation {
     const LENGTH: usize = BELOW + 2 * cage::SIZE;
 
+    /// The tables below the cage are zero. The blocks may hold anything.
     pub fn new() -> io::Result<Reservation> {
+        if let Some(spare) = SPARE.lock().unwrap_or_else(PoisonError::into_inner).pop() {
+            return Ok(spare);
+        }
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: this makes a new mapping.
         let mapping = unsafe { libc::mmap(std::ptr::null_mut(), Self::LENGTH, libc::PROT_NONE, flags, -1, 0) };
@@ -25,8 +37,8 @@ impl Reservation {
             return Err(io::Error::last_os_error());
         }
         let base = (mapping as usize + BELOW).next_multiple_of(cage::SIZE);
-        let reservation = Reservation { mapping: mapping as usize, base, committed: 0 };
-        reservation.open(cage::DIRTY_BLOCKS as isize, -cage::DIRTY_BLOCKS as usize)?;
+        let reservation = Reservation { mapping: mapping as usize, base, committed: HEAP_START as usize };
+        reservation.open(cage::DIRTY_BLOCKS as isize, (statics::END as i32 - cage::DIRTY_BLOCKS) as usize)?;
         Ok(reservation)
     }
 
@@ -37,17 +49,23 @@ impl Reservation {
         if end <= self.committed {
             return Ok(());
         }
-        let (start, end) = (self.committed, end.next_multiple_of(HUGE_PAGES_FROM));
+        let (start, end) = (self.committed, end.next_multiple_of(HUGE_PAGE));
         self.open(start as isize, end - start)?;
         for table in [cage::MARK_BITS, cage::REMEMBERED_BITS] {
             self.open(table as isize + start as isize / 32, (end - start) / 32)?;
         }
-        if start >= HUGE_PAGES_FROM {
+        if start > HEAP_START as usize {
             // SAFETY: advice on a range of this mapping, which changes no contents.
             unsafe { libc::madvise((self.base + start) as *mut _, end - start, libc::MADV_HUGEPAGE) };
         }
         self.committed = end;
         Ok(())
+    }
+
+    /// Gives the memory of free blocks back to the system. They stay usable.
+    pub fn discard(&self, blocks: Range<u32>) {
+        // SAFETY: the range lies in this mapping, and holds no object.
+        unsafe { libc::madvise((self.base + blocks.start as usize) as *mut _, blocks.len(), libc::MADV_DONTNEED) };
     }
 
     fn open(&self, offset: isize, length: usize) -> io::Result<()> {
@@ -58,6 +76,26 @@ impl Reservation {
             libc::mprotect(page_start as *mut _, start - page_start + length, libc::PROT_READ | libc::PROT_WRITE)
         };
         if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+    }
+
+    /// Keeps the cage for the next heap, if it is small. `end` is past the last block that was used.
+    pub fn recycle(self, end: u32) {
+        if self.committed > HEAP_START as usize + HUGE_PAGE {
+            return;
+        }
+        let share = |table: i32, bytes_per_entry: u32| {
+            table + (HEAP_START / bytes_per_entry) as i32..table + (end / bytes_per_entry) as i32
+        };
+        let bitmaps = [cage::MARK_BITS, cage::REMEMBERED_BITS].map(|table| share(table, 32));
+        let bytes = [cage::BLOCK_FLAGS, cage::DIRTY_BLOCKS].map(|table| share(table, cage::BLOCK_SIZE));
+        for range in bitmaps.into_iter().chain(bytes).chain(std::iter::once(isolate::START..0)) {
+            // SAFETY: these parts of the tables are committed, and their heap is gone.
+            unsafe { (self.base.wrapping_add_signed(range.start as isize) as *mut u8).write_bytes(0, range.len()) };
+        }
+        let mut spare = SPARE.lock().unwrap_or_else(PoisonError::into_inner);
+        if spare.len() < MAX_SPARE_CAGES {
+            spare.push(self);
+        }
     }
 }
 
@@ -121,6 +159,11 @@ pub fn set_mark(offset: u32) {
     unsafe { *cage::below::<u8>(cage::MARK_BITS, offset as usize / 32) |= 1 << (offset / 4 % 8) }
 }
 
+pub fn clear_mark(offset: u32) {
+    // SAFETY: as in `has_bit`.
+    unsafe { *cage::below::<u8>(cage::MARK_BITS, offset as usize / 32) &= !(1 << (offset / 4 % 8)) }
+}
+
 #[inline]
 pub fn set_block_flags(start: u32, flags: u8) {
     // SAFETY: the table has a byte for every block.
@@ -129,33 +172,9 @@ pub fn set_block_flags(start: u32, flags: u8) {
 
 /// Takes the marks off the first `count` blocks that have remembered slots, and returns where those start.
 pub fn take_dirty_blocks(count: usize) -> Vec<u32> {
+    let first = cage::below::<u8>(cage::DIRTY_BLOCKS, (HEAP_START >> cage::BLOCK_SHIFT) as usize);
     // SAFETY: the table has a byte for every block, and nothing else uses it during this call.
-    let table = unsafe { std::slice::from_raw_parts_mut(cage::below::<u8>(cage::DIRTY_BLOCKS, 0), count) };
+    let table = unsafe { std::slice::from_raw_parts_mut(first, count) };
     let dirty = table.iter_mut().enumerate().filter(|(_, byte)| **byte != 0);
-    dirty.map(|(index, byte)| (*byte = 0, (index as u32) << cage::BLOCK_SHIFT).1).collect()
-}
-
-/// The registers that calls keep, and the frames of the collector's callers.
-pub struct Stack(std::ops::Range<usize>);
-
-impl Stack {
-    pub fn words(self) -> impl Iterator<Item = u64> {
-        // SAFETY: the range is this thread's stack. A volatile read makes no claim about what the word holds.
-        self.0.step_by(8).map(|address| unsafe { (address as *const u64).read_volatile() })
-    }
-}
-
-/// `end` is above the outermost frame that may hold a value. The collector's own frames are left out and then wiped, or
-/// what one collection traced would be roots of the next.
-#[inline(never)]
-pub fn with_stack<T>(end: usize, collect: impl FnOnce(Stack) -> T) -> T {
-    #[inline(never)]
-    fn wipe() {
-        std::hint::black_box(&mut [0u8; 4096]);
-    }
-    let registers = cutaway_masm::regs::callee_saved_words();
-    let result = collect(Stack(std::hint::black_box(&registers).as_ptr() as usize..end));
-    std::hint::black_box(&registers);
-    wipe();
-    result
+    dirty.map(|(index, byte)| (*byte = 0, crate::blocks::start_at(index)).1).collect()
 }

@@ -113,7 +113,7 @@ impl Space {
         if size > MAX_GAP_FILLER && self.current.limit - self.current.top >= MIN_GAP {
             return self.overflow.bump(size).unwrap_or_else(|| {
                 self.overflow.close();
-                let rest = std::mem::replace(&mut self.overflow, Gap::whole(blocks.take(self.usage, 0)));
+                let rest = std::mem::replace(&mut self.overflow, Gap::whole(blocks.take(self.usage, blocks.old_flags)));
                 self.add_gap(rest);
                 self.overflow.top += size;
                 self.overflow.top - size
@@ -127,7 +127,7 @@ impl Space {
                     self.unswept.pop();
                     self.sweep_now(start, blocks);
                 }
-                (None, None) => break Gap::whole(blocks.take(self.usage, 0)),
+                (None, None) => break Gap::whole(blocks.take(self.usage, blocks.old_flags)),
             }
         };
         self.current.bump(size).unwrap_or_else(|| self.allocate_in_next_gap(size, blocks))

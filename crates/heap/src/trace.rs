@@ -1,7 +1,7 @@
-//! Finding what is live. One trace serves both kinds of collection: it copies what is in a condemned block, and in a
-//! full collection it also marks the rest.
+//! Finding what is live. One trace serves every kind of collection: it copies what is in a condemned block, and in a
+//! full collection or a step of marking it also marks the rest.
 
-use cutaway_layout::cage::{self, MARK_BITS, block};
+use cutaway_layout::cage::{self, MARK_BITS, MAX_SMALL_OBJECT, block};
 use cutaway_layout::{HeapObject, Shape, Tail, Value, feedback};
 use cutaway_masm::regs::prefetch;
 use rustc_hash::FxHashMap;
@@ -17,23 +17,79 @@ pub(crate) fn strong_ranges(start: u32, shape: Shape, size: u32) -> [(u32, u32);
     [(start + 4, start + u32::from(shape.raw_start())), (start + u32::from(shape.raw_end()), start + end)]
 }
 
+/// A large array is marked this many bytes at a time.
+const SLICE: u32 = 16 << 10;
+
+/// What a trace has still to do. Incremental marking keeps it from step to step.
+#[derive(Default)]
+pub(crate) struct Work {
+    /// Marked or copied objects whose slots have not been visited.
+    pub pending: Vec<u32>,
+    /// For each large array that is partly visited, its next slot.
+    pub slices: Vec<u32>,
+    /// Slots that the program wrote while marking was under way.
+    pub written: Vec<u32>,
+    /// Slots that marking has found to point into sparse blocks, which will be emptied.
+    pub into_sparse: Vec<u32>,
+    weak_tables: Vec<HeapObject>,
+    ephemeron_tables: Vec<HeapObject>,
+    /// The value slots that wait for each key that is not yet known to be live.
+    waiting: FxHashMap<Value, Vec<u32>>,
+    woken: Vec<u32>,
+}
+
+impl Work {
+    /// What is in a condemned block will be traced again where it is moved to.
+    pub fn forget_condemned(&mut self) {
+        let is_kept = |offset: u32| cage::block_flags(offset) & block::CONDEMNED == 0;
+        self.into_sparse.retain(|&slot| is_kept(slot));
+        self.weak_tables.retain(|table| is_kept(table.offset()));
+        self.ephemeron_tables.retain(|table| is_kept(table.offset()));
+    }
+}
+
+/// Which survivors of a minor collection stay young.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Aging {
+    /// Those that survive for the first time.
+    All,
+    /// Of those, only the pinned.
+    Pinned,
+    None,
+}
+
 pub struct Tracer<'heap> {
-    pub(crate) blocks: &'heap mut Blocks,
-    pub(crate) old: &'heap mut Space,
-    pub(crate) is_full: bool,
-    /// Whether objects that survive for the first time stay young.
-    pub(crate) keeps_young: bool,
+    blocks: &'heap mut Blocks,
+    old: &'heap mut Space,
+    is_full: bool,
+    aging: Aging,
+    pub(crate) work: Work,
     pub(crate) survivor_blocks: Vec<u32>,
-    pub(crate) survivors: Gap,
+    survivors: Gap,
     pub(crate) copied_young: usize,
     pub(crate) promoted_aged: usize,
     pub(crate) promoted: usize,
-    pub(crate) pending: Vec<u32>,
-    pub(crate) weak_tables: Vec<HeapObject>,
-    pub(crate) ephemeron_tables: Vec<HeapObject>,
-    /// The value slots that wait for each key that is not yet known to be live.
-    pub(crate) waiting: FxHashMap<Value, Vec<u32>>,
-    pub(crate) woken: Vec<u32>,
+}
+
+impl<'heap> Tracer<'heap> {
+    pub(crate) fn minor(blocks: &'heap mut Blocks, old: &'heap mut Space, aging: Aging) -> Tracer<'heap> {
+        Tracer { is_full: false, aging, ..Tracer::full(blocks, old, Work::default()) }
+    }
+
+    pub(crate) fn full(blocks: &'heap mut Blocks, old: &'heap mut Space, work: Work) -> Tracer<'heap> {
+        Tracer {
+            blocks,
+            old,
+            is_full: true,
+            aging: Aging::None,
+            work,
+            survivor_blocks: Vec::new(),
+            survivors: Gap::default(),
+            copied_young: 0,
+            promoted_aged: 0,
+            promoted: 0,
+        }
+    }
 }
 
 impl Tracer<'_> {
@@ -57,7 +113,8 @@ impl Tracer<'_> {
         if flags & block::CONDEMNED != 0 {
             return self.evacuate(value, flags);
         }
-        if self.is_full && flags & block::STATIC == 0 && !has_bit(MARK_BITS, value.offset()) {
+        // Between two minor collections, marking leaves the young alone: the slots that lead to them are remembered.
+        if self.is_full && flags & (block::STATIC | block::YOUNG) == 0 && !has_bit(MARK_BITS, value.offset()) {
             self.keep_in_place(value);
         }
         value
@@ -71,8 +128,11 @@ impl Tracer<'_> {
         }
         let flags = cage::block_flags(value.word());
         if flags & block::CONDEMNED != 0 {
-            cage::store(slot, self.evacuate(value, flags));
+            update(slot, self.evacuate(value, flags));
         } else if self.is_full {
+            if flags & block::SPARSE != 0 {
+                self.work.into_sparse.push(slot);
+            }
             self.visit(value);
         }
     }
@@ -80,13 +140,13 @@ impl Tracer<'_> {
     /// The slot may have been recorded during this collection, so its value may be young without being condemned.
     #[inline]
     pub(crate) fn visit_remembered(&mut self, slot: u32) {
-        cage::store(slot, self.visit(cage::load(slot)));
+        update(slot, self.visit(cage::load(slot)));
     }
 
     #[inline(always)]
     pub(crate) fn keep_in_place(&mut self, object: Value) {
         set_mark(object.offset());
-        self.pending.push(object.offset());
+        self.work.pending.push(object.offset());
         self.wake(object);
     }
 
@@ -94,9 +154,9 @@ impl Tracer<'_> {
     fn wake(&mut self, key: Value) {
         #[cold]
         fn wake_slots(tracer: &mut Tracer, key: Value) {
-            tracer.woken.extend(tracer.waiting.remove(&key).unwrap_or_default());
+            tracer.work.woken.extend(tracer.work.waiting.remove(&key).unwrap_or_default());
         }
-        if !self.waiting.is_empty() {
+        if !self.work.waiting.is_empty() {
             wake_slots(self, key);
         }
     }
@@ -114,7 +174,7 @@ impl Tracer<'_> {
         let shape = Shape::unchecked(header);
         let size = HeapObject::unchecked(value).size();
         let padding = if shape.tail() == Tail::Words { 4 } else { 0 };
-        let mut to = if self.keeps_young && flags & block::AGED == 0 {
+        let mut to = if self.aging == Aging::All && flags & block::AGED == 0 {
             self.copied_young += size as usize;
             self.survivors.bump(size + padding).unwrap_or_else(|| self.next_survivor_block(size + padding))
         } else {
@@ -136,7 +196,7 @@ impl Tracer<'_> {
         {
             return Value::at(to);
         }
-        self.pending.push(to);
+        self.work.pending.push(to);
         Value::at(to)
     }
 
@@ -146,7 +206,7 @@ impl Tracer<'_> {
         if has_bit(MARK_BITS, object.offset()) {
             return true;
         }
-        let is_large = matches!(self.blocks.at(object.offset()).usage, Use::Large { .. } | Use::LargeRest { .. });
+        let is_large = self.blocks.large_object_at(object.offset()).is_some();
         if is_large {
             self.pin(object);
         }
@@ -159,8 +219,9 @@ impl Tracer<'_> {
         if flags & block::CONDEMNED != 0
             && (flags & block::HAS_PINS == 0 || self.blocks.at(object.offset()).usage != Use::Young)
         {
-            let stays_young =
-                !self.is_full && flags & block::AGED == 0 && self.blocks.at(object.offset()).usage == Use::Young;
+            let stays_young = self.aging != Aging::None
+                && flags & block::AGED == 0
+                && self.blocks.at(object.offset()).usage == Use::Young;
             let kept = if stays_young { flags } else { flags & !block::YOUNG };
             self.blocks.set_flags(object.offset(), kept | block::HAS_PINS);
         }
@@ -181,24 +242,68 @@ impl Tracer<'_> {
 
     pub(crate) fn drain(&mut self) {
         if self.is_full {
-            return self.mark_pending();
+            self.mark(usize::MAX);
+            return;
         }
-        while let Some(start) = self.pending.pop() {
+        while let Some(start) = self.work.pending.pop() {
             self.scan(start, Self::visit_slot);
         }
     }
 
+    /// Marks about `budget` bytes of objects. If no work is left, gives what is left of the budget.
+    pub(crate) fn mark(&mut self, mut budget: usize) -> Option<usize> {
+        loop {
+            budget = self.mark_pending(budget)?;
+            if let Some(slot) = self.work.woken.pop().or_else(|| self.work.written.pop()) {
+                self.visit_slot(slot);
+                budget = budget.checked_sub(8)?;
+            } else if let Some(slot) = self.work.slices.pop() {
+                self.mark_slice(slot);
+                budget = budget.checked_sub(SLICE as usize)?;
+            } else {
+                return Some(budget);
+            }
+        }
+    }
+
     #[inline(never)]
-    fn mark_pending(&mut self) {
-        while let Some(start) = self.pending.pop() {
+    fn mark_pending(&mut self, mut budget: usize) -> Option<usize> {
+        while let Some(start) = self.work.pending.pop() {
             // What an object refers to was mostly made just before it.
             [128, 448].into_iter().for_each(|back| prefetch(cage::pointer::<u8>(start).addr() - back));
             let object = HeapObject::unchecked(Value::at(start));
             if !object.shape().is_static() && !has_bit(MARK_BITS, object.shape().offset()) {
                 self.keep_in_place(object.shape().value());
             }
-            self.blocks.at(start).live += object.size();
-            self.scan(start, Self::mark_slot);
+            let size = object.size();
+            if size > MAX_SMALL_OBJECT {
+                self.mark_large(object);
+            } else {
+                self.blocks.at(start).live += size;
+                self.scan(start, Self::mark_slot);
+            }
+            budget = budget.checked_sub(size.min(MAX_SMALL_OBJECT) as usize)?;
+        }
+        Some(budget)
+    }
+
+    #[cold]
+    fn mark_large(&mut self, object: HeapObject) {
+        if object.shape().tail() != Tail::Tagged {
+            return self.scan(object.offset(), Self::mark_slot);
+        }
+        self.work.slices.push(object.offset());
+    }
+
+    /// The array may have been cut at either end since the last slice.
+    fn mark_slice(&mut self, from: u32) {
+        let Some(start) = self.blocks.large_object_at(from) else { return };
+        let (array, from) = (HeapObject::unchecked(Value::at(start)), from.max(start));
+        for (first, end) in strong_ranges(start, array.shape(), array.size()) {
+            (first.max(from)..end.min(from + SLICE)).step_by(4).for_each(|slot| self.mark_slot(slot));
+        }
+        if from + SLICE < start + array.size() {
+            self.work.slices.push(from + SLICE);
         }
     }
 
@@ -209,8 +314,8 @@ impl Tracer<'_> {
         if value.is_static() {
             return;
         }
-        if cage::block_flags(value.word()) & block::CONDEMNED != 0 {
-            self.move_slot(slot);
+        if cage::block_flags(value.word()) & (block::CONDEMNED | block::YOUNG | block::SPARSE) != 0 {
+            self.visit_rare_slot(slot);
         } else if !has_bit(MARK_BITS, value.offset()) {
             prefetch(cage::pointer::<u8>(value.offset()).addr());
             self.keep_in_place(value);
@@ -218,7 +323,7 @@ impl Tracer<'_> {
     }
 
     #[inline(never)]
-    fn move_slot(&mut self, slot: u32) {
+    fn visit_rare_slot(&mut self, slot: u32) {
         self.visit_slot(slot);
     }
 
@@ -246,14 +351,14 @@ impl Tracer<'_> {
             if !self.is_full {
                 self.visit_slot(weak);
             } else if is_ephemeral && self.survivor(key).is_none() {
-                self.waiting.entry(key).or_default().push(weak + 4);
+                self.work.waiting.entry(key).or_default().push(weak + 4);
                 continue;
             }
             self.visit_slot(weak + 4);
         }
         match (self.is_full, is_ephemeral) {
-            (true, true) => self.ephemeron_tables.push(table),
-            (true, false) => self.weak_tables.push(table),
+            (true, true) => self.work.ephemeron_tables.push(table),
+            (true, false) => self.work.weak_tables.push(table),
             _ => {}
         }
     }
@@ -261,16 +366,15 @@ impl Tracer<'_> {
     /// Traces until nothing more is reachable, then empties the weak slots of what was not reached.
     pub(crate) fn finish(&mut self) {
         self.drain();
-        while let Some(slot) = self.woken.pop() {
-            self.visit_slot(slot);
-            self.drain();
-        }
-        let cleared =
-            [(&self.weak_tables, feedback::CLEARED, Value::ZERO), (&self.ephemeron_tables, Value::HOLE, Value::HOLE)];
+        self.survivors.close();
+        let cleared = [
+            (&self.work.weak_tables, feedback::CLEARED, Value::ZERO),
+            (&self.work.ephemeron_tables, Value::HOLE, Value::HOLE),
+        ];
         for (tables, dead_key, dead_value) in cleared {
             for weak in tables.iter().copied().flat_map(weak_slots) {
                 let key = self.survivor(cage::load(weak));
-                cage::store(weak, key.unwrap_or(dead_key));
+                cage::store_unrecorded(weak, key.unwrap_or(dead_key));
                 if key.is_none() {
                     cage::store_unrecorded(weak + 4, dead_value);
                 }
@@ -284,10 +388,21 @@ pub(crate) fn survivor(value: Value, is_full: bool) -> Option<Value> {
     if value.is_static() {
         return Some(value);
     }
-    let is_condemned = cage::block_flags(value.word()) & block::CONDEMNED != 0;
+    let flags = cage::block_flags(value.word());
+    let is_condemned = flags & block::CONDEMNED != 0;
+    let is_covered = is_condemned || (is_full && flags & block::YOUNG == 0);
     match cage::load(value.offset()) {
         header if is_condemned && header.is_smi() => Some(Value::at(header.word())),
-        _ => (!(is_condemned || is_full) || has_bit(MARK_BITS, value.offset())).then_some(value),
+        _ => (!is_covered || has_bit(MARK_BITS, value.offset())).then_some(value),
+    }
+}
+
+/// A store of the collector's own, which marking need not hear of.
+#[inline(always)]
+fn update(slot: u32, value: Value) {
+    cage::store_unrecorded(slot, value);
+    if !cage::is_young(slot) && !value.is_smi() && cage::is_young(value.word()) {
+        cage::remember(slot);
     }
 }
 

@@ -32,8 +32,8 @@ impl Heap {
 
     /// Panics unless every reference leads to the start of an object, and the barrier has recorded each that it should.
     pub(crate) fn verify(&mut self) {
-        let mut starts = vec![0u64; self.committed_bytes() / 4 / 64];
-        let bit = |offset: u32| (offset as usize / 4 / 64, 1 << (offset / 4 % 64));
+        let mut starts = vec![0u64; self.blocks.count() * cage::BLOCK_SIZE as usize / 4 / 64];
+        let bit = |offset: u32| (offset.wrapping_sub(cage::HEAP_START) as usize / 4 / 64, 1 << (offset / 4 % 64));
         self.for_each_object(|object| {
             assert_eq!(object.shape().shape(), Shape::of(Kind::Shape), "{object:?} has no shape");
             starts[bit(object.offset()).0] |= bit(object.offset()).1;

@@ -1,6 +1,7 @@
 //! The 4 GiB that hold an isolate's heap, and the tables below them.
 //!
 //! Every slot of an old object that holds a young one has its bit set in the remembered set (`--verify-heap` checks).
+//! While the old generation is being marked, so has every slot that was written since the last minor collection.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -13,6 +14,9 @@ pub const BLOCK_SIZE: u32 = 1 << BLOCK_SHIFT;
 pub const BLOCK_COUNT: usize = SIZE >> BLOCK_SHIFT;
 /// Larger objects get blocks of their own, and never move.
 pub const MAX_SMALL_OBJECT: u32 = BLOCK_SIZE / 2;
+
+/// Where the heap's blocks start. Few integers on the stack are this large, so few can be mistaken for references.
+pub const HEAP_START: u32 = 1 << 27;
 
 /// A byte of [`block`] flags for each block.
 pub const BLOCK_FLAGS: i32 = crate::isolate::START - BLOCK_COUNT as i32;
@@ -34,6 +38,13 @@ pub mod block {
     pub const HAS_PINS: u8 = 8;
     /// Part of the static area.
     pub const STATIC: u8 = 16;
+    /// It is old, and the old generation is being marked in steps.
+    pub const MARKING: u8 = 32;
+    /// It is to be emptied when that marking ends.
+    pub const SPARSE: u8 = 64;
+
+    /// The barrier remembers an old slot that is given an object in such a block.
+    pub const WATCHED: u8 = YOUNG | MARKING;
 }
 
 thread_local! {
@@ -105,7 +116,7 @@ pub fn store_field(object: Value, offset: u32, value: Value) {
     record(object.offset() + offset, value);
 }
 
-/// Stores with no barrier: for a Smi, a static or non-moving object, or a slot of a young object.
+/// Stores with no barrier: for a Smi, a static object, or a slot of a young object.
 #[inline(always)]
 pub fn store_unrecorded(slot: u32, value: Value) {
     // SAFETY: as in `load`.
@@ -121,7 +132,7 @@ pub fn store(slot: u32, value: Value) {
 /// The write barrier. Its tests come in the order in which they are easiest to predict.
 #[inline(always)]
 fn record(slot: u32, value: Value) {
-    if !is_young(slot) && !value.is_smi() && is_young(value.word()) {
+    if !is_young(slot) && is_watched(value) {
         remember(slot);
     }
 }
@@ -135,6 +146,11 @@ pub fn block_flags(offset: u32) -> u8 {
 #[inline(always)]
 pub fn is_young(offset: u32) -> bool {
     block_flags(offset) & block::YOUNG != 0
+}
+
+#[inline(always)]
+fn is_watched(value: Value) -> bool {
+    !value.is_smi() && block_flags(value.word()) & block::WATCHED != 0
 }
 
 #[inline]
@@ -158,12 +174,7 @@ pub fn copy_bytes(from: u32, to: u32, bytes: u32) {
 pub fn copy_slots(from: u32, to: u32, count: u32) {
     copy_bytes(from, to, count * 4);
     if !is_young(to) {
-        for slot in (to..to + count * 4).step_by(4) {
-            let value = load(slot);
-            if !value.is_smi() && is_young(value.word()) {
-                remember(slot);
-            }
-        }
+        (to..to + count * 4).step_by(4).filter(|&slot| is_watched(load(slot))).for_each(remember);
     }
 }
 

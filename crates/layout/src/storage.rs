@@ -22,7 +22,10 @@ impl HeapObject {
 
     #[inline(always)]
     pub fn set_shape(self, shape: Shape) {
-        cage::store_unrecorded(self.0.offset(), shape.value());
+        match shape.is_static() {
+            true => cage::store_unrecorded(self.0.offset(), shape.value()),
+            false => cage::store(self.0.offset(), shape.value()),
+        }
     }
 
     /// The object's bytes, its tail included.

@@ -279,7 +279,7 @@ impl Op {
             (Load(..) | Store { .. } | StoreFloat(_), 0) | (Select(_) | SelectTagged(_), 1..) | (CallSaving(_), _) => {
                 Use::Immediate
             }
-            (Store { has_barrier: false, .. }, 1) | (StoreElement { has_barrier: false, .. }, 2) => Use::Immediate,
+            (Store { .. }, 1) | (StoreElement { .. }, 2) => Use::Immediate,
             _ => Use::Register,
         }
     }

@@ -1,7 +1,9 @@
 //! Walking the machine stack, and the JavaScript calls that its frames stand for.
 
+use cutaway_heap::Stack;
 use cutaway_layout::frame::{self, Marker};
 use cutaway_layout::*;
+use cutaway_masm::regs::ALLOCATABLE;
 use smallvec::SmallVec;
 
 use crate::{List, Vm};
@@ -28,6 +30,23 @@ impl Frame {
     /// From the innermost out, across Rust.
     pub fn all() -> impl Iterator<Item = Frame> {
         std::iter::successors(Frame::innermost(), |frame| frame.caller())
+    }
+
+    /// Tells the collector which parts of the stack generated code wrote. `has_saved_registers` is for the stub that
+    /// pushes them all, when Rust holds no value below it.
+    pub fn describe_all(stack: &mut Stack, has_saved_registers: bool) {
+        let mut start = 0;
+        for (depth, frame) in Frame::all().enumerate() {
+            if depth == 0 && has_saved_registers {
+                start = frame.pointer - (-frame::ARGUMENT_COUNT as usize + ALLOCATABLE.len() * 8);
+                stack.skip_to(start);
+            } else if frame.callee == 0 {
+                start = frame.pointer;
+            }
+            if frame.is(Marker::Entry) {
+                stack.add_generated(start..frame.pointer - frame::ENTRY_SIZE as usize);
+            }
+        }
     }
 
     #[inline]

@@ -59,6 +59,11 @@ impl Interrupter {
         self.request(Self::OUT_OF_MEMORY);
     }
 
+    /// Makes generated code stop at its next check and go on, having wiped the stale words below its frame.
+    pub(crate) fn request_check(&self) {
+        self.store_limit(usize::MAX);
+    }
+
     fn request(&self, reason: u32) {
         self.flag.fetch_or(reason, SeqCst);
         self.trip_stack_checks();

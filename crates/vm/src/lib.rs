@@ -86,6 +86,7 @@ pub struct Vm {
     stack_end: usize,
     /// While above zero, the heap grows instead of collecting.
     collection_bans: u32,
+    is_allocating_for_code: bool,
     realm_count: u32,
     call_counts: entries::CallCounts,
     recorder: Option<Box<inside::record::Recorder>>,
@@ -120,6 +121,7 @@ impl Vm {
             termination: None,
             stack_end: 0,
             collection_bans: 0,
+            is_allocating_for_code: false,
             realm_count: 0,
             call_counts: entries::CallCounts::default(),
             recorder: inside::record::Recorder::wanted_by(&options),

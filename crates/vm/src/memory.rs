@@ -6,6 +6,7 @@ use cutaway_heap::{Collection, Heap, Host, Stack, Tracer, with_stack};
 use cutaway_layout::*;
 use slab::Slab;
 
+use crate::frames::Frame;
 use crate::inside::record::{Pause, Recorder};
 use crate::options::trace;
 use crate::{Js, Vm, code, string};
@@ -94,21 +95,28 @@ impl Vm {
 
     /// Its frame must stay out of the scan: one stale word there can hold a dead list that grows for ever.
     #[inline(never)]
-    fn collect_below(&mut self, stack: Stack, collection: Collection) {
+    fn collect_below(&mut self, mut stack: Stack, collection: Collection) {
         let _pause = Pause::new();
+        Frame::describe_all(&mut stack, self.is_allocating_for_code);
         let Vm { roots, strings, code, .. } = self;
         let recorder = self.recorder.as_deref_mut();
-        let report = self.heap.collect(stack, collection, &mut Owner { roots, strings, code, recorder });
+        let report = self.heap.collect(&stack, collection, &mut Owner { roots, strings, code, recorder });
+        let collection = report.collection;
         self.code.forget_promoted();
         self.number_texts.clear();
         if collection == Collection::Full {
             self.age_patterns();
             self.shape_caches.clear();
             self.after_full_collection();
+            self.interrupter.request_check();
         }
-        self.record(|recorder, vm| recorder.collected(vm, collection, &report));
+        self.record(|recorder, vm| recorder.collected(vm, &report));
         if self.options.trace_gc {
-            let name = if collection == Collection::Full { "Mark-Compact" } else { "Scavenge" };
+            let name = match collection {
+                Collection::Minor => "Scavenge",
+                Collection::Step => "Incremental-Marking",
+                Collection::Full => "Mark-Compact",
+            };
             let [before, after] = [report.used_before, report.used_after].map(|bytes| bytes as f64 / 1048576.0);
             trace!("[gc] {name} {before:.1} -> {after:.1} MB, pause {:.2} ms", report.pause.as_secs_f64() * 1e3);
         }
@@ -158,6 +166,14 @@ impl Vm {
     #[inline(always)]
     pub(crate) fn allocate_bytes(&mut self, size: u32) -> u32 {
         Heap::bump(size).unwrap_or_else(|| self.allocate_in_new_block(size))
+    }
+
+    /// For the stub that saves generated code's registers: no frame of Rust's below that holds a value.
+    pub(crate) fn allocate_for_code(&mut self, size: u32) -> Value {
+        self.is_allocating_for_code = true;
+        let start = self.allocate_bytes(size);
+        self.is_allocating_for_code = false;
+        Value::at(start)
     }
 
     #[inline(never)]
@@ -214,7 +230,7 @@ impl Vm {
     pub(crate) fn allocate_fixed<T: HeapType>(&mut self, kind: Kind, count: u32) -> T {
         let shape = Shape::of(kind);
         let size = shape.size_with_tail(count);
-        if self.options.gc_stress || self.heap.due(size as usize) == Some(Collection::Full) {
+        if self.options.gc_stress || self.heap.due(size as usize).is_some_and(|due| due != Collection::Minor) {
             self.collect_if_due(size as usize);
         }
         Self::initialize(self.heap.allocate_fixed(size), shape, count, size)

@@ -40,27 +40,37 @@ impl Asm {
         self.bind(back);
     }
 
-    fn is_young(&mut self, word: Reg) -> Test {
-        self.shr(TEMP, word, cage::BLOCK_SHIFT as i32);
-        any_bits(Mem::indexed(BASE, TEMP, 0, cage::BLOCK_FLAGS), i32::from(block::YOUNG))
+    /// Whether the block that `word` points into has any of the flags.
+    fn block_has(&mut self, word: Src, flags: u8) -> Test {
+        let place = match word {
+            Src::Imm(word) => global(cage::BLOCK_FLAGS + (word as u32 >> cage::BLOCK_SHIFT) as i32),
+            Src::Reg(word) => {
+                self.shr(TEMP, word, cage::BLOCK_SHIFT as i32);
+                Mem::indexed(BASE, TEMP, 0, cage::BLOCK_FLAGS)
+            }
+            Src::Mem(_) => unreachable!("a barrier's value is in a register or a constant"),
+        };
+        any_bits(place, i32::from(flags))
     }
 
     /// Follows a store of `value` at `place`, in the object `host`. The low half of any address in the cage is its offset.
-    pub fn write_barrier(&mut self, host: Option<Reg>, place: Mem, value: Reg) {
-        let back = self.label();
+    pub fn write_barrier(&mut self, host: Option<Reg>, place: Mem, value: impl Into<Src>) {
+        let (value, back) = (value.into(), self.label());
         let slow = self.defer(move |asm| {
-            asm.branch(is_smi(value), back);
+            if let Src::Reg(value) = value {
+                asm.branch(is_smi(value), back);
+            }
             if host.is_none() {
                 asm.address(W32, TEMP, place);
             }
-            let is_young = asm.is_young(host.unwrap_or(TEMP));
+            let is_young = asm.block_has(host.unwrap_or(TEMP).into(), block::YOUNG);
             asm.branch(is_young, back);
             asm.address(W32, TEMP, place);
             asm.call_stub(Stub::RememberSlot);
             asm.jump(back);
         });
-        let is_young = self.is_young(value);
-        self.branch(is_young, slow);
+        let is_watched = self.block_has(value, block::WATCHED);
+        self.branch(is_watched, slow);
         self.bind(back);
     }
 

@@ -417,7 +417,7 @@ fn add_property(asm: &mut Asm, bits: Reg, miss: Label) {
     asm.shr(TEMP, bits, Action::OFFSET_SHIFT);
     asm.branch(above_eq(TEMP, store), grow);
     asm.bind(room);
-    asm.store(W32, shape_of(OBJECT), target);
+    asm.store_field(OBJECT, HeapObject::SHAPE, target);
     asm.bind(done);
 }
 

@@ -223,7 +223,7 @@ pub(super) fn store(asm: &mut Asm, miss: Label) {
                 asm.rarely(!is_smi(VALUE), move |asm| {
                     asm.branch(is_smi(HANDLER), miss);
                     asm.branch(is_kind(VALUE, Kind::HeapNumber), miss);
-                    asm.store(W32, shape_of(OBJECT), HANDLER);
+                    asm.store_field(OBJECT, HeapObject::SHAPE, HANDLER);
                     asm.mov(SHAPE, HANDLER);
                     asm.jump(again);
                 });

@@ -147,8 +147,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn needs_barrier(&self, value: NodeId) -> bool {
-        let is_old = self.constant_value(value).is_some_and(|value| !cage::is_young(value.word()));
-        !is_old && !self.info(value).is(Type::SMI | Type::ODDBALL | Type::NAME)
+        !self.constant_value(value).is_some_and(Value::is_static) && !self.info(value).is(Type::SMI | Type::ODDBALL)
     }
 
     pub(super) fn store(&mut self, object: NodeId, offset: u32, value: NodeId, class: Class) {
@@ -240,7 +239,7 @@ impl Builder<'_> {
             return;
         }
         let object = self.resolve(object);
-        self.effect(Op::Store { offset: HeapObject::SHAPE, has_barrier: false }, &[object, shape]);
+        self.effect(Op::Store { offset: HeapObject::SHAPE, has_barrier: true }, &[object, shape]);
         self.written |= sources.iter().fold(0, |all, &shape| all | departure_from(shape));
         self.env.shapes.retain(|known| !known.shapes.iter().any(|shape| sources.contains(shape)));
         self.set_shapes(object, [target][..].into(), false);

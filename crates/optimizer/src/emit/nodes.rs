@@ -244,8 +244,8 @@ impl<'a> Emitter<'a> {
         self.asm.store(W32, place, value.src());
         match host {
             _ if !has_barrier => {}
-            Spot::Reg(host) => self.asm.write_barrier(Some(host), place, value.reg()),
-            _ => self.asm.write_barrier(None, place, value.reg()),
+            Spot::Reg(host) => self.asm.write_barrier(Some(host), place, value.src()),
+            _ => self.asm.write_barrier(None, place, value.src()),
         }
     }
 

@@ -5,6 +5,7 @@ mod explain;
 mod globals;
 mod inside;
 mod limits;
+mod memory;
 mod modules;
 mod page;
 mod repl;

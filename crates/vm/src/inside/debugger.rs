@@ -36,7 +36,7 @@ unsafe extern "C" fn cutaway_job(word: usize) {
     let print = |vm: &mut Vm| {
         let is_address = word.wrapping_sub(cage::base()) < cage::SIZE;
         let value = Value::from_word(if is_address { (word - cage::base()) as u32 | 1 } else { word as u32 });
-        let is_object = |value: Value| value.word() % 4 == 1 && (value.offset() as usize) < vm.heap.committed_bytes();
+        let is_object = |value: Value| value.word() % 4 == 1 && vm.heap.contains(value.offset());
         if value.is_smi() || (is_object(value) && is_object(value.shape().value()) && value.shape().is::<Shape>()) {
             trace!("{}", Layout::of(value));
         } else {

@@ -115,12 +115,7 @@ impl Recorder {
         }
     }
 
-    pub fn collected(
-        &mut self,
-        vm: &Vm,
-        collection: Collection,
-        &Report { pause, used_before, used_after, .. }: &Report,
-    ) {
+    pub fn collected(&mut self, vm: &Vm, &Report { collection, pause, used_before, used_after, .. }: &Report) {
         if vm.options.explain && self.recording.collections.len() < MAX_COLLECTIONS {
             let (time, is_full) = (self.now().saturating_sub(pause), collection == Collection::Full);
             self.recording.collections.push(CollectionRecord { time, pause, is_full, used_before, used_after });
