@@ -1,6 +1,7 @@
 // The assertions that every test may use. The runner loads this file, then the test, then calls `finishTest`.
 
 const WARM_UP_CALLS = 300;
+const RANDOM_STEPS = globalThis.isSlowMode ? 600 : 15000;
 let unfinishedParts = 1;
 
 function show(value) {
@@ -63,6 +64,12 @@ function assertAfterWarming(f, usual, ...unusual) {
     check(copy, row);
     check(copy, usual);
   });
+}
+
+// Draws the same numbers on every run: `below(n)` an integer, and `pick(list)` an item.
+function seeded(seed) {
+  const below = (limit) => ((seed = (Math.imul(seed, 1103515245) + 12345) | 0) >>> 8) % limit;
+  return { below, pick: (list) => list[below(list.length)] };
 }
 
 // The test passes only if the promise of `action` is fulfilled.

@@ -1,8 +1,8 @@
 // What the programs of `cargo xtask fuzz` share: their inputs, and the driver that warms a function up and surprises it.
 /* oxlint-disable no-sparse-arrays, no-unused-vars, no-unused-expressions, no-eval, unicorn/no-new-array */
 const floats = new Float64Array(1), words = new Int32Array(floats.buffer);
-let digest = 0, state = 1, counter = 0;
-var total = 0;
+let digest = 0, state = 1, counter = 0, calls = 0;
+var total = 0, kept;
 
 function random(limit) {
   state = (Math.imul(state, 1103515245) + 12345) | 0;
@@ -61,17 +61,24 @@ const sly = { valueOf() { return ++counter & 3; } };
 const anything = [...numbers, ...strings, ...oddballs, ...oddballs, sly, sly, 1n];
 const values = [small, small, signed, signed, edges, integers, integers, fractions, numbers, numbers, strings, oddballs, anything];
 
+const traps = {
+  get(target, key, receiver) { return key === "x" ? ++counter & 3 : Reflect.get(target, key, receiver); },
+  set(target, key, value) { counter++; return Reflect.set(target, key, value); },
+  has: (target, key) => key === "w" || key in target,
+  apply: (target, receiver, all) => target(all[1], all[0]),
+};
 const objects = [
   (x, y) => ({ x, y }), (x, y) => ({ x, y, z: 1, m: Math.abs }), (x, y) => ({ y, x }), (x, y) => new Point(x, y),
   (x, y) => new Pixel(x, y), (x, y) => new Pair(x, y), (x, y) => ({ __proto__: Pair.prototype, x, y }),
   (x, y) => Object.freeze({ x, y }), (x, y) => ({ get x() { return ++counter & 7; }, y }),
   (x, y) => { const object = { w: 1, x, y }; delete object.w; return object; },
   (x, y) => ({ __proto__: null, x, y }), (x, y) => ({ __proto__: { 1: x, z: y }, 0: y, x }),
+  (x, y) => new Proxy({ x, y }, traps),
 ];
 const arrays = [
   x => [1, 2, 3, 4], x => [1, 2, 3, x, 5, 6, 7, 8], x => [0.5, 1.5, x, 2], x => [1, , 3, , x], x => [1.5, , 2.5, ,],
   x => ["a", x, null, 1], x => [], x => new Array(6), x => Object.freeze([1, x]), x => ({ 0: x, 1: 2, length: 2 }),
-  x => Object.setPrototypeOf([x, , 3, ,], table),
+  x => Object.setPrototypeOf([x, , 3, ,], table), x => new Proxy([1, x, 3], traps),
 ];
 const views = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array, Float32Array, Float64Array]
   .map(View => () => new View([1, -1, 2 ** 31, 0.5, 200, -(2 ** 30) - 1, 7, 0]));
@@ -98,7 +105,8 @@ const surprises = [
 var setting = 2;
 const fixed = { x: 1, y: 2.5 }, table = [1, 2, 3, 4, 5], heap = new Int32Array(16), map = new Map([[1, 2], ["a", 3], [0, 4], [NaN, 5]]);
 const set = new Set([1, "a", 2.5]), view = new DataView(new ArrayBuffer(12));
-const elastic = new Int16Array(new ArrayBuffer(16, { maxByteLength: 32 }));
+const elastic = new Int16Array(new ArrayBuffer(16, { maxByteLength: 32 })), bigs = BigInt64Array.of(1n, -2n, 3n << 40n, 4n);
+const weak = new WeakMap();
 
 // Tests call this, so that what they assume also changes while they run.
 function jolt(o, u) {
@@ -107,7 +115,7 @@ function jolt(o, u) {
 }
 
 function drive(seed, test) {
-  state = seed;
+  state = seed, kept = undefined;
   const kinds = [values, values, values, objects, objects, arrays, arrays, views, [strings]];
   const chosen = kinds.map(pick);
   for (let phase = 0; phase < 6; phase++) {
@@ -115,10 +123,11 @@ function drive(seed, test) {
       const a = pick(chosen[0]), b = pick(chosen[1]), c = pick(chosen[2]);
       const o = chosen[3](a, b), p = random(4) ? chosen[4](b, c) : o;
       const u = chosen[5](a), v = random(4) ? chosen[6](b) : u, t = chosen[7]();
-      total = counter = 0;
+      total = counter = calls = 0;
       try { see(test(a, b, c, o, p, u, v, t, pick(chosen[8]))); } catch (error) { see(error); }
       see([o, p, u, v, total, counter, t[0], t[1], t[2], t[3]]);
     }
+    see([fixed, table, [...map.values()]], 3);
     print(seed, phase, digest);
     for (const key of [...map.keys()].slice(6)) map.delete(key);
     for (const key of [...set].slice(6)) set.delete(key);

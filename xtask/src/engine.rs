@@ -60,6 +60,15 @@ impl Engine {
         self.flags.insert(0, flag.into());
     }
 
+    /// The shell at `path`, with a variable in its environment.
+    pub fn with_variable(path: &Path, variable: &str, value: &str) -> Engine {
+        Engine {
+            name: "Cutaway",
+            program: "env".into(),
+            flags: vec![format!("{variable}={value}").into(), path.into()],
+        }
+    }
+
     pub fn v8() -> Result<Engine> {
         let shell = in_repository("xtask/js/node-shell.cjs");
         Engine::find("V8", "node", "node", Some(shell.into())).context("Node is not in target/peers or on the PATH")

@@ -29,6 +29,10 @@ enum Chore {
     Workloads(workloads::Options),
     /// Compare the tiers on generated programs
     Fuzz(fuzz::Options),
+    /// Check that the comparison finds faults that are planted in a copy of the engine
+    FuzzFaults(fuzz::faults::Options),
+    /// Feed the parsers with inputs that coverage guides
+    FuzzParsers(fuzz::parsers::Options),
     /// Check that memory stays flat while a script makes things and drops them
     Soak(soak::Options),
     /// Find JavaScript values kept in Rust's heap, where the collector cannot see them
@@ -42,6 +46,8 @@ fn main() -> ExitCode {
         Chore::Cases(options) => cases::run(options),
         Chore::Workloads(options) => workloads::run(options),
         Chore::Fuzz(options) => fuzz::run(options),
+        Chore::FuzzFaults(options) => fuzz::faults::run(options),
+        Chore::FuzzParsers(options) => fuzz::parsers::run(options),
         Chore::Soak(options) => soak::run(options),
         Chore::Tidy(options) => tidy::run(options),
     };

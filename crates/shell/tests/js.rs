@@ -16,6 +16,8 @@ const HARNESS: &str = "harness.js";
 /// What the harness prints for a test that has nothing left to wait for.
 const PASSED: &str = "ok";
 const TIME_LIMIT: Duration = Duration::from_secs(120);
+/// Makes the seeded tests take fewer steps.
+const SLOW: &str = "var isSlowMode = true";
 
 const MODES: [(&str, &[&str]); 10] = [
     ("default", &[]),
@@ -25,14 +27,14 @@ const MODES: [(&str, &[&str]); 10] = [
     ("always-turbofan", &["--always-turbofan"]),
     ("jit-fuzzing", &["--jit-fuzzing"]),
     ("quick-budget", &["--jit-fuzzing", "--no-turbofan"]),
-    ("deopt-stress", &["--jit-fuzzing", "--deopt-every-n-times=7"]),
-    ("gc-stress", &["--gc-stress", "--verify-heap"]),
+    ("deopt-stress", &["--jit-fuzzing", "--deopt-every-n-times=7", "-e", SLOW]),
+    ("gc-stress", &["--gc-stress", "--verify-heap", "-e", SLOW]),
     ("explain", &["explain", "--jit-fuzzing", "--gdbjit", "--html=/dev/null"]),
 ];
 
 fn run(script: &Path, flags: &[&str]) -> Result<(), Failed> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cutaway"));
-    command.current_dir(TESTS).args(flags).arg(HARNESS).arg(script).args(["-e", "finishTest()"]);
+    command.current_dir(TESTS).args(flags).args(["--expose-gc", HARNESS]).arg(script).args(["-e", "finishTest()"]);
     let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let output = child.controlled_with_output().time_limit(TIME_LIMIT).terminate_for_timeout().wait()?;
     let output = output.ok_or_else(|| format!("{command:?}\nstill running after {TIME_LIMIT:?}"))?;

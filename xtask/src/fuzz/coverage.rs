@@ -25,15 +25,23 @@ impl Coverage {
         let words = instructions.flat_map(|text| text.split([' ', '.']));
         self.words.extend(words.filter(|word| word.starts_with(char::is_uppercase)).map(str::to_owned));
     }
+
+    /// Whether the programs hold every bytecode, most reach optimized code, and a fifth deoptimize.
+    pub fn is_enough(&self) -> bool {
+        self.missing().is_empty() && self.optimized * 2 > self.programs && self.deoptimized * 5 >= self.programs
+    }
+
+    fn missing(&self) -> Vec<&str> {
+        Opcode::ALL.iter().map(|code| code.name()).filter(|&name| !self.words.contains(name)).collect()
+    }
 }
 
 impl fmt::Display for Coverage {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Coverage { programs, optimized, deoptimized, words } = self;
+        let Coverage { programs, optimized, deoptimized, .. } = self;
         let [optimized, deoptimized] = [optimized, deoptimized].map(|count| count * 100 / programs.max(&1));
         writeln!(out, "of {programs} traced, {optimized}% reach optimized code and {deoptimized}% deoptimize")?;
-        let missing: Vec<_> =
-            Opcode::ALL.iter().map(|code| code.name()).filter(|&name| !words.contains(name)).collect();
+        let missing = self.missing();
         write!(
             out,
             "the functions that they call hold {} of {} bytecodes",

@@ -1,9 +1,9 @@
 use crate::{float::DOUBLES, machine::*};
 use cutaway_masm::{Cond::*, Width::*, regs::*, *};
 
-const CONDITIONS: [Cond; 10] = [Eq, Ne, Lt, Ge, Le, Gt, Below, AboveEq, BelowEq, Above];
+pub const CONDITIONS: [Cond; 10] = [Eq, Ne, Lt, Ge, Le, Gt, Below, AboveEq, BelowEq, Above];
 
-fn holds(test: Test, machine: &Machine) -> bool {
+pub fn holds(test: Test, machine: &Machine) -> bool {
     match test {
         Test::Compare { cond, width, left, right } => {
             let [a, b] = [left, right].map(|operand| signed(width, machine.get(operand)));

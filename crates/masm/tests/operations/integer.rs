@@ -1,7 +1,7 @@
 use crate::machine::*;
 use cutaway_masm::{Op::*, Width::*, regs::*, *};
 
-fn apply(op: Op, width: Width, a: u64, b: u64) -> u64 {
+pub fn apply(op: Op, width: Width, a: u64, b: u64) -> u64 {
     let (a, count) = (truncate(width, a), b as u32 % (8 * width as u32));
     let result = match op {
         Add => a.wrapping_add(b),

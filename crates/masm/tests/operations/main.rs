@@ -7,3 +7,4 @@ mod encoding;
 mod float;
 mod integer;
 mod machine;
+mod programs;
