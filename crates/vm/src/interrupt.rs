@@ -61,7 +61,7 @@ impl Interrupter {
 
     /// Makes generated code stop at its next check and go on, having wiped the stale words below its frame.
     pub(crate) fn request_check(&self) {
-        self.store_limit(usize::MAX);
+        self.trip_stack_checks();
     }
 
     fn request(&self, reason: u32) {
