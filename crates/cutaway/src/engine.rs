@@ -38,6 +38,8 @@ impl Builder {
         let mut vm = Vm::new(self.options).map_err(Error::System)?;
         let realm = vm.enter(|vm| {
             let realm = cutaway_builtins::create_realm(vm);
+            #[cfg(feature = "temporal")]
+            vm.in_realm(realm, |vm| cutaway_builtins::library::add(vm, cutaway_temporal::announce));
             vm.roots.handles.insert(realm.value())
         });
         Ok(Engine { vm, realm })
