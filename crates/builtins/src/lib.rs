@@ -11,6 +11,7 @@ mod options;
 mod record;
 mod registry;
 mod runtime;
+pub mod snapshot;
 
 mod array;
 mod bigint;

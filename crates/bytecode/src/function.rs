@@ -1,9 +1,11 @@
 //! A compiled function, as plain data.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Const, Offset, Reg};
 
 /// A primitive known at compile time.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub enum Literal {
     Number(f64),
     /// A string whose code units all fit a byte.
@@ -20,7 +22,7 @@ pub enum Literal {
 }
 
 /// An entry of the constant pool.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub enum Constant {
     Literal(Literal),
     /// Becomes an internal fixed array: an array literal's elements, an object literal's keys, or data for the runtime.
@@ -32,7 +34,7 @@ pub enum Constant {
 }
 
 /// An exception thrown by an instruction that starts in `start..end` goes to `target`.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Handler {
     pub start: u32,
     pub end: u32,
@@ -47,7 +49,7 @@ impl Handler {
 }
 
 /// Source positions by bytecode offset, as variable-length differences.
-#[derive(Clone, Default, PartialEq, Eq, Debug)]
+#[derive(Clone, Default, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct PositionTable(Box<[u8]>);
 
 impl PositionTable {
@@ -100,7 +102,7 @@ impl PositionTable {
 }
 
 /// A function's instructions and their tables.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Bytecode {
     pub code: Vec<u8>,
     pub constants: Vec<Constant>,

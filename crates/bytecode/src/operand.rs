@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Runtime;
 
 /// A register, as its slot's distance from the frame pointer in 8-byte slots.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub struct Reg(pub i32);
 
 impl Reg {
@@ -106,7 +108,7 @@ pub struct Imm(pub i32);
 pub struct Count(pub u32);
 
 /// A jump's distance from the end of its instruction. Give a [`crate::Writer`] a label's `into()`.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Offset(pub i32);
 
 /// A result of `typeof`, as the operand of `TestTypeOf`.

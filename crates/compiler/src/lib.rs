@@ -13,7 +13,7 @@ pub use cutaway_syntax::scope::{Location, ScopeKind, VariableKind};
 use cutaway_syntax::{Arena, Goal};
 pub use cutaway_syntax::{
     Error, ErrorKind, EvalSite, FunctionKind, Grammar, Import, IndirectExport, LocalExport, ModuleRecord,
-    ModuleRequest, Options, Program, Role, SavedScope, Source, Span, StackLimit, scopes_text, tree_text,
+    ModuleRequest, Options, Program, Role, SavedScope, Source, Span, StackLimit, scopes_text, stored, tree_text,
 };
 pub use output::{Code, DebugScope, Description, Function, FunctionInfo};
 

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use cutaway_bytecode::{Bytecode, Literal, Reg};
 use cutaway_syntax::{EvalSite, FunctionKind, Goal, SavedScope, Span};
+use serde::{Deserialize, Serialize};
 
 /// A function, or the top level of a script, module or `eval`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Function {
     pub info: FunctionInfo,
     /// `None` until [`crate::compile_function`] is given `info.description`. Always there for a top level.
@@ -14,7 +15,7 @@ pub struct Function {
 }
 
 /// What is known of a function without compiling it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FunctionInfo {
     /// The `name` property, a string.
     pub name: Literal,
@@ -36,7 +37,7 @@ pub struct FunctionInfo {
 }
 
 /// How to parse a function again. Cheap to clone and to keep.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Description {
     pub(crate) goal: Goal,
     /// The function has no text of its own, so `goal` is that of the function around it.
@@ -56,7 +57,7 @@ impl Description {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Code {
     pub bytecode: Bytecode,
     /// What `Constant::Function` indexes.
@@ -68,7 +69,7 @@ pub struct Code {
 }
 
 /// One of a function's own scopes, for a debugger.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DebugScope {
     pub span: Span,
     /// The variables that live in registers, by name.

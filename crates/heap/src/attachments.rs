@@ -33,6 +33,20 @@ impl Attachments {
         id
     }
 
+    /// Gives back the data that a saved heap's object had under this number. The numbers come in rising order.
+    pub fn restore(&mut self, id: i32, owner: Value, data: Box<dyn Any + Send>, bytes: usize) {
+        self.vacant.extend(self.all.len() as i32..id);
+        self.all.resize_with(id as usize, || None);
+        self.all.push(Some(Attachment { owner, bytes, type_id: (*data).type_id(), data }));
+        self.account(id, owner, bytes);
+    }
+
+    /// Each number with its owner, its data and its bytes.
+    pub fn iter(&self) -> impl Iterator<Item = (i32, Value, &(dyn Any + Send), usize)> {
+        let present = (0..).zip(&self.all).filter_map(|(id, entry)| Some((id, entry.as_ref()?)));
+        present.map(|(id, entry)| (id, entry.owner, &*entry.data, entry.bytes))
+    }
+
     fn account(&mut self, id: i32, owner: Value, bytes: usize) {
         if cage::is_young(owner.word()) {
             self.young.push(id);

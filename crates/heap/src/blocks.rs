@@ -4,13 +4,14 @@ use std::io;
 
 use cutaway_layout::cage::{self, BLOCK_SHIFT, BLOCK_SIZE, HEAP_START, block};
 use cutaway_layout::statics;
+use serde::{Deserialize, Serialize};
 
 use crate::memory::{BlockBits, Reservation, set_block_flags};
 
 /// The last blocks of the cage stay unused, so that an offset plus a small size never wraps.
 const MAX_BLOCKS: usize = cage::BLOCK_COUNT - (HEAP_START >> BLOCK_SHIFT) as usize - 1024;
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum Use {
     Free,
     /// Free, but a word on the stack points into it.
@@ -152,12 +153,18 @@ impl Blocks {
     pub fn take_large(&mut self, size: u32, flags: u8) -> Option<u32> {
         let blocks = size.div_ceil(BLOCK_SIZE);
         let head = self.find_run(blocks as usize)?;
-        for index in 0..blocks {
-            let usage = if index == 0 { Use::Large { object: head, blocks } } else { Use::LargeRest { head } };
-            *self.at(head + index * BLOCK_SIZE) = Block::new(usage);
-        }
+        self.claim(head, Use::Large { object: head, blocks })?;
         self.set_flags(head, flags);
         Some(head)
+    }
+
+    /// Puts the free block that `offset` is in to a use, with the rest of its run if that is for a large object.
+    pub fn claim(&mut self, offset: u32, usage: Use) -> Option<()> {
+        let (head, count) = (start_of(offset), if let Use::Large { blocks, .. } = usage { blocks } else { 1 });
+        self.extend_to(index_of(head) + count as usize)?;
+        self.all[index_of(head)..][..count as usize].fill(Block::new(Use::LargeRest { head }));
+        self.at(head).usage = usage;
+        Some(())
     }
 
     /// Keeps small objects out of these blocks, in place of those named last time.
@@ -208,7 +215,7 @@ impl Blocks {
     }
 
     /// Makes the table at least `count` blocks long.
-    pub fn extend_to(&mut self, count: usize) -> Option<()> {
+    fn extend_to(&mut self, count: usize) -> Option<()> {
         if count > self.all.len() {
             (count <= MAX_BLOCKS).then_some(())?;
             self.reservation().commit(start_at(count) as usize).ok()?;

@@ -78,11 +78,11 @@ impl Heap {
                 self.finish_marking(stack, host);
                 // What died during the marking has been kept, and must not count against the limit.
                 if self.old_bytes() > self.policy.limit {
-                    self.collect_at_once(stack, host);
+                    self.collect_at_once(stack, self.config.stress, host);
                 }
             }
             Collection::Step => {}
-            Collection::Full => self.collect_at_once(stack, host),
+            Collection::Full => self.collect_at_once(stack, self.config.stress, host),
         }
         self.pauses += 1;
         if self.config.verify {
@@ -156,17 +156,17 @@ impl Heap {
     }
 
     /// Gives up any marking that is under way. Empties the blocks that were sparse last time and have not been refilled.
-    fn collect_at_once(&mut self, stack: &Stack, host: &mut impl Host) {
+    pub(crate) fn collect_at_once(&mut self, stack: &Stack, moves_all: bool, host: &mut impl Host) {
         self.close_nursery();
         self.set_old_flags(0);
         let pins = self.find_stack_objects(stack, true);
         let mut sparse = self.marking.take().map(|marking| marking.sparse).unwrap_or_default();
-        if self.config.stress {
+        if moves_all {
             sparse.clear();
         }
         sparse.extend(self.blocks.starts().filter(|&start| {
             let block = self.blocks.at(start);
-            block.usage == Use::Old && (self.config.stress || block.is_sparse())
+            block.usage == Use::Old && (moves_all || block.is_sparse())
         }));
         self.clear_marks();
         take_dirty_blocks(self.blocks.count()).into_iter().for_each(|start| BlockBits::remembered(start).clear());

@@ -11,6 +11,7 @@
 mod attachments;
 mod blocks;
 mod collect;
+mod image;
 mod marking;
 mod memory;
 mod policy;
@@ -28,6 +29,7 @@ use cutaway_layout::{HeapObject, Sequence, Value, isolate};
 pub use attachments::Attachments;
 use blocks::{Blocks, Use};
 pub use collect::{Collection, Host, Report};
+pub use image::ImageLayout;
 use marking::Marking;
 use policy::Policy;
 use space::{Space, fill};

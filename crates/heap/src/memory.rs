@@ -7,6 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use cutaway_layout::cage::{self, HEAP_START};
 use cutaway_layout::{isolate, statics};
 
+use crate::blocks::{Blocks, start_at};
+
 const BELOW: usize = (-(cage::MARK_BITS as isize) as usize).next_multiple_of(1 << 16);
 /// Memory is committed in steps of this size. The first step stays on small pages.
 const HUGE_PAGE: usize = 2 << 20;
@@ -106,6 +108,13 @@ impl Drop for Reservation {
     }
 }
 
+/// The bytes of blocks that are in use. Borrowing the table keeps the heap from changing meanwhile.
+pub fn block_bytes(blocks: &mut Blocks, range: Range<u32>) -> &mut [u8] {
+    assert!(blocks.contains(range.start) && blocks.contains(range.end.max(range.start + 1) - 1));
+    // SAFETY: every block of the table is committed.
+    unsafe { std::slice::from_raw_parts_mut((blocks.base() + range.start as usize) as *mut u8, range.len()) }
+}
+
 /// The part of a bitmap below the cage that covers one block.
 #[derive(Clone, Copy)]
 pub struct BlockBits {
@@ -176,5 +185,5 @@ pub fn take_dirty_blocks(count: usize) -> Vec<u32> {
     // SAFETY: the table has a byte for every block, and nothing else uses it during this call.
     let table = unsafe { std::slice::from_raw_parts_mut(first, count) };
     let dirty = table.iter_mut().enumerate().filter(|(_, byte)| **byte != 0);
-    dirty.map(|(index, byte)| (*byte = 0, crate::blocks::start_at(index)).1).collect()
+    dirty.map(|(index, byte)| (*byte = 0, start_at(index)).1).collect()
 }

@@ -13,6 +13,7 @@ use crate::blocks::{Use, start_of};
 use crate::space::{is_filler, walk};
 
 /// The frames of the collector's callers, with the registers that calls keep.
+#[derive(Default)]
 pub struct Stack {
     all: Range<usize>,
     /// Ascending. Generated code holds an object by its tagged word in a slot's low half, or by a full pointer.

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::names::Name;
 use crate::scope::Use;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FunctionKind {
     /// Written with the `function` keyword. A constructor, unless it is async or a generator.
     Normal,
@@ -35,7 +37,7 @@ impl FunctionKind {
 
 bitflags::bitflags! {
     /// What the code at some place may contain.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
     pub struct Grammar: u16 {
         const STRICT = 1;
         const MODULE = 1 << 1;
@@ -58,7 +60,7 @@ bitflags::bitflags! {
 }
 
 /// A function seen from outside.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct FunctionHeader {
     pub kind: FunctionKind,
     pub is_async: bool,
@@ -77,18 +79,19 @@ pub struct FunctionHeader {
 }
 
 /// A name that means the same in every parse of one source.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) enum SavedName {
     Predefined(Name),
     WrittenAt(u32),
 }
 
 /// Enough to skip a function that has been checked, and to skip the functions inside it when it is compiled.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct FunctionSummary {
     pub(crate) header: FunctionHeader,
     pub(crate) free_variables: Box<[(SavedName, Use)]>,
     /// In source order.
+    #[serde(with = "crate::stored::links")]
     pub(crate) inner: Box<[Arc<FunctionSummary>]>,
 }
 

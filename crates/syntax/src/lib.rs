@@ -6,6 +6,8 @@
 //! so no text is parsed more than twice, however deep it lies.
 
 mod arena;
+use serde::{Deserialize, Serialize};
+
 pub mod ast;
 mod function;
 mod lexer;
@@ -15,6 +17,7 @@ mod parser;
 mod print;
 pub mod scope;
 mod source;
+pub mod stored;
 
 use std::sync::Arc;
 
@@ -27,7 +30,7 @@ pub use scope::SavedScope;
 pub use source::{Error, ErrorKind, Source, Span, StackLimit};
 
 /// What to read the source as.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Goal {
     Script,
     /// A script that may use `await`, and is an async function if it does.
@@ -40,7 +43,10 @@ pub enum Goal {
         parameters_end: u32,
     },
     /// A function that an earlier parse of the same source found, and the scopes around it.
-    Function(Arc<FunctionSummary>, Option<Arc<SavedScope>>),
+    Function(
+        #[serde(with = "crate::stored::links")] Arc<FunctionSummary>,
+        #[serde(with = "crate::stored::links")] Option<Arc<SavedScope>>,
+    ),
 }
 
 impl Goal {
@@ -53,8 +59,9 @@ impl Goal {
 }
 
 /// The place of a direct `eval`. The default is that of an indirect one.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct EvalSite {
+    #[serde(with = "crate::stored::links")]
     pub scope: Option<Arc<SavedScope>>,
     pub grammar: Grammar,
 }

@@ -4,10 +4,12 @@
 //! them, holding the hole, before it links. After those comes one for each of [`ModuleRecord::imports`], in order: the
 //! cell that the import resolves to, or a new one that holds a namespace object.
 
+use serde::{Deserialize, Serialize};
+
 /// UTF-16 code units.
 pub type Text = Box<[u16]>;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ModuleRecord {
     /// Distinct, in source order.
     pub requests: Vec<ModuleRequest>,
@@ -20,7 +22,7 @@ pub struct ModuleRecord {
     pub has_top_level_await: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ModuleRequest {
     pub specifier: Text,
     /// Keys and values, sorted by key.
@@ -29,7 +31,7 @@ pub struct ModuleRequest {
 }
 
 /// Something that another module provides.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Import {
     /// An index into [`ModuleRecord::requests`].
     pub request: u32,
@@ -38,13 +40,13 @@ pub struct Import {
     pub position: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LocalExport {
     pub name: Text,
     pub cell: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct IndirectExport {
     pub name: Text,
     pub import: Import,

@@ -6,10 +6,12 @@
 use std::hash::{BuildHasher, RandomState};
 use std::sync::LazyLock;
 
+use serde::{Deserialize, Serialize};
+
 use crate::lexer::Kind;
 use crate::source::Unit;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Name(u32);
 
 macro_rules! predefined_names {
@@ -126,6 +128,11 @@ impl Names {
     /// The text for a message, with lone surrogates replaced.
     pub fn display(&self, name: Name) -> String {
         String::from_utf16_lossy(self.text(name))
+    }
+
+    /// What [`Names::hash`] gives for a name with this text.
+    pub(crate) fn hash_of(text: &[u16]) -> u32 {
+        (text.iter().fold(INITIAL.seed, |hash, &unit| hash_step(hash, unit)) >> 32) as u32
     }
 
     pub(crate) fn hash(&self, name: Name) -> u32 {

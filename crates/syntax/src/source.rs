@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
+
 /// Source text. UTF-16 may hold lone surrogates.
 #[derive(Clone, Copy, Debug)]
 pub enum Source<'s> {
@@ -54,7 +56,7 @@ impl Unit for u16 {
 }
 
 /// The code units from `start` up to, but not including, `end`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     pub start: u32,
     pub end: u32,

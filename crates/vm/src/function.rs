@@ -3,6 +3,7 @@
 use cutaway_bytecode::{Handler, PositionTable};
 use cutaway_compiler::{EvalSite, FunctionInfo};
 use cutaway_layout::*;
+use serde::{Deserialize, Serialize};
 
 use crate::table::{self, Keys};
 use crate::{Form, Js, NativeFn, Vm};
@@ -12,18 +13,20 @@ const GENEROUS_FIELDS: u32 = 48;
 const SLACK_TRACKING_OBJECTS: u8 = 7;
 
 /// What is known of a function written in JavaScript.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct FunctionData {
     /// `None` for a built-in function that has not been compiled.
     pub info: Option<FunctionInfo>,
     /// What `Runtime::ResolveEval` indexes.
     pub eval_sites: Vec<EvalSite>,
+    #[serde(skip)]
     pub(crate) builtin_source: Option<&'static str>,
     pub(crate) handlers: Vec<Handler>,
     pub(crate) positions: PositionTable,
     pub(crate) register_count: u32,
     pub(crate) site_count: u32,
     pub(crate) has_loop: bool,
+    #[serde(skip)]
     pub(crate) tiers: crate::code::Tiers,
 }
 

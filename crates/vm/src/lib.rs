@@ -12,6 +12,7 @@ pub mod inside;
 pub mod math;
 pub mod number;
 pub mod regexp;
+pub mod snapshot;
 pub mod table;
 
 mod call;
@@ -46,7 +47,7 @@ use rustc_hash::FxHashMap;
 
 pub use call::{Args, NativeFn};
 pub use convert::{Hint, to_int32};
-pub use cutaway_compiler::Role;
+pub use cutaway_compiler::{Role, stored};
 pub use cutaway_heap::Collection;
 pub use error::{Js, Throw};
 pub use frames::StackFrame;
@@ -98,6 +99,14 @@ pub struct Vm {
 impl Vm {
     /// Fails if the system refuses the cage's address space. Use the result inside [`Vm::enter`].
     pub fn new(options: Options) -> io::Result<Box<Vm>> {
+        let mut vm = Vm::without_objects(options)?;
+        vm.enter(|vm| {
+            vm.without_collection(|vm| vm.roots.null_prototype_info = vm.allocate::<PrototypeInfo>().value())
+        });
+        Ok(vm)
+    }
+
+    fn without_objects(options: Options) -> io::Result<Box<Vm>> {
         let outer_cage = cage::base();
         let config =
             cutaway_heap::Config { limit: options.heap_limit, stress: options.gc_stress, verify: options.verify_heap };
@@ -132,7 +141,6 @@ impl Vm {
         isolate::set(isolate::VM, &raw mut *vm);
         vm.seed_random();
         vm.link();
-        vm.without_collection(|vm| vm.roots.null_prototype_info = vm.allocate::<PrototypeInfo>().value());
         // SAFETY: this is the cage that the thread had before.
         unsafe { cage::enter(outer_cage) };
         Ok(vm)

@@ -19,6 +19,10 @@ pub struct Roots {
     pub reacting: Value,
     /// Values that Rust data refers to, by index.
     pub handles: Slab<Value>,
+    /// The table of registered symbols, or zero.
+    pub symbols: Value,
+    /// A weak list of the finalization registries, or zero.
+    pub finalizers: Value,
     pub(crate) exception: Value,
     /// The shared function and the bytecode offset where the exception was first thrown, or zeros.
     pub(crate) thrown_at: [Value; 2],
@@ -35,6 +39,8 @@ impl Default for Roots {
             jobs: VecDeque::new(),
             reacting: Value::UNDEFINED,
             handles: Slab::new(),
+            symbols: Value::ZERO,
+            finalizers: Value::ZERO,
             exception: Value::UNDEFINED,
             thrown_at: [Value::ZERO; 2],
             null_prototype_info: Value::ZERO,
@@ -69,9 +75,20 @@ impl Host for Owner<'_> {
     }
 
     fn trace_roots(&mut self, tracer: &mut Tracer) {
-        let Roots { jobs, reacting, handles, exception, thrown_at, null_prototype_info, patterns, entered_realm } =
-            self.roots;
-        let single = [reacting, exception, &mut thrown_at[0], null_prototype_info, &mut entered_realm.0];
+        let Roots {
+            jobs,
+            reacting,
+            handles,
+            symbols,
+            finalizers,
+            exception,
+            thrown_at,
+            null_prototype_info,
+            patterns,
+            entered_realm,
+        } = self.roots;
+        let single =
+            [reacting, symbols, finalizers, exception, &mut thrown_at[0], null_prototype_info, &mut entered_realm.0];
         let handles = handles.iter_mut().map(|(_, value)| value);
         jobs.iter_mut().flatten().chain(handles).chain(single).chain(patterns).for_each(|root| tracer.root(root));
     }
@@ -123,6 +140,12 @@ impl Vm {
         if report.is_exhausted {
             self.interrupter.report_exhaustion();
         }
+    }
+
+    /// See [`Heap::pack`].
+    pub(crate) fn pack_heap(&mut self) {
+        let Vm { roots, strings, code, heap, .. } = self;
+        heap.pack(&mut Owner { roots, strings, code, recorder: None });
     }
 
     /// Runs `work` with no collection, so that it may keep values in Rust's heap.

@@ -3,7 +3,10 @@
 use cutaway_layout::*;
 
 use crate::frames::Frame;
-use crate::{Args, Construction, Form, Js, Vm};
+use crate::{Args, Construction, Form, Js, NativeFn, Vm};
+
+/// The natives of a bare realm.
+pub(crate) const NATIVES: [NativeFn; 2] = [return_undefined, throw_type_error];
 
 fn return_undefined(_: &mut Vm, _: Args) -> Js<Value> {
     Ok(Value::UNDEFINED)

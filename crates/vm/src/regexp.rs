@@ -132,6 +132,11 @@ impl Vm {
         Ok(pattern)
     }
 
+    /// The attachment of a pattern from a snapshot.
+    pub(crate) fn compile_again(pattern: Pattern) -> Option<Regex> {
+        Regex::new(text(pattern.source().as_flat()?.units()), flags(pattern)).ok()
+    }
+
     /// The numbers of the groups that bear the pattern's `index`th name.
     pub fn groups_named(&self, pattern: Pattern, index: u32) -> &[u32] {
         &self.heap.attachments.get::<Regex>(pattern.matcher()).names()[index as usize].groups

@@ -79,9 +79,14 @@ impl Vm {
 
     /// Compiles a top level in the current realm. Run it by calling a closure of it. The record is empty but for a module.
     pub fn compile(&mut self, script: Script, goal: Goal) -> Js<(SharedFunction, ModuleRecord)> {
+        let _pause = Pause::new();
+        let (function, record) = self.generate(script, goal)?;
+        Ok((self.instantiate(script, function, FunctionFlags::empty())?, record))
+    }
+
+    pub(crate) fn generate(&mut self, script: Script, goal: Goal) -> Js<(compiler::Function, ModuleRecord)> {
         let (text, options) = (self.flatten(script.source()), self.compiler_options(false));
         let (source, alone) = (source_of(text.units()), |function| (function, ModuleRecord::default()));
-        let _pause = Pause::new();
         self.announce_parse(script, None);
         let result = match goal {
             Goal::Script => compiler::compile_script(source, &options).map(alone),
@@ -92,8 +97,7 @@ impl Vm {
                 compiler::compile_dynamic_function(source, parameters_end, &options).map(alone)
             }
         };
-        let (function, record) = result.or_else(|error| self.compile_error(script, &error))?;
-        Ok((self.instantiate(script, function, FunctionFlags::empty())?, record))
+        result.or_else(|error| self.compile_error(script, &error))
     }
 
     /// Compiles and runs a script, and gives its completion value.
@@ -112,7 +116,7 @@ impl Vm {
         thrown
     }
 
-    fn instantiate(
+    pub(crate) fn instantiate(
         &mut self,
         script: Script,
         function: compiler::Function,
@@ -210,17 +214,20 @@ impl Vm {
             return Ok(());
         }
         let _pause = Pause::new();
-        self.in_realm(shared.realm(), |vm| match (shared.script(), &vm.function_data(shared).info) {
-            (Some(script), Some(info)) if !shared.has(FunctionFlags::BUILTIN) => {
-                let (description, text) = (info.description.clone(), vm.flatten(script.source()));
-                vm.announce_parse(script, Some(shared));
-                let code =
-                    compiler::compile_function(source_of(text.units()), &description, &vm.compiler_options(false));
-                let code = code.or_else(|error| vm.compile_error(script, &error))?;
-                vm.install_bytecode(shared, script, code)
+        self.in_realm(shared.realm(), |vm| match shared.script().filter(|_| !shared.has(FunctionFlags::BUILTIN)) {
+            Some(script) => {
+                vm.generate_function(shared, script).and_then(|code| vm.install_bytecode(shared, script, code))
             }
-            _ => vm.compile_builtin(shared),
+            None => vm.compile_builtin(shared),
         })
+    }
+
+    pub(crate) fn generate_function(&mut self, shared: SharedFunction, script: Script) -> Js<compiler::Code> {
+        let info = self.function_data(shared).info.as_ref().expect("a script's function has been parsed");
+        let (description, text) = (info.description.clone(), self.flatten(script.source()));
+        self.announce_parse(script, Some(shared));
+        let code = compiler::compile_function(source_of(text.units()), &description, &self.compiler_options(false));
+        code.or_else(|error| self.compile_error(script, &error))
     }
 
     fn compile_builtin(&mut self, shared: SharedFunction) -> Js<()> {

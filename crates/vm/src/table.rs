@@ -143,16 +143,27 @@ fn hash_of(keys: Keys, key: Value, extra: Value) -> u32 {
 }
 
 #[inline(always)]
+fn link(Entry { table, offset }: Entry, hash: u32) {
+    let bucket = hash & table.mask() as u32;
+    table.set_slot(offset + Table::ENTRY_NEXT, table.get(bucket));
+    table.set(bucket, Value::from_word(offset));
+}
+
+#[inline(always)]
 fn append(table: Table, keys: Keys, key: Value, value: Value, extra: Value) {
     let entry = Entry::at(table, table.used() as u32);
-    let bucket = hash_of(keys, key, extra) & table.mask() as u32;
     table.set_slot(entry.offset + Table::ENTRY_KEY, key);
-    table.set_slot(entry.offset + Table::ENTRY_NEXT, table.get(bucket));
     entry.set_value(value);
     entry.set_extra(extra);
-    table.set(bucket, Value::from_word(entry.offset));
+    link(entry, hash_of(keys, key, extra));
     table.set_used(table.used() + 1);
     table.set_live(table.live() + 1);
+}
+
+/// Chains the entries again, for a table that was filled under other seeds.
+pub(crate) fn hash_again(table: Table, keys: Keys) {
+    cage::fill_slots(table.offset() + Table::offset_of(0), capacity(table), Value::ZERO);
+    entries(table).for_each(|entry| link(entry, hash_of(keys, entry.key(), entry.extra())));
 }
 
 /// Whether adding would pass [`MAX_CAPACITY`].

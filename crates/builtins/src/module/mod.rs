@@ -8,13 +8,14 @@ mod evaluate;
 mod link;
 mod load;
 
+use std::any::Any;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use cutaway_compiler::{Import, ModuleRecord};
 use cutaway_layout::*;
 use cutaway_macros::runtime;
-use cutaway_vm::{Args, Form, Js, SourcePlace, Vm};
+use cutaway_vm::{Args, Form, Js, SourcePlace, Vm, stored};
 pub use load::{ModuleLoader, compile, compile_unlisted, import, set_loader};
 
 use crate::promise::Promise;
@@ -71,6 +72,24 @@ struct Interface {
     exports: HashMap<Text, Export>,
 }
 
+impl Interface {
+    fn new(record: ModuleRecord) -> Arc<Interface> {
+        let own = record.local_exports.iter().map(|export| (export.name.clone(), Export::Own { cell: export.cell }));
+        let indirect =
+            record.indirect_exports.iter().cloned().map(|export| (export.name, Export::Indirect(export.import)));
+        Arc::new(Interface { exports: own.chain(indirect).collect(), record })
+    }
+}
+
+/// A module's attachment, for a snapshot.
+pub(crate) fn save(data: &dyn Any) -> Option<Vec<u8>> {
+    data.downcast_ref::<Arc<Interface>>().map(|interface| stored::encode(&interface.record))
+}
+
+pub(crate) fn restore(bytes: &[u8]) -> Option<Box<dyn Any + Send>> {
+    Some(Box::new(Interface::new(stored::decode(bytes)?.0)))
+}
+
 pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
     vm.realm().set_intrinsic(RealmSlot::ModuleMap, vm.create_table(0));
     Ok(())
@@ -92,10 +111,7 @@ impl Module {
             let cell = vm.create_cell(Value::HOLE);
             module.cells().set(index, cell);
         }
-        let own = record.local_exports.iter().map(|export| (export.name.clone(), Export::Own { cell: export.cell }));
-        let indirect =
-            record.indirect_exports.iter().cloned().map(|export| (export.name, Export::Indirect(export.import)));
-        let interface = Arc::new(Interface { exports: own.chain(indirect).collect(), record });
+        let interface = Interface::new(record);
         module.set_interface_id(vm.heap.attachments.add(module.value(), interface, size_of::<Interface>()));
         script.set_module(module.value());
         module

@@ -26,10 +26,6 @@ const WELL_KNOWN: [(&str, Name); 15] = [
     ("asyncDispose", names::SYMBOL_ASYNC_DISPOSE),
 ];
 
-/// The handle of the table that `Symbol.for` searches.
-#[derive(Default)]
-struct Registry(Option<usize>);
-
 pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
     Ok(())
 }
@@ -51,20 +47,12 @@ fn symbol(vm: &mut Vm, args: Args) -> Js<Value> {
     Ok(vm.create_symbol(description, 0).value())
 }
 
-fn registry_handle(vm: &mut Vm) -> usize {
-    vm.extension::<Registry>().0.unwrap_or_else(|| {
-        let table = vm.create_table(0);
-        let handle = vm.roots.handles.insert(table.value());
-        *vm.extension::<Registry>().0.insert(handle)
-    })
-}
-
 /// <https://tc39.es/ecma262/#sec-symbol.for>
 #[builtin("Symbol.for", length = 1)]
 fn symbol_for(vm: &mut Vm, args: Args) -> Js<Value> {
     let text = vm.to_string(args.at(0))?;
-    let (key, handle) = (vm.intern(text).value(), registry_handle(vm));
-    let registry = Table::unchecked(vm.roots.handles[handle]);
+    let key = vm.intern(text).value();
+    let registry = vm.roots.symbols.cast().unwrap_or_else(|| vm.create_table(0));
     if let Some(entry) = table::find_word(registry, key) {
         return Ok(entry.value());
     }
@@ -72,7 +60,7 @@ fn symbol_for(vm: &mut Vm, args: Args) -> Js<Value> {
         return vm.range_error("Too many registered symbols");
     }
     let symbol = vm.create_symbol(key, Symbol::REGISTERED).value();
-    vm.roots.handles[handle] = vm.table_add(registry, Keys::Words, key, symbol, Value::ZERO).value();
+    vm.roots.symbols = vm.table_add(registry, Keys::Words, key, symbol, Value::ZERO).value();
     Ok(symbol)
 }
 

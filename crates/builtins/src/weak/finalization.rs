@@ -27,14 +27,8 @@ const OLDER_WITH_TOKEN: u32 = 7;
 
 #[derive(Default)]
 struct Registries {
-    /// The handle of a weak list of them all.
-    list: Option<usize>,
     /// The number of full collections when they were last all searched.
     searched_at: u64,
-}
-
-fn registries(vm: &mut Vm) -> Option<WeakPairs> {
-    vm.extension::<Registries>().list.map(|handle| WeakPairs::unchecked(vm.roots.handles[handle]))
 }
 
 /// Gives the held value, unless that has been done.
@@ -65,7 +59,7 @@ fn clean_up(vm: &mut Vm, registry: Registry) -> Js<()> {
 pub(crate) fn run_cleanup(vm: &mut Vm) -> Js<()> {
     let collections = vm.heap.full_collections();
     if vm.extension::<Registries>().searched_at != collections {
-        for (registry, _) in registries(vm).into_iter().flat_map(WeakPairs::live) {
+        for (registry, _) in vm.roots.finalizers.cast().into_iter().flat_map(WeakPairs::live) {
             clean_up(vm, Registry::unchecked(registry))?;
         }
         vm.extension::<Registries>().searched_at = collections;
@@ -81,12 +75,7 @@ fn constructor(vm: &mut Vm, args: Args) -> Js<Value> {
         vm.create_from_constructor(Form::of::<Registry>(), new_target, RealmSlot::FinalizationRegistryPrototype)?;
     registry.set_callback(callback);
     registry.set_tokens(vm.create_builtin(Form::of::<WeakCollection>(), RealmSlot::WeakMapPrototype));
-    let list = registries(vm);
-    let list = vm.add_weak_pair(list, registry.value(), Value::ZERO).value();
-    match vm.extension::<Registries>().list {
-        Some(handle) => vm.roots.handles[handle] = list,
-        None => vm.extension::<Registries>().list = Some(vm.roots.handles.insert(list)),
-    }
+    vm.roots.finalizers = vm.add_weak_pair(vm.roots.finalizers.cast(), registry.value(), Value::ZERO).value();
     Ok(registry.value())
 }
 

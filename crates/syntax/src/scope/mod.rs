@@ -14,6 +14,8 @@ use std::sync::Arc;
 pub(crate) use builder::{Builder, Checkpoint, Redeclared};
 pub use saved::SavedScope;
 
+use serde::{Deserialize, Serialize};
+
 use crate::function::FunctionKind;
 use crate::names::{Name, Names};
 use crate::source::Span;
@@ -53,7 +55,7 @@ ids! {
     ReferenceId indexes references: Reference;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ScopeKind {
     /// The parameters and, if they are all plain identifiers, the body. Also a script, a module or strict `eval` code.
     Function(FunctionKind),
@@ -79,7 +81,7 @@ impl ScopeKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum VariableKind {
     /// Also a function declared at the top of a function or script.
     Var,
@@ -125,7 +127,7 @@ impl VariableKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Location {
     Register,
     Context(u32),
@@ -165,7 +167,7 @@ pub struct Variable {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
     pub(crate) struct Use: u8 {
         const ASSIGNS = 1;
         /// The name in a declaration.

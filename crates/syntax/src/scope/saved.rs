@@ -4,13 +4,16 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Location, Scope, ScopeId, ScopeKind, Scopes, Variable, VariableId, VariableKind};
 use crate::function::FunctionKind;
 use crate::names::{Name, Names};
 use crate::source::Span;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct SavedVariable {
+    #[serde(skip)]
     hash: u32,
     text: Span,
     kind: VariableKind,
@@ -20,8 +23,9 @@ struct SavedVariable {
 }
 
 /// The variables of one context, and the scopes around it.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct SavedScope {
+    #[serde(with = "crate::stored::links")]
     parent: Option<Arc<SavedScope>>,
     kind: ScopeKind,
     span: Span,
@@ -92,6 +96,14 @@ impl SavedScope {
             text: text.into(),
             hoisted_functions: if has_dead_zones { scope.hoisted_functions[..].into() } else { Box::default() },
         }
+    }
+
+    /// Each process has its own seed.
+    pub(crate) fn hash_again(&mut self) {
+        for index in 0..self.variables.len() {
+            self.variables[index].hash = Names::hash_of(self.text(&self.variables[index]));
+        }
+        self.variables.sort_unstable_by_key(|variable| variable.hash);
     }
 
     fn text(&self, variable: &SavedVariable) -> &[u16] {

@@ -160,6 +160,16 @@ impl Vm {
         source.cast().map(|buffer| (buffer, self.buffer_span(buffer))).or_else(of_view)
     }
 
+    /// Gives a buffer from a snapshot its attachment again, with these bytes.
+    pub(crate) fn restore_backing(&mut self, buffer: ArrayBuffer, bytes: &[u8]) -> Option<()> {
+        let backing = if is_detached(buffer) { Backing::Detached } else { Backing::new(buffer.max_byte_length())? };
+        let size = size_of::<Backing>() + bytes.len();
+        self.heap.attachments.restore(buffer.backing(), buffer.value(), Box::new(backing), size);
+        buffer.set_data(self.heap.attachments.get::<Backing>(buffer.backing()).address());
+        self.buffer_span(buffer).write_bytes(bytes);
+        Some(())
+    }
+
     /// A `SharedArrayBuffer` of the current realm, on bytes that may have come from another thread.
     pub fn create_buffer_sharing(&mut self, bytes: SharedBytes) -> ArrayBuffer {
         let (length, max_length) = (bytes.byte_length(), bytes.max_byte_length());

@@ -12,7 +12,7 @@ unsafe extern "C" {
     static cutaway_builtins_end: u8;
 }
 
-fn anchor() -> usize {
+pub(crate) fn anchor() -> usize {
     (&raw const cutaway_builtins).addr()
 }
 

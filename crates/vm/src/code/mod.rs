@@ -19,7 +19,7 @@ use cutaway_heap::Collection;
 use cutaway_layout::*;
 use cutaway_masm::Code;
 use cutaway_optimizer::{Deoptimizer, Point};
-pub(crate) use link::{handler_offset, is_linked};
+pub(crate) use link::{anchor, handler_offset, is_linked};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 pub(crate) use tiering::Tiers;

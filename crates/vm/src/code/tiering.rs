@@ -83,6 +83,12 @@ impl Vm {
         function.set_budget(calls * CALL_COST as u32);
     }
 
+    /// For a function from a snapshot, which has its feedback but no code.
+    pub(crate) fn start_tiers_over(&mut self, function: SharedFunction) {
+        set_entry(function, stub_address(Stub::CompileLazy));
+        self.set_budget(function, BASELINE_BUDGET);
+    }
+
     fn may_optimize(&self, function: SharedFunction) -> bool {
         self.options.optimizer && !self.options.jitless && !function.has(FunctionFlags::NEVER_OPTIMIZE)
     }

@@ -29,10 +29,19 @@ impl Interner {
             at += HeapObject::unchecked(Value::at(at)).size();
         }
         for string in all.into_iter().map(|word| JsString::unchecked(Value::from_word(word))) {
-            let field = string.as_flat().map_or(0, |flat| interner.hash_field(flat.units()));
-            interner.insert(string, field);
+            interner.adopt(string);
         }
         interner
+    }
+
+    /// Enters a string that is interned already: a static one, or one from a snapshot.
+    pub fn adopt(&mut self, string: JsString) {
+        let field = string.as_flat().map_or(0, |flat| self.hash_field(flat.units()));
+        self.insert(string, field);
+    }
+
+    pub fn reserve(&mut self, count: usize) {
+        self.table.reserve(count, |entry| spread(entry.1));
     }
 
     #[inline]
