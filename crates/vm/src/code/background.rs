@@ -16,6 +16,7 @@ pub(crate) struct Order {
     pub effort: Effort,
     pub terms: Terms,
     pub started: Instant,
+    pub built_at: u64,
 }
 
 #[derive(Default)]

@@ -185,7 +185,7 @@ impl Vm {
             }
             _ => {
                 if !optimized.is_discarded.load(Relaxed) {
-                    self.note_failure(place.function, place.offset);
+                    self.note_failure(place.function, place.offset, optimized.built_at);
                 }
                 self.discard(address, reason.text());
             }

@@ -56,6 +56,8 @@ struct OptimizedCode {
     deoptimizer: Deoptimizer,
     /// They stay in place. The code keeps them alive only while it runs, and is discarded if one dies.
     constants: Vec<Value>,
+    /// The isolate's count of failures when its graph was built.
+    built_at: u64,
     /// How many more times it may leave for code that has never run before it is worth compiling again.
     exits_left: AtomicU32,
     is_discarded: AtomicBool,
@@ -76,6 +78,8 @@ pub(crate) struct Registry {
     frame_words: Vec<(usize, usize)>,
     /// Of functions that have lately been optimized or inlined, as they often are again.
     analyses: FxHashMap<SharedFunction, Arc<cutaway_bytecode::Analysis>>,
+    /// How many guesses have failed.
+    failure_count: u64,
     background: background::Background,
     perf_map: Option<File>,
 }

@@ -170,7 +170,8 @@ impl Vm {
             let options = &vm.options;
             let is_repeatable = options.predictable || options.jit_fuzzing || options.describes_code();
             let stays_here = is_urgent || is_repeatable || job.size() < MIN_BACKGROUND_NODES;
-            let order = Order { function, loop_header, effort: vm.effort_for(function), terms, started };
+            let (effort, built_at) = (vm.effort_for(function), vm.code.failure_count);
+            let order = Order { function, loop_header, effort, terms, started, built_at };
             vm.print_graph(&order, &job);
             if let Some((order, optimized)) =
                 if stays_here { Some((order, job.finish())) } else { vm.code.submit(order, job) }
@@ -247,13 +248,18 @@ impl Vm {
         {
             trace!("--- Optimized code of {} ---\n{listing}", self.code_title(&order));
         }
-        let Order { function, loop_header, effort, terms: Terms { constants, dependencies, .. }, .. } = order;
+        let Order { function, loop_header, effort, built_at, terms: Terms { constants, dependencies, .. }, .. } = order;
         let Optimized { bytes, deoptimizer, .. } = optimized;
         self.retain(function, &constants);
         let is_settled = self.function_data(function).tiers.deoptimizations >= PROMPT_DEOPTIMIZATIONS;
         let exits = if is_settled { 4 + bytes.len() / CODE_BYTES_PER_EXIT } else { 0 };
-        let code =
-            OptimizedCode { deoptimizer, constants, exits_left: (exits as u32).into(), is_discarded: false.into() };
+        let code = OptimizedCode {
+            deoptimizer,
+            constants,
+            built_at,
+            exits_left: (exits as u32).into(),
+            is_discarded: false.into(),
+        };
         if let Some(address) = self.add_code(function, &bytes, Tier::Optimized(Arc::new(code))) {
             dependencies
                 .into_iter()

@@ -37,6 +37,8 @@ const MAX_FAILURES: u32 = 12;
 pub(super) struct Failure {
     pub offset: u32,
     fingerprint: u32,
+    /// The isolate's count of failures, with this one.
+    time: u64,
     /// With this feedback, and in all.
     repeats: u32,
     total: u32,
@@ -283,13 +285,17 @@ impl Vm {
         }
     }
 
-    pub(super) fn note_failure(&mut self, function: SharedFunction, offset: u32) {
-        let (fingerprint, failures) = (feedback_fingerprint(function, offset), &mut self.tiers(function).failures);
+    pub(super) fn note_failure(&mut self, function: SharedFunction, offset: u32, built_at: u64) {
+        self.code.failure_count += 1;
+        let (time, fingerprint) = (self.code.failure_count, feedback_fingerprint(function, offset));
+        let failures = &mut self.tiers(function).failures;
         match failures.iter_mut().find(|failure| failure.offset == offset) {
+            // Each function that inlined the instruction fails in turn, but they all made one guess.
+            Some(old) if built_at < old.time => {}
             Some(old) => {
-                *old = Failure { offset, fingerprint, repeats: old.level(fingerprint) + 1, total: old.total + 1 }
+                *old = Failure { offset, fingerprint, time, repeats: old.level(fingerprint) + 1, total: old.total + 1 }
             }
-            None => failures.push(Failure { offset, fingerprint, repeats: 1, total: 1 }),
+            None => failures.push(Failure { offset, fingerprint, time, repeats: 1, total: 1 }),
         }
     }
 
