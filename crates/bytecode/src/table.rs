@@ -313,6 +313,8 @@ bytecodes! {
     ConstructWithArray { callee: Reg, array: Reg, site: Site } InOut Throws;
     /// Records the function whose `call`, `apply` or `bind` is about to be called. It spoils the accumulator.
     NoteCallee { callee: Reg, site: Site } Out Next;
+    /// Follows `Array(length)`: gives the new array the elements kind that this site's last one came to need.
+    NoteArray { site: Site } InOut Next;
     /// Calls an entry of the runtime.
     CallRuntime { entry: Runtime, arguments: RegList } Out Throws;
 

@@ -59,6 +59,7 @@ ids! {
         StringCharCodeAt, StringCharAt, StringFromCharCode,
         MathAbs, MathCeil, MathFloor, MathRound, MathTrunc, MathSqrt, MathFround, MathMin, MathMax, MathImul, MathClz32,
         MathPow, MathAtan2, MathSin, MathCos, MathTan, MathAsin, MathAcos, MathAtan, MathExp, MathLog, MathRandom,
+        MathSinh, MathTanh, MathLog2, MathLog10, MathLog1p, MathExpm1, MathCbrt,
         MapGet, MapHas, MapSet, SetHas, SetAdd,
         TypedArrayLength, ObjectHasOwn, ObjectIs, FunctionBind, ArrayIndexOf, ArrayIncludes, ArrayAt, MapSize, SetSize,
         StringSlice, StringSubstring, StringCodePointAt, StringConstructor, NumberConstructor, BooleanConstructor,
@@ -163,10 +164,10 @@ ids! {
         LoadGlobalMiss, StoreGlobalMiss, StoreCell, GrowElements, TransitionElements, Migrate,
         Arithmetic, Compare, StrictEquals, Concatenate, ToString, ToName, ConvertReceiver, InstanceOf, HasProperty, Flatten,
         InternKey, Substring, NoteThrow, CharacterString, CodePointString, NextLiveEntry, CreateClosure, CreateArguments, CreateArray, CreateArrayLiteral, CreateObject,
-        CreateRegExp, ConstructArray, ForInEnumerate, ForInFilter, Throw, ReThrow, ThrowUninitialized,
+        CreateRegExp, ConstructArray, NoteArray, ForInEnumerate, ForInFilter, Throw, ReThrow, ThrowUninitialized,
         // These neither allocate nor throw, and get no isolate.
         StringsEqual, Random, FloatMod, FloatPow, FloatAtan2, FloatSin, FloatCos, FloatTan, FloatAsin, FloatAcos,
-        FloatAtan, FloatExp, FloatLog,
+        FloatAtan, FloatExp, FloatLog, FloatSinh, FloatTanh, FloatLog2, FloatLog10, FloatLog1p, FloatExpm1, FloatCbrt,
     }
 
     /// A piece of machine code that is linked into the program.

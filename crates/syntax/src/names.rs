@@ -46,7 +46,7 @@ predefined_names! {
         EMPTY "" ASYNC "async" OF "of" GET "get" SET "set" AS "as" FROM "from" USING "using" TARGET "target"
         META "meta" CONSTRUCTOR "constructor" PRIVATE_CONSTRUCTOR "#constructor" PROTOTYPE "prototype"
         PROTO "__proto__" USE_STRICT "use strict" UNDEFINED "undefined" ANONYMOUS "anonymous" LENGTH "length"
-        CALL "call" APPLY "apply" BIND "bind" NEXT "next" DONE "done" VALUE "value" NAME "name"
+        CALL "call" APPLY "apply" BIND "bind" NEXT "next" DONE "done" VALUE "value" NAME "name" ARRAY "Array"
     }
 }
 

@@ -1,6 +1,6 @@
 //! The functions of `Math` that every tier calls, so that all of them give the same bits.
 
-pub use libm::{acos, asin, atan, atan2, cos, exp, log, sin, tan};
+pub use libm::{acos, asin, atan, atan2, cbrt, cos, exp, expm1, log, log1p, log2, log10, sin, sinh, tan, tanh};
 
 pub use crate::exponentiate as pow;
 

@@ -140,7 +140,7 @@ impl Vm {
         realm.set_global(self.create(global_shape));
     }
 
-    fn array_root(&mut self, prototype: Value) -> Shape {
+    pub(crate) fn array_root(&mut self, prototype: Value) -> Shape {
         let root = self.shape_for(Form::of::<Array>(), prototype);
         self.extend_shape(root, names::LENGTH, Attributes::WRITABLE, Storage::ArrayLength)
     }

@@ -29,3 +29,24 @@ const queue = [];
 warm((i) => queue.push(i < 100 ? i : i + 0.5));
 warm((i) => assertEquals(i < 100 ? i : i + 0.5, queue.shift()));
 assertEquals(undefined, queue.pop());
+
+function filled(length, value) {
+  const array = new Array(length);
+  for (let i = 1; i < length; i++) array[i] = value;
+  return array;
+}
+for (const usual of [1, 0.5, "text"]) {
+  warm((i) => assertEquals(usual, filled(2 + (i % 3), usual)[1]));
+  assertEquals([false, 7], [0 in filled(2, 7), filled(2, 7)[1]]);
+  assertEquals([0, 2 ** 31], [filled(0, usual).length, (() => Array(2 ** 31))().length]);
+}
+
+const kept = Object.freeze([1, 2]);
+const throughOwnArray = (Array) => Array(2);
+warm(() => (throughOwnArray(Array)[0] = 0.5));
+assertSame(kept, throughOwnArray(() => kept));
+assertEquals([3, "text"], [throughOwnArray(() => 3), throughOwnArray(() => "text")]);
+
+class Row extends Array {}
+warm(() => assertEquals([true, 3, 0.5], [new Row(3) instanceof Row, new Row(3).length, new Row(0.5, 1)[0]]));
+assertTrue(new Row(2 ** 31) instanceof Row);

@@ -11,3 +11,11 @@ assertAfterWarming((a) => Math.floor(a), [1.5, 1], [-0, -0], [-0.5, -1], [NaN, N
 assertAfterWarming((a) => Math.ceil(a), [1.5, 2], [-0.5, -0]);
 assertAfterWarming((a, b) => Math.min(a, b), [1, 2, 1], [0, -0, -0], [1, NaN, NaN]);
 assertAfterWarming((a, b) => Math.max(a, b), [1, 2, 2], [-0, 0, 0], [NaN, 1, NaN]);
+
+for (const name of ["sinh", "tanh", "log2", "log10", "log1p", "expm1", "cbrt"]) {
+  const inputs = [0.5, -0, 0, 8, -1, NaN, Infinity, "27"];
+  const expected = inputs.map(Math[name]);
+  const call = new Function("x", `return Math.${name}(x)`);
+  warm(() => assertSame(expected[0], call(0.5)));
+  assertEquals(expected, inputs.map(call));
+}

@@ -15,7 +15,7 @@ fn array(vm: &mut Vm, args: Args) -> Js<Value> {
         Some(length) => vm.create_array(length as u64)?,
         None => vm.array_of_kind(ElementsKind::PackedSmi, args.from(0)),
     };
-    vm.ordinary_set_prototype_of(*array, prototype);
+    vm.set_new_array_prototype(array, prototype);
     Ok(array.value())
 }
 

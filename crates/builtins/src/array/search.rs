@@ -84,7 +84,8 @@ impl Search {
             _ if finds_holes => self.find(range, |index| at(index).is_hole() || at(index).is_undefined()),
             // One comparison of strings or BigInts can be long.
             _ if let Some(wanted) = wanted.cast::<JsString>() => self.find(range, |index| {
-                vm.is_interrupted() || at(index).cast().is_some_and(|string| vm.strings_equal(string, wanted))
+                let candidate = at(index).cast::<JsString>().filter(|string| string.count() == wanted.count());
+                candidate.is_some_and(|string| vm.is_interrupted() || vm.strings_equal(string, wanted))
             }),
             _ if wanted.is::<BigInt>() => {
                 self.find(range, |index| vm.is_interrupted() || vm.strict_equals(at(index), wanted))

@@ -331,6 +331,10 @@ pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
             t.load_site(A4, site);
             t.call_stub(Stub::NoteCallee);
         }
+        I::NoteArray { site } => {
+            t.asm().mov(A1, ACC);
+            create(t, Entry::NoteArray, site);
+        }
         I::CallRuntime { entry, arguments } => {
             t.push_arguments(Some(Value::UNDEFINED), arguments);
             t.load_count(A1, Count(entry as u32));

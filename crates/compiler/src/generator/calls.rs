@@ -67,12 +67,23 @@ impl<'a> Generator<'a, '_> {
 
     pub(super) fn call(&mut self, callee: Expr<'a>, arguments: &[Expr<'a>], position: u32) {
         let is_indirect = matches!(callee.kind, E::Member(_, Name::CALL | Name::APPLY | Name::BIND));
+        let written = callee;
         let callee = self.callee(callee, arguments, arguments.len() > MAX_LOOSE_ARGUMENTS);
         if let Some(function) = callee.receiver.filter(|_| is_indirect) {
             let site = self.site();
             self.emit(I::NoteCallee { callee: function, site });
         }
         self.call_with(callee, arguments, position);
+        self.note_array(written, arguments);
+    }
+
+    /// Follows a call or a `new`. Whatever `Array` turns out to be, this changes only how elements are stored.
+    pub(super) fn note_array(&mut self, callee: Expr<'a>, arguments: &[Expr<'a>]) {
+        let is_array = matches!(callee.kind, E::Identifier(reference) if self.scopes[reference].name == Name::ARRAY);
+        if is_array && arguments.len() == 1 {
+            let site = self.site();
+            self.emit(I::NoteArray { site });
+        }
     }
 
     fn call_with(&mut self, callee: Callee, arguments: &[Expr<'a>], position: u32) {

@@ -113,8 +113,9 @@ impl<'a> Generator<'a, '_> {
             E::Call(callee, arguments) => self.call(callee, arguments, position),
             E::EvalCall(grammar, callee, arguments) => self.eval_call(grammar, callee, arguments, position),
             E::New(callee, arguments) => {
-                let callee = self.operand(callee, arguments);
-                self.construct(callee, arguments, position, |this| this.load(callee));
+                let function = self.operand(callee, arguments);
+                self.construct(function, arguments, position, |this| this.load(function));
+                self.note_array(callee, arguments);
             }
             E::SuperCall { this, new_target, function, arguments } => {
                 self.super_call([this, new_target, function], arguments, position);

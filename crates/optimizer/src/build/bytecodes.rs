@@ -186,6 +186,7 @@ impl Builder<'_> {
                 self.check_callee(function, site).map(|checked| self.set(callee, checked))?;
                 DEAD
             }
+            I::NoteArray { .. } => acc,
             I::CallRuntime { entry, arguments } => {
                 self.get_all(arguments).pipe(|arguments| self.call_runtime(entry, &arguments))?
             }

@@ -26,6 +26,14 @@ pub(super) fn effects(intrinsic: Intrinsic) -> (memory::Class, Type) {
     }
 }
 
+/// For the functions of `Math` that are a call of the library and no more.
+fn unary_entry(intrinsic: Intrinsic) -> Option<Entry> {
+    macro_rules! same_names {
+        ($($name:ident)*) => { cutaway_layout::pastey::paste!(match intrinsic { $(Intrinsic::[<Math $name>] => Some(Entry::[<Float $name>]),)* _ => None }) };
+    }
+    same_names!(Sin Cos Tan Asin Acos Atan Exp Log Sinh Tanh Log2 Log10 Log1p Expm1 Cbrt)
+}
+
 impl Builder<'_> {
     /// The outer `None` declines, before anything has been built.
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, call: Call) -> Option<Option<NodeId>> {
@@ -68,14 +76,9 @@ impl Builder<'_> {
                 self.on_number_arguments(arguments, |builder, operands| Some(builder.power(operands[0], operands[1])))
             }
             (MathAtan2, [_, _]) => self.on_number_arguments(arguments, pure_function(Entry::FloatAtan2)),
-            (MathSin, [_]) => self.on_number_arguments(arguments, pure_function(Entry::FloatSin)),
-            (MathCos, [_]) => self.on_number_arguments(arguments, pure_function(Entry::FloatCos)),
-            (MathTan, [_]) => self.on_number_arguments(arguments, pure_function(Entry::FloatTan)),
-            (MathAsin, [_]) => self.on_number_arguments(arguments, pure_function(Entry::FloatAsin)),
-            (MathAcos, [_]) => self.on_number_arguments(arguments, pure_function(Entry::FloatAcos)),
-            (MathAtan, [_]) => self.on_number_arguments(arguments, pure_function(Entry::FloatAtan)),
-            (MathExp, [_]) => self.on_number_arguments(arguments, pure_function(Entry::FloatExp)),
-            (MathLog, [_]) => self.on_number_arguments(arguments, pure_function(Entry::FloatLog)),
+            (_, [_]) if let Some(entry) = unary_entry(intrinsic) => {
+                self.on_number_arguments(arguments, pure_function(entry))
+            }
             (StringCharCodeAt | StringCharAt, &[index]) => {
                 self.character_at(receiver, index, intrinsic == StringCharAt)
             }
@@ -278,12 +281,19 @@ impl Builder<'_> {
     }
 
     pub(super) fn array_of_length(&mut self, length: NodeId) -> Option<NodeId> {
+        let noted = match self.unit.analysis.instructions.get(self.unit.index + 1).map(|next| next.instruction) {
+            Some(Instruction::NoteArray { site }) => self.site(site).array_kind(),
+            _ => None,
+        };
+        let kind = noted.unwrap_or(ElementsKind::HoleySmi).holey();
         if let Some(length @ 1..=MAX_INLINE_ARRAY) = self.constant_int(length) {
-            return Some(self.create_array(ElementsKind::HoleySmi, &[], length as usize, length as usize));
+            return Some(self.create_array(kind, &[], length as usize, length as usize));
         }
         let (length, zero) = (self.small_int(length)?, self.int_constant(0));
         self.check(self.compare(length, Cond::Ge, zero))?;
-        let shape = self.constant(self.realm.array_shape(ElementsKind::HoleySmi));
-        Some(self.call(Target::Stub(Stub::ConstructArray), &[length, shape], &[], memory::NEVER, Type::OTHER_OBJECT))
+        let shape = self.constant(self.realm.array_shape(kind));
+        let target =
+            if kind.is_double() { Target::Rust(Entry::ConstructArray) } else { Target::Stub(Stub::ConstructArray) };
+        Some(self.call(target, &[length, shape], &[], memory::NEVER, Type::OTHER_OBJECT))
     }
 }

@@ -90,6 +90,21 @@ optimize(); getX(b);
 optimize(); scale = 3;";
 
 #[test]
+fn a_guess_that_fails_in_each_function_that_inlined_it_is_made_again() {
+    let code =
+        "const first = list => list[0], [a, b, c, d] = [0, 1, 2, 3].map(n => eval(`list => first(list) + ${n}`));
+        const optimize = f => { %PrepareFunctionForOptimization(f); for (let i = 0; i < 9; i++) f([i]);
+                                %OptimizeFunctionOnNextCall(f); f([1]) };
+        [a, b, c].forEach(optimize);
+        [a, b, c].forEach(f => f([0.5]));
+        print('again');
+        optimize(d)";
+    let run = run(&["--allow-natives-syntax", "--print-opt-graph", "-e", code]);
+    let last = run.stdout.split_once("again\n").map_or("", |parts| parts.1);
+    assert!(last.contains("LoadElement") && !last.contains("KeyedLoadIc"), "{run:?}");
+}
+
+#[test]
 fn a_trace_of_deoptimization_says_what_came_and_from_where() {
     let parts = [
         "reason: wrong map): deoptimizing getX unnamed:2, at line 2",

@@ -170,7 +170,8 @@ entries! {
     CreateArrayLiteral(list: FixedArray, _unused: u32, site: SiteRef) => vm.array_literal(list.iter(), site);
     CreateObject(first: usize, keys: FixedArray, site: SiteRef) => vm.object_literal(keys, register_at(first), site);
     CreateRegExp(pattern: JsString, flags: JsString, site: SiteRef) => vm.regexp_literal(pattern, flags, site);
-    ConstructArray(length: u32) => vm.create_array(length.into());
+    ConstructArray(length: u32, shape: Shape) => vm.array_of_holes(length, shape);
+    NoteArray(made: Value, _unused: u32, site: SiteRef) => vm.note_array(made, site);
     ForInEnumerate(object: Object) => vm.for_in_keys(object);
     ForInFilter(object: Object, text: JsString) => {
         let key = vm.string_key(text);
@@ -195,6 +196,13 @@ entries! {
     FloatAtan(a: f64) -> f64 => math::atan(a);
     FloatExp(a: f64) -> f64 => math::exp(a);
     FloatLog(a: f64) -> f64 => math::log(a);
+    FloatSinh(a: f64) -> f64 => math::sinh(a);
+    FloatTanh(a: f64) -> f64 => math::tanh(a);
+    FloatLog2(a: f64) -> f64 => math::log2(a);
+    FloatLog10(a: f64) -> f64 => math::log10(a);
+    FloatLog1p(a: f64) -> f64 => math::log1p(a);
+    FloatExpm1(a: f64) -> f64 => math::expm1(a);
+    FloatCbrt(a: f64) -> f64 => math::cbrt(a);
 }
 
 impl Vm {

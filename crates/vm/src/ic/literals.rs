@@ -18,6 +18,19 @@ impl Vm {
         array
     }
 
+    /// The same for what `Array(length)` has made. Optimized code makes it with that kind at once.
+    pub(crate) fn note_array(&mut self, made: Value, site: SiteRef) -> Value {
+        let is_plain = |array: &Array| {
+            let kind = array.shape().elements_kind();
+            kind.is_fast() && array.shape() == self.realm().array_shape(kind)
+        };
+        if let Some(array) = made.cast().filter(is_plain) {
+            site.array_kind().inspect(|&kind| self.widen_elements(*array, kind));
+            site.set(made, array.shape().value());
+        }
+        made
+    }
+
     pub(crate) fn object_literal(
         &mut self,
         keys: FixedArray,

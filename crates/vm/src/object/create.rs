@@ -3,6 +3,7 @@
 use cutaway_layout::*;
 
 use super::Origin;
+use super::elements::MAX_PREALLOCATED;
 use super::elements::write_fast;
 use crate::{Form, Js, Key, List, Vm};
 
@@ -173,12 +174,27 @@ impl Vm {
     /// ArrayCreate: an array of holes, in the current realm.
     pub fn create_array(&mut self, length: u64) -> Js<Array> {
         let Ok(length) = u32::try_from(length) else { return self.range_error("Invalid array length") };
-        let array = self.array_with_store(ElementsKind::PackedSmi, FixedArray::EMPTY.value(), 0);
-        if length > 0 {
-            array.set_shape(self.realm().array_shape(ElementsKind::HoleySmi));
+        let kind = if length == 0 { ElementsKind::PackedSmi } else { ElementsKind::HoleySmi };
+        self.array_of_holes(length, self.realm().array_shape(kind))
+    }
+
+    pub(crate) fn array_of_holes(&mut self, length: u32, shape: Shape) -> Js<Array> {
+        let held = if length > MAX_PREALLOCATED { 0 } else { length };
+        let store = self.allocate_elements(shape.elements_kind(), held)?;
+        let array = self.create_from_slots(shape, [store, Value::smi(held as i32)]);
+        if held < length {
             self.set_array_length(array, length)?;
         }
         Ok(array)
+    }
+
+    /// For an array that has just been made, as an instance of a subclass.
+    pub fn set_new_array_prototype(&mut self, array: Array, prototype: Value) {
+        let shape = array.shape();
+        if shape.prototype() != prototype {
+            let root = self.array_root(prototype);
+            array.set_shape(self.variant(root, shape.elements_kind(), shape.flags()));
+        }
     }
 
     /// An array of the narrowest kind, from `least` up, that holds the values. They may be holes.

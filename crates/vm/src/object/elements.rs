@@ -12,7 +12,7 @@ use crate::{Js, Vm};
 /// A store this far past the end makes a dictionary.
 const MAX_GAP: u32 = 1024;
 /// `new Array(n)` and `length = n` stay fast up to here.
-const MAX_PREALLOCATED: u32 = 1 << 25;
+pub(super) const MAX_PREALLOCATED: u32 = 1 << 25;
 /// A dictionary becomes fast again when it has at least one element for this many slots.
 const DENSE_RATIO: u32 = 8;
 const STAYS_SLOW: i32 = -1;
