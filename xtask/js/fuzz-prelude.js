@@ -125,9 +125,9 @@ function drive(seed, test) {
       const u = chosen[5](a), v = random(4) ? chosen[6](b) : u, t = chosen[7]();
       total = counter = calls = 0;
       try { see(test(a, b, c, o, p, u, v, t, pick(chosen[8]))); } catch (error) { see(error); }
-      see([o, p, u, v, total, counter, t[0], t[1], t[2], t[3]]);
+      try { see([o, p, u, v, total, counter, t[0], t[1], t[2], t[3]]); } catch (error) { see(error); }
     }
-    see([fixed, table, [...map.values()]], 3);
+    try { see([fixed, table, [...map.values()]], 3); } catch (error) { see(error); }
     print(seed, phase, digest);
     for (const key of [...map.keys()].slice(6)) map.delete(key);
     for (const key of [...set].slice(6)) set.delete(key);
