@@ -1,6 +1,6 @@
 // A graph that is rewired at random between collections matches a model in a typed array, which holds no references.
 const { below, pick } = seeded(1);
-const STEPS = RANDOM_STEPS, ROOTS = 16, NONE = 0;
+const STEPS = RANDOM_STEPS, ROOTS = 16, MOST_NODES = 2 * STEPS, NONE = 0;
 const ephemerons = new WeakMap();
 
 // The ways in which a node refers to another.
@@ -15,9 +15,9 @@ const EDGES = [
   [(node) => node.paused?.next().value, (node, to) => (node.paused = hold(to))],
   [(node) => ephemerons.get(node), (node, to) => ephemerons.set(node, to)],
 ];
-const targets = new Int32Array((STEPS + ROOTS + 1) * EDGES.length), rootIds = new Int32Array(ROOTS);
-const weights = new Float64Array(STEPS + ROOTS + 1);
-const weakRefs = [];
+const targets = new Int32Array(MOST_NODES * EDGES.length), rootIds = new Int32Array(ROOTS);
+const weights = new Float64Array(MOST_NODES);
+const weakRefs = [], islands = [];
 
 function* hold(node) {
   for (;;) yield node;
@@ -60,7 +60,13 @@ function mutate() {
   }
 }
 
-// Walks all that is reachable, and gives its ids.
+// Two nodes that refer to each other and into the graph, and that nothing else refers to.
+function addIsland() {
+  const [first, second] = [create(), create()];
+  for (const [from, to] of [[first, wander()], [first, second], [second, first]]) pick(EDGES)[1](from, to);
+  islands.push(new WeakRef(first));
+}
+
 function checkGraph() {
   const reached = new Set(roots);
   assertEquals([...rootIds], roots.map((root) => root.id));
@@ -70,7 +76,6 @@ function checkGraph() {
     assertSame(node, weakRefs[node.id - 1] ? weakRefs[node.id - 1].deref() : node);
     EDGES.forEach((_, edge) => reached.add(follow(node, edge) ?? node));
   }
-  return new Set([...reached].map((node) => node.id));
 }
 
 const roots = Array.from(rootIds, create);
@@ -79,7 +84,8 @@ roots.forEach((root, slot) => (rootIds[slot] = root.id));
 asyncTest(async () => {
   let litter;
   for (let step = 1; step <= STEPS; step++) {
-    mutate();
+    if (step % 10 === 0) addIsland();
+    else mutate();
     litter = new Array(2500).fill(litter?.length);
     if (step % 300 !== 0) continue;
     // A weak reference holds its target until the task ends.
@@ -87,10 +93,9 @@ asyncTest(async () => {
     if (step % 1500 === 0) gc();
     checkGraph();
   }
-  const live = checkGraph();
   await new Promise((resolve) => setTimeout(resolve));
   gc();
-  const dropped = weakRefs.filter((reference, index) => reference && !live.has(index + 1));
+  checkGraph();
   // A stale word on the stack may keep a few.
-  assertTrue(dropped.filter((reference) => reference.deref()).length < dropped.length / 4);
+  assertTrue(islands.filter((island) => island.deref()).length < islands.length / 4);
 });
