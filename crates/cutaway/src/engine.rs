@@ -1,13 +1,13 @@
-//! Making an engine and running scripts in it.
+//! Making an engine, and what only its owner may do.
+
+use std::ops::{Deref, DerefMut};
+use std::time::Duration;
 
 use cutaway_builtins::module;
 use cutaway_builtins::promise::{jobs, rejections};
-use cutaway_layout::{Attributes, Realm, Script};
-use cutaway_vm::{Interrupter, Js, Options, PropertyDescriptor, Vm};
+use cutaway_vm::{Options, Vm};
 
-use crate::convert::checked_string;
-use crate::error::take_error;
-use crate::{Error, FromJs, HostFunction, IntoJs, ModuleLoader, function};
+use crate::{Context, Error, Module, ModuleLoader, Object, Promise, Result};
 
 /// What an engine is to be like. See [`Engine::builder`].
 #[derive(Clone, Debug, Default)]
@@ -22,19 +22,26 @@ impl Builder {
         self
     }
 
-    /// The bytes that the heap and the buffers may take.
+    /// The bytes that the heap and the buffers may take. A script that needs more ends with [`Error::OutOfMemory`].
     pub fn heap_limit(mut self, bytes: usize) -> Builder {
         self.options.heap_limit = bytes;
         self
     }
 
-    /// The bytes of machine stack that scripts may use. The thread needs some hundreds of kilobytes more.
+    /// The bytes of machine stack that scripts may use before they get a `RangeError`. On a thread that has fewer to
+    /// spare, they get it sooner.
     pub fn stack_size(mut self, bytes: usize) -> Builder {
         self.options.stack_size = bytes;
         self
     }
 
-    pub fn build(self) -> Result<Engine, Error> {
+    /// How long each of the host's calls into the engine may take before it ends with [`Error::TimedOut`].
+    pub fn time_limit(mut self, limit: Duration) -> Builder {
+        self.options.time_limit = Some(limit);
+        self
+    }
+
+    pub fn build(self) -> Result<Engine> {
         let mut vm = Vm::new(self.options).map_err(Error::System)?;
         let realm = vm.enter(|vm| {
             let realm = cutaway_builtins::create_realm(vm);
@@ -42,19 +49,23 @@ impl Builder {
             vm.in_realm(realm, |vm| cutaway_builtins::library::add(vm, cutaway_temporal::announce));
             vm.roots.handles.insert(realm.value())
         });
-        Ok(Engine { vm, realm })
+        vm.home_realm = realm;
+        Ok(Engine { vm })
     }
 }
 
-/// A heap with a global object, in which scripts run.
+/// A heap with a global object, in which scripts run. It may move between threads, and dereferences to a [`Context`].
+///
+/// The methods here start work from the job queue, so no host function can call them in the middle of a script.
 pub struct Engine {
     vm: Box<Vm>,
-    /// An index into the isolate's handles.
-    realm: usize,
 }
 
+#[derive(Default)]
+struct IgnoresRejections(bool);
+
 impl Engine {
-    pub fn new() -> Result<Engine, Error> {
+    pub fn new() -> Result<Engine> {
         Engine::builder().build()
     }
 
@@ -62,73 +73,81 @@ impl Engine {
         Builder::default()
     }
 
-    /// Runs a script, and gives the value of its last expression. Its promise jobs wait for [`Engine::run_jobs`].
-    pub fn eval<T: FromJs>(&mut self, source: &str) -> Result<T, Error> {
-        self.eval_named("<eval>", source)
-    }
-
-    /// Like [`Engine::eval`], with the file name that errors and stack traces are to show.
-    pub fn eval_named<T: FromJs>(&mut self, name: &str, source: &str) -> Result<T, Error> {
-        self.with_vm(|vm| {
-            let script = create_script(vm, name, source)?;
-            let result = vm.run_script(script)?;
-            T::read(vm, result)
-        })
-    }
-
-    /// Runs a module and what it imports, then the jobs. An engine evaluates the module of one name only once.
-    pub fn eval_module(&mut self, name: &str, source: &str) -> Result<(), Error> {
-        self.with_vm(|vm| {
-            let script = create_script(vm, name, source)?;
-            let evaluation = module::compile(vm, script)?.run(vm)?;
-            jobs::run(vm)?;
-            rejections::throw_if_rejected(vm, evaluation)
-        })
-    }
-
-    /// Runs promise jobs until none is left. A rejection that then has no handler is an error, once.
-    pub fn run_jobs(&mut self) -> Result<(), Error> {
-        self.with_vm(|vm| jobs::run(vm).and_then(|()| rejections::throw_unhandled(vm)))
-    }
-
     /// Without a loader, every import fails.
     pub fn set_module_loader(&mut self, loader: impl ModuleLoader + 'static) {
         module::set_loader(&mut self.vm, Box::new(loader));
     }
 
-    /// Makes a closure a global function.
-    pub fn define<Parameters>(&mut self, name: &str, body: impl HostFunction<Parameters>) -> Result<(), Error> {
-        self.with_vm(|vm| {
-            let name = checked_string(vm, name)?;
-            let (key, function) = (vm.string_key(name), function::create(vm, name, body));
-            vm.define_or_throw(vm.realm().global(), key, &PropertyDescriptor::data(function, Attributes::HIDDEN))
+    /// Runs a module and what it imports, then the jobs, and gives its exports. A realm evaluates the module of one
+    /// name only once. For a module that awaits an [`Async`](crate::Async) function, see [`Module::evaluate`].
+    pub fn eval_module(&mut self, name: &str, source: &str) -> Result<Object> {
+        let module = Module::compile(self, name, source)?;
+        self.finish_module(&module)
+    }
+
+    /// Like [`Engine::eval_module`], for the module that [`Module::load`] finds.
+    pub fn import(&mut self, specifier: &str) -> Result<Object> {
+        let module = Module::load(self, specifier)?;
+        self.finish_module(&module)
+    }
+
+    fn finish_module(&mut self, module: &Module) -> Result<Object> {
+        let evaluation = module.evaluate(self)?;
+        self.run_jobs_for(Some(&evaluation))?;
+        evaluation.outcome::<()>(self)?.ok_or(Error::Stalled)?;
+        module.exports(self)
+    }
+
+    /// Runs promise jobs until none is left. A rejection that then has no handler is an error, once.
+    pub fn run_jobs(&mut self) -> Result<()> {
+        self.run_jobs_for(None)
+    }
+
+    /// The rejection of `awaited` comes before any other, and is an error whether it has a handler or not.
+    pub(crate) fn run_jobs_for(&mut self, awaited: Option<&Promise>) -> Result<()> {
+        self.run(|vm| {
+            jobs::run(vm)?;
+            if let Some(promise) = awaited.map(|promise| promise.require_as(vm)).transpose()? {
+                rejections::throw_if_rejected(vm, promise)?;
+            }
+            while let Err(throw) = rejections::throw_unhandled(vm) {
+                if !vm.extension::<IgnoresRejections>().0 {
+                    return Err(throw);
+                }
+                vm.catch(throw)?;
+            }
+            Ok(())
         })
     }
 
-    /// Assigns to a property of the global object.
-    pub fn set(&mut self, name: &str, value: impl IntoJs) -> Result<(), Error> {
-        self.with_vm(|vm| {
-            let (key, value) = (vm.key(name), value.write(vm)?);
-            vm.set(vm.realm().global(), key, value)
-        })
+    /// From now on, a rejection that has no handler is no error.
+    pub fn ignore_unhandled_rejections(&mut self) {
+        self.vm.extension::<IgnoresRejections>().0 = true;
     }
 
-    /// A way for another thread to end whatever this engine is running.
-    pub fn interrupter(&self) -> Interrupter {
-        self.vm.interrupter()
+    /// Whether an `Atomics.waitAsync` is pending. [`Engine::run_jobs`] settles those that have ended.
+    pub fn has_atomic_waits(&mut self) -> bool {
+        cutaway_builtins::buffer::waiting::has_pending(&mut self.vm, false)
     }
 
-    /// Runs `work` in the engine's realm. Its result must hold no values.
-    #[doc(hidden)]
-    pub fn with_vm<T>(&mut self, work: impl FnOnce(&mut Vm) -> Js<T>) -> Result<T, Error> {
-        self.vm.enter(|vm| {
-            let realm = Realm::unchecked(vm.roots.handles[self.realm]);
-            vm.in_realm(realm, |vm| work(vm).map_err(|throw| take_error(vm, throw)))
-        })
+    /// Whether such a wait has a timeout, and so will end even if no other thread notifies it.
+    pub fn has_timed_atomic_waits(&mut self) -> bool {
+        cutaway_builtins::buffer::waiting::has_pending(&mut self.vm, true)
     }
 }
 
-pub fn create_script(vm: &mut Vm, name: &str, source: &str) -> Js<Script> {
-    let (name, source) = (checked_string(vm, name)?, checked_string(vm, source)?);
-    Ok(vm.create_script(name, source))
+impl Deref for Engine {
+    type Target = Context;
+
+    #[inline]
+    fn deref(&self) -> &Context {
+        Context::of_shared(&self.vm)
+    }
+}
+
+impl DerefMut for Engine {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Context {
+        Context::of(&mut self.vm)
+    }
 }

@@ -1,40 +1,77 @@
-//! Why a script did not give a result.
+//! Why a script did not give a result, and how a host's error becomes an exception.
 
 use std::{fmt, io};
 
-use cutaway_layout::{JsString, Object, Value, names};
-use cutaway_vm::{Js, SourcePlace, Termination, Throw, Vm};
+use cutaway_vm::{SourcePlace, Termination, Throw};
 
-use crate::Handle;
+use crate::raw::{self, Js, RealmSlot, Vm, builtins, names};
+use crate::{Attributes, Value};
 
 /// The most code units of a line that a [`Place`] keeps on either side of its column. Minified lines run to megabytes.
 const EXCERPT_REACH: u32 = 200;
 
+/// The language's own kinds of error that take just a message.
+pub(crate) const ERROR_KINDS: [(&str, RealmSlot); 7] = [
+    ("Error", RealmSlot::ErrorPrototype),
+    ("EvalError", RealmSlot::EvalErrorPrototype),
+    ("RangeError", RealmSlot::RangeErrorPrototype),
+    ("ReferenceError", RealmSlot::ReferenceErrorPrototype),
+    ("SyntaxError", RealmSlot::SyntaxErrorPrototype),
+    ("TypeError", RealmSlot::TypeErrorPrototype),
+    ("URIError", RealmSlot::UriErrorPrototype),
+];
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// Why a script did not give a result. The engine can be used again after any of these.
+///
+/// A script cannot catch an interrupt or a limit on time or memory, and neither can a host function that it has called:
+/// the script ends whatever that returns. Its waiting promise jobs are dropped.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Error {
-    /// The script threw, or did not parse.
+    /// The script threw or did not parse, or a value did not convert.
     Exception(Box<Exception>),
+    /// An error that Rust has made, and that no script has seen yet.
+    Host(Box<HostError>),
     /// An [`Interrupter`](crate::Interrupter) ended the script.
     Interrupted,
+    /// The script ran past the time limit.
+    TimedOut,
     /// The script filled the heap.
     OutOfMemory,
+    /// A promise is pending, and nothing that was run or awaited can settle it.
+    Stalled,
     /// The system refused the memory for a new engine.
     System(io::Error),
+    /// The system refused the thread that keeps time.
+    NoTimer(io::Error),
 }
 
-/// Something that a script threw and did not catch.
+/// What a host function is to throw.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+pub enum HostError {
+    /// A new error object.
+    Named {
+        name: &'static str,
+        message: String,
+    },
+    Value(Value),
+}
+
+/// Something that a script threw and did not catch. A host function that returns it throws the same value again.
+#[derive(Clone, Debug)]
 pub struct Exception {
-    pub value: Handle,
+    pub value: Value,
     /// The value as a string, such as `TypeError: x is not a function`.
     pub message: String,
     /// Where it was thrown, if that was in a script.
     pub place: Option<Place>,
     /// The value's `stack`, if it has one.
     pub stack: Option<String>,
+    /// The place, as a script and a position.
+    origin: Option<(Value, u32)>,
 }
 
 /// A place in a script.
@@ -71,22 +108,114 @@ impl Place {
 }
 
 impl Exception {
-    fn new(vm: &mut Vm, value: Value, place: Option<SourcePlace>) -> Js<Exception> {
-        let text = vm.to_string(value);
-        let message = vm.completion(text)?.map_or_else(|_| vm.describe(value), |text| text.to_string());
-        let stack = value.cast::<Object>().map_or(Ok(Value::UNDEFINED), |object| vm.get(object, names::STACK));
-        let stack = vm.completion(stack)?.ok().and_then(Value::cast::<JsString>).map(|stack| stack.to_string());
-        Ok(Exception { value: Handle::new(vm, value), message, place: place.map(|place| Place::new(vm, place)), stack })
+    /// On its way through a host function, the script must not be able to tell that the value has been looked at.
+    fn new(vm: &mut Vm, value: raw::Value, place: Option<SourcePlace>) -> Js<Exception> {
+        let may_run_script = vm.innermost_activation().is_none();
+        let text = may_run_script.then(|| vm.to_string(value)).transpose();
+        let message = vm.completion(text)?.ok().flatten().map_or_else(|| vm.describe(value), |text| text.to_string());
+        let holder = value.cast::<raw::Object>().filter(|_| may_run_script || value.kind() == raw::Kind::Error);
+        let stack = holder.map_or(Ok(raw::Value::UNDEFINED), |object| vm.get(object, names::STACK));
+        let stack = vm.completion(stack)?.ok().and_then(raw::Value::cast::<raw::JsString>);
+        Ok(Exception {
+            value: Value::wrap(vm, value),
+            message,
+            place: place.map(|place| Place::new(vm, place)),
+            stack: stack.map(|stack| stack.to_string()),
+            origin: place.map(|place| (Value::wrap(vm, place.script), place.position)),
+        })
+    }
+
+    /// One from another engine keeps only its text.
+    fn throw<T>(&self, vm: &mut Vm) -> Js<T> {
+        let Some(value) = self.value.to_raw(vm) else { return vm.plain_error(&self.message) };
+        let place = self.origin.as_ref().and_then(|&(ref script, position)| {
+            Some(SourcePlace { script: raw::Script::unchecked(script.to_raw(vm)?), position })
+        });
+        vm.throw_at(value, place)
     }
 }
 
-/// Takes the isolate's exception or termination, so that scripts can run again.
-pub fn take_error(vm: &mut Vm, throw: Throw) -> Error {
-    let place = vm.thrown_place();
-    match vm.catch(throw).and_then(|value| Exception::new(vm, value, place)) {
-        Ok(exception) => Error::Exception(Box::new(exception)),
-        Err(_) if vm.take_termination() == Some(Termination::OutOfMemory) => Error::OutOfMemory,
-        Err(_) => Error::Interrupted,
+/// Goes on ending a script, even though the host has not passed the error on.
+#[inline]
+pub(crate) fn stop_if_ended(vm: &mut Vm) -> Js<()> {
+    vm.termination().map_or(Ok(()), |cause| vm.terminate(cause))
+}
+
+impl Error {
+    /// An error object with this `name`. It is of that class if the language has one, and otherwise an `Error`.
+    pub fn named(name: &'static str, message: impl fmt::Display) -> Error {
+        Error::Host(Box::new(HostError::Named { name, message: message.to_string() }))
+    }
+
+    pub fn new(message: impl fmt::Display) -> Error {
+        Error::named("Error", message)
+    }
+
+    pub fn type_error(message: impl fmt::Display) -> Error {
+        Error::named("TypeError", message)
+    }
+
+    pub fn range_error(message: impl fmt::Display) -> Error {
+        Error::named("RangeError", message)
+    }
+
+    /// Any value, to be thrown as it is.
+    pub fn thrown(value: impl Into<Value>) -> Error {
+        Error::Host(Box::new(HostError::Value(value.into())))
+    }
+
+    pub fn exception(&self) -> Option<&Exception> {
+        if let Error::Exception(exception) = self { Some(exception) } else { None }
+    }
+
+    /// Takes the isolate's exception, or resumes its panic. Only the outermost call lets an ended script's engine go on.
+    #[cold]
+    pub(crate) fn catch(vm: &mut Vm, throw: Throw, is_outermost: bool) -> Error {
+        let place = vm.thrown_place();
+        if let Ok(exception) = vm.catch(throw).and_then(|value| Exception::new(vm, value, place)) {
+            return Error::Exception(Box::new(exception));
+        }
+        if is_outermost {
+            // Jobs that queue each other would only start again.
+            builtins::promise::jobs::discard(vm);
+        }
+        let is_over = is_outermost || vm.termination() == Some(Termination::Panic);
+        match if is_over { vm.take_termination() } else { vm.termination() } {
+            Some(Termination::OutOfMemory) => Error::OutOfMemory,
+            Some(Termination::TimedOut) => Error::TimedOut,
+            _ => Error::Interrupted,
+        }
+    }
+
+    #[cold]
+    pub(crate) fn throw<T>(self, vm: &mut Vm) -> Js<T> {
+        stop_if_ended(vm)?;
+        match self {
+            Error::Exception(exception) => exception.throw(vm),
+            Error::Host(error) => error.into_value(vm).and_then(|value| vm.throw(value)),
+            other => vm.plain_error(other),
+        }
+    }
+
+    /// For any error that a host function may return.
+    pub(crate) fn from_foreign(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+        error.into().downcast().map_or_else(Error::new, |own| *own)
+    }
+}
+
+impl HostError {
+    fn into_value(self, vm: &mut Vm) -> Js<raw::Value> {
+        let (name, message) = match self {
+            HostError::Named { name, message } => (name, message),
+            HostError::Value(value) => return value.require_raw(vm),
+        };
+        let known = ERROR_KINDS.iter().find(|kind| kind.0 == name);
+        let error = vm.new_error(known.unwrap_or(&ERROR_KINDS[0]).1, message);
+        if known.is_none() {
+            let name = vm.string(name);
+            vm.add_property(error, names::NAME, name, Attributes::HIDDEN);
+        }
+        Ok(error.value())
     }
 }
 
@@ -103,9 +232,16 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Error::Exception(exception) => exception.fmt(f),
+            Error::Host(error) => match &**error {
+                HostError::Named { name, message } => write!(f, "{name}: {message}"),
+                HostError::Value(value) => write!(f, "the host threw {value:?}"),
+            },
             Error::Interrupted => f.write_str("the script was interrupted"),
+            Error::TimedOut => f.write_str("the script reached the time limit"),
             Error::OutOfMemory => f.write_str("out of memory: the script reached the heap limit"),
+            Error::Stalled => f.write_str("the script is waiting for a promise that nothing can settle"),
             Error::System(error) => write!(f, "cannot reserve memory for the heap: {error}"),
+            Error::NoTimer(error) => write!(f, "cannot start the thread that keeps time: {error}"),
         }
     }
 }

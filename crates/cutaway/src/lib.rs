@@ -1,44 +1,88 @@
 //! A fast JavaScript engine that you can see into.
 //!
 //! ```
-//! let mut engine = cutaway::Engine::builder().heap_limit(64 << 20).build()?;
+//! use cutaway::{Engine, Function};
+//!
+//! let mut engine = Engine::builder().heap_limit(64 << 20).build()?;
 //! engine.define("shout", |text: String| text.to_uppercase())?;
-//! let greeting: String = engine.eval("shout('hi')")?;
-//! assert_eq!(greeting, "HI");
+//! let greet: Function = engine.eval("name => shout(`hi, ${name}`)")?;
+//! let greeting: String = greet.call(&mut engine, ("Ada",))?;
+//! assert_eq!(greeting, "HI, ADA");
 //! # Ok::<(), cutaway::Error>(())
 //! ```
 //!
-//! A script has only the language's own globals until the host defines more.
+//! An [`Engine`] owns a heap. It dereferences to a [`Context`], which is what most operations take and what host
+//! functions are given. A script has only the language's own globals until the host defines more.
+//!
+//! | to | use |
+//! |---|---|
+//! | hold a JavaScript value | [`Value`], [`Object`], [`Array`], [`Function`], [`JsString`] |
+//! | convert one | [`FromJs`], [`IntoJs`], [`Coerced`], and `Serde` with the feature `serde` |
+//! | run code | [`Context::eval`], [`Script`], [`Module`], [`ModuleLoader`], [`Realm`] |
+//! | let scripts call Rust | [`HostFunction`], [`Class`] |
+//! | share bytes | [`ArrayBuffer`], [`TypedArray`], [`Bytes`] |
+//! | wait | [`Promise`], [`Async`] |
+//! | stop a script | [`Builder`], [`Interrupter`] |
+//! | copy values between engines | [`Message`] |
+//! | look inside | [`Inspect`], [`inside`], [`interactive`] |
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+pub mod inside;
+pub mod interactive;
+
+mod alarm;
+mod buffer;
+mod class;
+mod clone;
+mod context;
 mod convert;
 mod engine;
 mod error;
 mod function;
-mod handle;
+mod inspect;
+mod object;
+mod promise;
+mod realm;
+mod script;
+#[cfg(feature = "serde")]
+mod serde;
+mod tasks;
+mod value;
 
-pub use convert::{FromJs, IntoJs};
+pub use buffer::{ArrayBuffer, Bytes, Element, TypedArray};
+pub use class::{Class, Instance, Members, Trace, Tracer};
+pub use clone::Message;
+pub use context::{Context, MemoryUsage};
+pub use convert::{Coerced, FromJs, IntoJs};
 pub use cutaway_builtins::module::ModuleLoader;
+pub use cutaway_layout::Attributes;
 pub use cutaway_vm::{Interrupter, Options};
 pub use engine::{Builder, Engine};
-pub use error::{Error, Exception, Place};
-pub use function::HostFunction;
-pub use handle::Handle;
+pub use error::{Error, Exception, HostError, Place, Result};
+pub use function::{Arguments, Function, HostFunction, Rest, This};
+pub use inspect::Inspect;
+pub use object::{Array, Object};
+pub use promise::{Promise, Resolver};
+pub use realm::Realm;
+pub use script::{Module, Script};
+pub use tasks::Async;
+pub use value::{JsString, Type, Value};
 
-/// The engine's own crates, for the shell. They are not stable, and a value kept past its call corrupts the heap.
-#[doc(hidden)]
-pub mod internals {
+#[cfg(feature = "serde")]
+pub use crate::serde::Serde;
+
+/// The engine's own types, whose values are not rooted. No other crate may see them.
+mod raw {
     pub use cutaway_builtins as builtins;
-    pub use cutaway_inspector as inspector;
-    pub use cutaway_layout as layout;
-    pub use cutaway_vm as vm;
-
-    pub use crate::convert::checked_string;
-    pub use crate::engine::create_script;
-    pub use crate::error::take_error;
+    pub use cutaway_layout::*;
+    pub use cutaway_vm::{Args, Js, List, Vm};
 }
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct Guide;

@@ -121,6 +121,11 @@ pub(crate) fn tier_name(code: &CodeRecord) -> &'static str {
 }
 
 impl<'a> Report<'a> {
+    /// Whether no function ran, as when the program did not parse.
+    pub fn is_empty(&self) -> bool {
+        self.recording.functions.is_empty()
+    }
+
     pub fn new(recording: &'a Recording) -> Report<'a> {
         let profile = Profile::of(recording);
         let function = |(function, &samples): (&'a FunctionRecord, &u32)| {

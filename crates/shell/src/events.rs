@@ -5,54 +5,40 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use builtins::buffer::waiting;
-use builtins::promise::{jobs, rejections};
-
 use crate::globals::{timers, workers};
 use crate::prelude::*;
-use crate::run::{self, config};
+use crate::run;
 
 /// How often to look whether an `Atomics.waitAsync` has ended.
 const WAIT_POLL_INTERVAL: Duration = Duration::from_millis(1);
 
-/// Runs the jobs, and then throws a rejection that has no handler.
-pub fn checkpoint(vm: &mut Vm) -> Js<()> {
-    jobs::run(vm)?;
-    if !config().test262 {
-        return rejections::throw_unhandled(vm);
-    }
-    while let Err(throw) = rejections::throw_unhandled(vm) {
-        vm.catch(throw)?;
-    }
-    Ok(())
-}
-
 /// Runs tasks until `is_done` holds between two of them, which gives true, or nothing more can happen.
-pub fn run_until(vm: &mut Vm, mut is_done: impl FnMut(&mut Vm) -> bool) -> Js<bool> {
+pub fn run_until(engine: &mut Engine, mut is_done: impl FnMut(&mut Engine) -> Result<bool>) -> Result<bool> {
     loop {
         // Asked first, since a thread may end a wait and then end itself.
         let can_be_notified = run::has_other_threads();
-        checkpoint(vm)?;
-        if is_done(vm) {
+        engine.run_jobs()?;
+        if is_done(engine)? {
             return Ok(true);
         }
-        let has_run_timer = timers::run_one(vm)?;
+        let has_run_timer = timers::run_one(engine)?;
         if has_run_timer {
-            checkpoint(vm)?;
+            engine.run_jobs()?;
         }
-        if workers::deliver_one(vm)? || has_run_timer {
+        if workers::deliver_one(engine)? || has_run_timer {
             continue;
         }
-        let next_poll = waiting::has_pending(vm, !can_be_notified).then(|| Instant::now() + WAIT_POLL_INTERVAL);
-        match timers::next_due(vm).into_iter().chain(next_poll).min() {
+        let is_waiting = if can_be_notified { engine.has_atomic_waits() } else { engine.has_timed_atomic_waits() };
+        let next_poll = is_waiting.then(|| Instant::now() + WAIT_POLL_INTERVAL);
+        match timers::next_due(engine).into_iter().chain(next_poll).min() {
             Some(deadline) => thread::park_timeout(deadline.saturating_duration_since(Instant::now())),
-            None if workers::may_send(vm) => thread::park(),
+            None if workers::may_send(engine)? => thread::park(),
             None => return Ok(false),
         }
-        vm.poll()?;
+        engine.check_interrupt()?;
     }
 }
 
-pub fn run_all(vm: &mut Vm) -> Js<()> {
-    run_until(vm, |_| false).map(drop)
+pub fn run_all(engine: &mut Engine) -> Result<()> {
+    run_until(engine, |_| Ok(false)).map(drop)
 }

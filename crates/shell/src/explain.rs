@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use cutaway::internals::inspector::{Kind, Report};
+use cutaway::inside::{self, FindingKind as Kind};
 
 use crate::output::{Stream, complain};
 use crate::prelude::*;
@@ -44,9 +44,8 @@ impl Request {
     }
 
     /// False if the report cannot be written, or has a kind of finding that is to fail the command.
-    pub fn report(&self, vm: &mut Vm) -> bool {
-        let Some(recording) = vm.finish_recording() else { return true };
-        let report = Report::new(recording);
+    pub fn report(&self, cx: &mut Context) -> bool {
+        let Some(report) = inside::explain(cx) else { return true };
         let mut results = Vec::new();
         if let Some(path) = &self.html {
             results.push((path.display().to_string(), fs::write(path, report.html())));
@@ -55,7 +54,7 @@ impl Request {
             Some(mut output) => {
                 results.push(("standard output".into(), output.write_all((report.json() + "\n").as_bytes())))
             }
-            None if recording.functions.is_empty() => {}
+            None if report.is_empty() => {}
             None => Stream::Output.write(&report.text()),
         }
         let failures = results.into_iter().filter_map(|(name, result)| Some((name, result.err()?)));

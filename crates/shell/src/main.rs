@@ -2,12 +2,10 @@
 
 #![forbid(unsafe_code)]
 
-mod clone;
 mod events;
 mod explain;
 mod flags;
 mod globals;
-mod inspect;
 mod modules;
 mod output;
 mod repl;
@@ -21,9 +19,7 @@ use output::{Stream, complain};
 
 /// What the shell's functions are written with.
 mod prelude {
-    pub use cutaway::internals::layout::*;
-    pub use cutaway::internals::vm::{Args, Construction, Js, NativeFn, Vm};
-    pub use cutaway::internals::{builtins, checked_string};
+    pub use cutaway::{Coerced, Context, Engine, Error, FromJs, Function, Object, Rest, Result, Value};
 }
 
 const USAGE_ERROR: u8 = 2;

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::{env, process};
 
-use cutaway::{Error, Exception};
+use cutaway::{Error, Exception, Inspect};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stream {
@@ -26,6 +26,11 @@ impl Stream {
     /// See <https://no-color.org>.
     pub fn has_colours(self) -> bool {
         self.is_terminal() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+    }
+
+    /// How to show values here.
+    pub fn inspect(self) -> Inspect {
+        Inspect { has_colours: self.has_colours(), ..Inspect::default() }
     }
 
     pub fn write(self, text: &str) {

@@ -7,11 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use builtins::module::{self, Module};
-use builtins::promise::{Promise, rejections};
-use cutaway::internals::create_script;
-use cutaway::internals::vm::Goal;
-use cutaway::{Engine, Error, Interrupter, Options};
+use cutaway::{Interrupter, Module, Options, Promise, Script, inside};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
 use crate::flags::{Config, Input};
@@ -43,13 +39,13 @@ fn stack_needed() -> usize {
 }
 
 /// Starts a thread with a new engine that has the shell's globals. An error that `work` gives fails the program.
-pub fn spawn(work: impl FnOnce(&mut Engine) -> Result<(), Error> + Send + 'static) -> Result<JoinHandle<()>, String> {
+pub fn spawn(work: impl FnOnce(&mut Engine) -> Result<()> + Send + 'static) -> Result<JoinHandle<()>, String> {
     spawn_with(Options { explain: false, explain_with_code: false, ..config().engine.clone() }, work)
 }
 
 fn spawn_with(
     options: Options,
-    work: impl FnOnce(&mut Engine) -> Result<(), Error> + Send + 'static,
+    work: impl FnOnce(&mut Engine) -> Result<()> + Send + 'static,
 ) -> Result<JoinHandle<()>, String> {
     ENGINE_THREADS.fetch_add(1, SeqCst);
     let thread = thread::Builder::new().stack_size(stack_needed()).spawn(|| run_engine(options, work));
@@ -60,7 +56,7 @@ fn spawn_with(
 }
 
 /// The thread has been counted.
-fn run_engine(options: Options, work: impl FnOnce(&mut Engine) -> Result<(), Error>) {
+fn run_engine(options: Options, work: impl FnOnce(&mut Engine) -> Result<()>) {
     create_engine(options).and_then(|mut engine| work(&mut engine)).unwrap_or_else(|error| fail(&error));
     ENGINE_THREADS.fetch_sub(1, SeqCst);
 }
@@ -78,10 +74,13 @@ pub fn has_other_threads() -> bool {
     ENGINE_THREADS.load(SeqCst) > 1
 }
 
-fn create_engine(options: Options) -> Result<Engine, Error> {
+fn create_engine(options: Options) -> Result<Engine> {
     let mut engine = Engine::builder().options(options).build()?;
     engine.set_module_loader(modules::Files);
-    engine.with_vm(globals::install)?;
+    if config().test262 {
+        engine.ignore_unhandled_rejections();
+    }
+    globals::install(&mut engine)?;
     Ok(engine)
 }
 
@@ -103,16 +102,16 @@ pub fn program(config: Config) -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn main_thread(engine: &mut Engine) -> Result<(), Error> {
+fn main_thread(engine: &mut Engine) -> Result<()> {
     config().timeout.inspect(|&limit| watch(limit, engine.interrupter()));
     let has_run_all = config().inputs.iter().all(|input| run_input(engine, input).is_ok());
     if config().inputs.is_empty() || config().opens_repl {
         HAS_FAILED.store(false, SeqCst);
         repl::run(engine);
     } else if has_run_all {
-        engine.with_vm(events::run_all).unwrap_or_else(|error| fail(&error));
+        events::run_all(engine).unwrap_or_else(|error| fail(&error));
     }
-    engine.with_vm(|vm| exit(vm, HAS_FAILED.load(SeqCst).into()))
+    exit(engine, HAS_FAILED.load(SeqCst).into())
 }
 
 /// A failure has been reported.
@@ -123,11 +122,11 @@ fn run_input(engine: &mut Engine, input: &Input) -> Result<(), ()> {
         Input::Stdin => ("stdin".into(), source::read_standard_input()),
     };
     let text = text.map_err(fail_with)?;
-    let has_finished = engine.with_vm(|vm| match input {
-        Input::Module(path) => compile_module(vm, path, &text).and_then(|module| run_module(vm, module)),
-        Input::File(path) => run_file(vm, path, &text),
-        _ => run_file(vm, Path::new(&*name), &text),
-    });
+    let has_finished = match input {
+        Input::Module(path) => compile_module(engine, path, &text).and_then(|module| run_module(engine, &module)),
+        Input::File(path) => run_file(engine, path, &text),
+        _ => run_file(engine, Path::new(&*name), &text),
+    };
     if !has_finished.map_err(|error| fail(&error))? {
         fail_with(format!("{name}: a top-level await is waiting for a promise that nothing can settle"));
         return Err(());
@@ -136,49 +135,41 @@ fn run_input(engine: &mut Engine, input: &Input) -> Result<(), ()> {
 }
 
 /// Runs a script or a module, as its name and its text decide, and then the jobs. False if a module cannot finish.
-pub fn run_file(vm: &mut Vm, path: &Path, text: &str) -> Js<bool> {
+pub fn run_file(engine: &mut Engine, path: &Path, text: &str) -> Result<bool> {
     if path.extension().is_some_and(|extension| extension == "mjs") {
-        return compile_module(vm, path, text).and_then(|module| run_module(vm, module));
+        return compile_module(engine, path, text).and_then(|module| run_module(engine, &module));
     }
-    let script = create_script(vm, &path.to_string_lossy(), text)?;
-    let throw = match vm.compile(script, Goal::Script) {
-        Ok((shared, _)) => {
-            let closure = vm.create_closure(shared, Value::ZERO);
-            vm.call(closure.value(), Value::UNDEFINED, &[])?;
-            return events::checkpoint(vm).map(|()| true);
-        }
-        Err(throw) if config().test262 => return Err(throw),
-        Err(throw) => throw,
+    let as_script = match Script::compile(engine, &path.to_string_lossy(), text) {
+        Ok(script) => return script.run(engine).and_then(|()| engine.run_jobs()).map(|()| true),
+        Err(error) if config().test262 || error.exception().is_none() => return Err(error),
+        Err(error) => error,
     };
-    let (place, error) = (vm.thrown_place(), vm.catch(throw)?);
-    match compile_module(vm, path, text) {
-        Ok(module) => run_module(vm, module),
+    let reach = |error: &Error| error.exception().map(|thrown| thrown.place.as_ref().map(|at| (at.line, at.column)));
+    match compile_module(engine, path, text) {
+        Ok(module) => run_module(engine, &module),
         // The text is what it reads furthest as.
-        Err(throw) if vm.thrown_place().map(|at| at.position) > place.map(|at| at.position) => Err(throw),
-        Err(throw) => vm.catch(throw).and_then(|_| vm.throw_at(error, place)),
+        Err(as_module) if reach(&as_module).is_none() || reach(&as_module) > reach(&as_script) => Err(as_module),
+        Err(_) => Err(as_script),
     }
 }
 
-fn compile_module(vm: &mut Vm, path: &Path, text: &str) -> Js<Module> {
+fn compile_module(cx: &mut Context, path: &Path, text: &str) -> Result<Module> {
     match modules::name_of(path) {
-        Ok(name) => create_script(vm, &name, text).and_then(|script| module::compile(vm, script)),
-        Err(_) => {
-            create_script(vm, &path.to_string_lossy(), text).and_then(|script| module::compile_unlisted(vm, script))
-        }
+        Ok(name) => Module::compile(cx, &name, text),
+        Err(_) => Module::compile_unlisted(cx, &path.to_string_lossy(), text),
     }
 }
 
-fn run_module(vm: &mut Vm, module: Module) -> Js<bool> {
-    let evaluation = module.run(vm)?;
-    settle(vm, evaluation).map(|value| value.is_some())
+fn run_module(engine: &mut Engine, module: &Module) -> Result<bool> {
+    let evaluation = module.evaluate(engine)?;
+    settle(engine, &evaluation).map(|value| value.is_some())
 }
 
-/// Runs tasks until a promise settles, and gives its value or throws its reason. `None` if it never will.
-pub fn settle(vm: &mut Vm, promise: Promise) -> Js<Option<Value>> {
-    rejections::throw_if_rejected(vm, promise)?;
-    events::run_until(vm, |_| promise.outcome().is_some())?;
-    rejections::throw_if_rejected(vm, promise)?;
-    Ok(promise.outcome().and_then(Result::ok))
+/// Runs tasks until a promise settles, and gives its value or fails with its reason. `None` if it never will.
+pub fn settle(engine: &mut Engine, promise: &Promise) -> Result<Option<Value>> {
+    promise.outcome::<()>(engine)?;
+    events::run_until(engine, |engine| Ok(promise.outcome::<()>(engine)?.is_some()))?;
+    promise.outcome(engine)
 }
 
 pub fn has_timed_out() -> bool {
@@ -214,10 +205,10 @@ fn watch(limit: Duration, interrupter: Interrupter) {
 }
 
 /// Ends the process without freeing the heap, which the system does sooner.
-pub fn exit(vm: &mut Vm, status: i32) -> ! {
+pub fn exit(cx: &mut Context, status: i32) -> ! {
     if config().engine.runtime_call_stats {
-        Stream::Output.write(&vm.runtime_call_stats());
+        Stream::Output.write(&inside::runtime_call_stats(cx));
     }
-    let has_passed = config().report.report(vm);
+    let has_passed = config().report.report(cx);
     process::exit(if status == 0 && !has_passed { 1 } else { status })
 }

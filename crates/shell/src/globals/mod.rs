@@ -1,107 +1,89 @@
 //! The globals that the shell adds to the language's.
 
-mod class;
 mod console;
 mod d8;
 mod encoding;
-pub mod inside;
 mod realms;
 mod test262;
 pub mod timers;
 pub mod workers;
 
-use cutaway::internals::vm::Property;
+use cutaway::{Attributes, HostFunction, IntoJs, Message, Realm, Script, inside};
 
-use crate::clone::structured_clone;
 use crate::prelude::*;
 use crate::run::config;
 
-/// A function's name, `length` and body.
-type Function = (&'static str, u32, NativeFn);
+/// An argument that is made a string, as the web's functions and d8's do.
+type Text = Coerced<String>;
+
+/// The global object, or one that holds functions as `Math` does, while it is being filled.
+struct Holder<'cx> {
+    cx: &'cx mut Context,
+    object: Object,
+    /// What comes before the names of its functions, as `console.` does.
+    path: String,
+}
+
+impl Holder<'_> {
+    fn global(cx: &mut Context) -> Holder<'_> {
+        Holder { object: cx.globals(), cx, path: String::new() }
+    }
+
+    fn value(&mut self, name: &str, value: impl IntoJs) -> Result<()> {
+        self.object.define(self.cx, name, value, Attributes::HIDDEN)
+    }
+
+    fn function<Form>(&mut self, name: &str, body: impl HostFunction<Form>) -> Result<()> {
+        let function = Function::new(self.cx, &[&self.path, name].concat(), body)?;
+        self.object.define(self.cx, name, function, Attributes::DEFAULT)
+    }
+
+    fn namespace(&mut self, name: &str) -> Result<Holder<'_>> {
+        let object = Object::new(self.cx)?;
+        self.value(name, &object)?;
+        Ok(Holder { cx: self.cx, object, path: format!("{}{name}.", self.path) })
+    }
+}
 
 /// Adds the shell's globals to the current realm.
-pub fn install(vm: &mut Vm) -> Js<()> {
-    let global = vm.realm().global();
-    d8::install(vm, global)?;
-    realms::install(vm, global)?;
-    workers::install(vm, global);
-    console::install(vm, global);
-    inside::install(vm, global);
-    timers::install(vm, global);
-    encoding::install(vm, global)?;
-    define_functions(vm, global, &[("structuredClone", 1, structured_clone)]);
-    if config().test262 {
-        test262::install(vm, global);
-    }
-    Ok(())
+pub fn install(cx: &mut Context) -> Result<()> {
+    let global = &mut Holder::global(cx);
+    d8::install(global)?;
+    realms::install(global)?;
+    global.cx.define_class::<workers::Worker>()?;
+    console::install(global)?;
+    inside::heap_viewer(global.cx).and_then(|viewer| global.value("Cutaway", viewer))?;
+    timers::install(global)?;
+    encoding::install(global)?;
+    global.function("structuredClone", structured_clone)?;
+    if config().test262 { test262::install(global) } else { Ok(()) }
 }
 
 /// A new realm that has the shell's globals.
-fn create_realm(vm: &mut Vm) -> Js<Realm> {
-    let realm = builtins::create_realm(vm);
-    vm.in_realm(realm, install)?;
-    Ok(realm)
+fn create_realm(cx: &mut Context) -> Result<Realm> {
+    let realm = Realm::new(cx)?;
+    realm.enter(cx, install).map(|()| realm)
 }
 
-fn define(vm: &mut Vm, holder: Object, name: &str, value: impl Into<Value>) {
-    let name = vm.name(name);
-    vm.add_property(holder, name, value, Attributes::HIDDEN);
-}
-
-fn define_functions(vm: &mut Vm, holder: Object, functions: &[Function]) {
-    for &(text, length, body) in functions {
-        let name = vm.name(text);
-        let function = vm.create_native(JsString::unchecked(name.value()), length, body, Construction::None);
-        vm.add_property(holder, name, function, Attributes::DEFAULT);
-    }
-}
-
-fn define_accessor(vm: &mut Vm, holder: Object, name: &str, getter: NativeFn, setter: Option<NativeFn>) -> Js<()> {
-    let (name, getter) = (vm.name(name), vm.create_native_closure(getter, 0, Value::ZERO).value());
-    let setter = setter.map_or(Value::UNDEFINED, |body| vm.create_native_closure(body, 1, Value::ZERO).value());
-    vm.define_or_throw(
-        holder,
-        name,
-        &Property::Accessor { getter, setter, attributes: Attributes::CONFIGURABLE }.into(),
-    )
-}
-
-fn define_tag(vm: &mut Vm, holder: Object, tag: &str) {
-    let tag = vm.name(tag);
-    vm.add_property(holder, names::SYMBOL_TO_STRING_TAG, tag, Attributes::CONFIGURABLE);
-}
-
-/// Defines an object that holds functions, as `Math` does.
-fn define_namespace(vm: &mut Vm, holder: Object, name: &str, functions: &[Function]) -> Object {
-    let namespace = vm.create_prototype(vm.realm().intrinsic(RealmSlot::ObjectPrototype));
-    define_functions(vm, namespace, functions);
-    define(vm, holder, name, namespace);
-    namespace
-}
-
-fn text_of(vm: &mut Vm, value: Value) -> Js<String> {
-    vm.to_string(value).map(|text| text.to_string())
-}
-
-fn run_script(vm: &mut Vm, name: &str, source: JsString) -> Js<Value> {
-    let name = vm.string(name);
-    let script = vm.create_script(name, source);
-    vm.run_script(script)
+fn run_script<T: FromJs>(cx: &mut Context, name: &str, source: impl IntoJs) -> Result<T> {
+    Script::compile(cx, name, source)?.run(cx)
 }
 
 /// A property of an argument that holds options and may be missing.
-pub fn option(vm: &mut Vm, options: Value, name: &str) -> Js<Value> {
-    let name = vm.name(name);
-    options.cast().map_or(Ok(Value::UNDEFINED), |options| vm.get(options, name))
+fn option<T: FromJs>(cx: &mut Context, options: Option<&Value>, name: &str) -> Result<T> {
+    match options.filter(|options| options.is_object()) {
+        Some(options) => options.to::<Object>(cx)?.get(cx, name),
+        None => Value::UNDEFINED.to(cx),
+    }
 }
 
-fn buffer_of(vm: &mut Vm, bytes: &[u8]) -> Js<ArrayBuffer> {
-    vm.create_array_buffer(bytes.len() as u64).inspect(|&buffer| vm.buffer_span(buffer).write_bytes(bytes))
+/// An argument as a string. Unlike in an `Option`, `null` does not count as missing.
+fn text_or(cx: &mut Context, argument: Option<&Value>, default: &str) -> Result<String> {
+    argument.filter(|value| !value.is_undefined()).map_or(Ok(default.to_owned()), |value| Ok(value.to::<Text>(cx)?.0))
 }
 
-/// Throws an `Error` that has the name of the `DOMException` which the web would throw.
-pub fn named_error<T>(vm: &mut Vm, name: &str, message: &str) -> Js<T> {
-    let (error, name) = (vm.new_error(RealmSlot::ErrorPrototype, message), vm.name(name));
-    vm.add_property(error, names::NAME, name, Attributes::HIDDEN);
-    vm.throw(error)
+fn structured_clone(cx: &mut Context, Rest(arguments): Rest<Value>) -> Result<Message> {
+    let value = arguments.first().ok_or_else(|| Error::type_error("structuredClone needs a value"))?;
+    let transfer: Option<Vec<Value>> = option(cx, arguments.get(1), "transfer")?;
+    Message::new(cx, value, &transfer.unwrap_or_default())
 }

@@ -1,86 +1,71 @@
 //! d8's `Realm`. Realms are numbered from zero, the first being the one that the shell made.
 
-use cutaway::Handle;
+use cutaway::{JsString, Realm};
 
-use super::{define_accessor, define_namespace, run_script};
+use super::{Holder, run_script};
 use crate::prelude::*;
 
 #[derive(Default)]
 struct Realms {
     /// `None` for one that has been disposed of.
-    all: Vec<Option<Handle>>,
-    shared: Option<Handle>,
+    all: Vec<Option<Realm>>,
+    shared: Value,
 }
 
-pub fn install(vm: &mut Vm, global: Object) -> Js<()> {
-    if vm.extension::<Realms>().all.is_empty() {
-        add(vm, vm.realm());
+pub fn install(global: &mut Holder) -> Result<()> {
+    if global.cx.data::<Realms>().all.is_empty() {
+        let first = global.cx.realm();
+        add(global.cx, first);
     }
-    let namespace = define_namespace(
-        vm,
-        global,
-        "Realm",
-        &[
-            ("create", 0, create),
-            ("createAllowCrossRealmAccess", 0, create),
-            ("current", 0, current),
-            ("global", 1, |vm, args| Ok(find(vm, args)?.1.global().value())),
-            ("eval", 2, eval),
-            ("dispose", 1, dispose),
-        ],
-    );
-    define_accessor(vm, namespace, "shared", shared, Some(set_shared))
+    let mut holder = global.namespace("Realm")?;
+    holder.function("create", create)?;
+    holder.function("createAllowCrossRealmAccess", create)?;
+    holder.function("current", current)?;
+    holder.function("global", |cx: &mut Context, index: Value| find(cx, &index)?.1.globals(cx))?;
+    holder.function("eval", eval)?;
+    holder.function("dispose", dispose)?;
+    let Holder { cx, object, .. } = holder;
+    let getter = Function::new(cx, "Realm.get shared", |cx: &mut Context| cx.data::<Realms>().shared.clone())?;
+    let setter =
+        Function::new(cx, "Realm.set shared", |cx: &mut Context, new: Value| cx.data::<Realms>().shared = new)?;
+    object.define_accessor(cx, "shared", &getter, Some(&setter))
 }
 
-fn add(vm: &mut Vm, realm: Realm) -> Value {
-    let handle = Handle::new(vm, realm.value());
-    let all = &mut vm.extension::<Realms>().all;
-    all.push(Some(handle));
-    Value::smi(all.len() as i32 - 1)
+fn add(cx: &mut Context, realm: Realm) -> usize {
+    let all = &mut cx.data::<Realms>().all;
+    all.push(Some(realm));
+    all.len() - 1
 }
 
-fn realm_at(vm: &mut Vm, index: usize) -> Option<Realm> {
-    vm.extension::<Realms>().all.get(index)?.clone()?.get(vm).ok().map(Realm::unchecked)
+fn invalid_index() -> Error {
+    Error::new("Invalid realm index")
 }
 
-/// The realm that the first argument numbers.
-fn find(vm: &mut Vm, args: Args) -> Js<(usize, Realm)> {
-    let index = args.at(0).as_number().filter(|&index| index >= 0.0).map(|index| index as usize);
-    index
-        .and_then(|index| Some((index, realm_at(vm, index)?)))
-        .map_or_else(|| vm.plain_error("Invalid realm index"), Ok)
+fn find(cx: &mut Context, index: &Value) -> Result<(usize, Realm)> {
+    let index = index.as_number().filter(|&index| index >= 0.0).map(|index| index as usize);
+    index.and_then(|index| Some((index, cx.data::<Realms>().all.get(index)?.clone()?))).ok_or_else(invalid_index)
 }
 
-fn create(vm: &mut Vm, _: Args) -> Js<Value> {
-    super::create_realm(vm).map(|realm| add(vm, realm))
+fn create(cx: &mut Context) -> Result<usize> {
+    super::create_realm(cx).map(|realm| add(cx, realm))
 }
 
 /// The realm of the caller.
-fn current(vm: &mut Vm, _: Args) -> Js<Value> {
-    let realm = vm.user_activation().map_or_else(|| vm.realm(), |frame| frame.function.realm());
-    let index = (0..vm.extension::<Realms>().all.len()).find(|&index| realm_at(vm, index) == Some(realm));
-    Ok(index.map_or(Value::UNDEFINED, |index| Value::smi(index as i32)))
+fn current(cx: &mut Context) -> Option<usize> {
+    let realm = cx.calling_realm().unwrap_or_else(|| cx.realm());
+    let all = cx.data::<Realms>().all.clone();
+    all.iter().position(|known| known.as_ref().is_some_and(|known| matches!(known.is_same(cx, &realm), Ok(true))))
 }
 
-fn eval(vm: &mut Vm, args: Args) -> Js<Value> {
-    let (realm, source) = (find(vm, args)?.1, vm.to_string(args.at(1))?);
-    vm.in_realm(realm, |vm| run_script(vm, "(d8)", source))
+fn eval(cx: &mut Context, index: Value, Coerced(source): Coerced<JsString>) -> Result<Value> {
+    find(cx, &index)?.1.enter(cx, |cx| run_script(cx, "(d8)", source))
 }
 
-fn dispose(vm: &mut Vm, args: Args) -> Js<Value> {
-    let (index, realm) = find(vm, args)?;
-    if index == 0 || realm == vm.realm() {
-        return vm.plain_error("Invalid realm index");
+fn dispose(cx: &mut Context, index: Value) -> Result<()> {
+    let (index, realm) = find(cx, &index)?;
+    if index == 0 || cx.realm().is_same(cx, &realm)? {
+        return Err(invalid_index());
     }
-    vm.extension::<Realms>().all[index] = None;
-    Ok(Value::UNDEFINED)
-}
-
-fn shared(vm: &mut Vm, _: Args) -> Js<Value> {
-    vm.extension::<Realms>().shared.clone().map_or(Ok(Value::UNDEFINED), |handle| handle.get(vm))
-}
-
-fn set_shared(vm: &mut Vm, args: Args) -> Js<Value> {
-    vm.extension::<Realms>().shared = Some(Handle::new(vm, args.at(0)));
-    Ok(Value::UNDEFINED)
+    cx.data::<Realms>().all[index] = None;
+    Ok(())
 }

@@ -6,10 +6,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use cutaway::internals::vm::buffer;
+use cutaway::{ArrayBuffer, JsString, Message};
 
-use super::{d8, define, define_namespace, run_script, text_of};
-use crate::clone::Message;
+use super::{Holder, Text, d8, run_script};
 use crate::prelude::*;
 use crate::{events, run};
 
@@ -25,105 +24,58 @@ fn reports() -> MutexGuard<'static, VecDeque<String>> {
     REPORTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub fn install(vm: &mut Vm, global: Object) {
-    let host = define_namespace(
-        vm,
-        global,
-        "$262",
-        &[
-            ("createRealm", 0, create_realm),
-            ("evalScript", 1, eval_script),
-            ("detachArrayBuffer", 1, detach),
-            ("gc", 0, d8::gc),
-        ],
-    );
-    define(vm, host, "global", global);
-    define_namespace(
-        vm,
-        host,
-        "agent",
-        &[
-            ("start", 1, start),
-            ("broadcast", 2, broadcast),
-            ("receiveBroadcast", 1, receive_broadcast),
-            ("report", 1, report),
-            ("getReport", 0, get_report),
-            ("sleep", 1, sleep),
-            ("leaving", 0, leave),
-            ("monotonicNow", 0, d8::now),
-        ],
-    );
+pub fn install(global: &mut Holder) -> Result<()> {
+    let (global_object, mut host) = (global.object.clone(), global.namespace("$262")?);
+    host.function("createRealm", |cx: &mut Context| super::create_realm(cx)?.globals(cx)?.get::<Value>(cx, "$262"))?;
+    host.function("evalScript", |cx: &mut Context, Coerced(source): Coerced<JsString>| {
+        run_script::<Value>(cx, "evalScript", source)
+    })?;
+    host.function("detachArrayBuffer", |cx: &mut Context, buffer: ArrayBuffer| buffer.detach(cx).map(|_| Value::NULL))?;
+    host.function("gc", Context::collect_garbage)?;
+    host.value("global", global_object)?;
+    let mut agent = host.namespace("agent")?;
+    agent.function("start", start)?;
+    agent.function("broadcast", broadcast)?;
+    agent.function("receiveBroadcast", receive_broadcast)?;
+    agent.function("report", |Coerced(text): Text| reports().push_back(text))?;
+    agent.function("getReport", get_report)?;
+    agent.function("sleep", sleep)?;
+    // Later broadcasts do not wait for an agent that has left.
+    agent.function("leaving", |cx: &mut Context| cx.data::<Broadcasts>().from_parent = None)?;
+    agent.function("monotonicNow", d8::now)
 }
 
-fn create_realm(vm: &mut Vm, _: Args) -> Js<Value> {
-    let (realm, name) = (super::create_realm(vm)?, vm.name("$262"));
-    vm.get(realm.global(), name)
-}
-
-fn eval_script(vm: &mut Vm, args: Args) -> Js<Value> {
-    let source = vm.to_string(args.at(0))?;
-    run_script(vm, "evalScript", source)
-}
-
-fn detach(vm: &mut Vm, args: Args) -> Js<Value> {
-    match args.at(0).cast().filter(|&buffer| !buffer::is_shared(buffer)) {
-        Some(buffer) => vm.detach_buffer(buffer),
-        None => return vm.type_error("Only an ArrayBuffer can be detached"),
-    }
-    Ok(Value::NULL)
-}
-
-fn start(vm: &mut Vm, args: Args) -> Js<Value> {
-    let source = text_of(vm, args.at(0))?;
+fn start(cx: &mut Context, Coerced(source): Text) -> Result<()> {
     let ((sender, receiver), (on_start, started)) = (sync_channel(0), sync_channel::<()>(0));
     let agent = run::spawn(move |engine| {
-        engine.with_vm(|vm| {
-            vm.extension::<Broadcasts>().from_parent = Some(receiver);
-            drop(on_start);
-            run::run_file(vm, "agent".as_ref(), &source)?;
-            events::run_all(vm)
-        })
+        engine.data::<Broadcasts>().from_parent = Some(receiver);
+        drop(on_start);
+        run::run_file(engine, "agent".as_ref(), &source)?;
+        events::run_all(engine)
     });
-    agent.or_else(|message| vm.plain_error(message))?;
+    agent.map_err(Error::new)?;
     _ = started.recv();
-    vm.extension::<Broadcasts>().to_agents.push(sender);
-    Ok(Value::UNDEFINED)
+    cx.data::<Broadcasts>().to_agents.push(sender);
+    Ok(())
 }
 
-fn broadcast(vm: &mut Vm, args: Args) -> Js<Value> {
-    let arguments = vm.array_of(&args.take::<2>());
-    let message = Message::write(vm, arguments.value(), Value::UNDEFINED)?;
-    vm.extension::<Broadcasts>().to_agents.retain(|agent| agent.send(message.clone()).is_ok());
-    Ok(Value::UNDEFINED)
+fn broadcast(cx: &mut Context, buffer: Value, number: Value) -> Result<()> {
+    let message = Message::new(cx, [buffer, number], &[])?;
+    cx.data::<Broadcasts>().to_agents.retain(|agent| agent.send(message.clone()).is_ok());
+    Ok(())
 }
 
-fn receive_broadcast(vm: &mut Vm, args: Args) -> Js<Value> {
-    let Some(message) = vm.extension::<Broadcasts>().from_parent.as_ref().and_then(|parent| parent.recv().ok()) else {
-        return vm.plain_error("No broadcast can reach this agent");
-    };
-    let arguments = message.read(vm)?;
-    let arguments = vm.list_from_array_like(arguments)?;
-    vm.call_with_list(args.at(0), Value::UNDEFINED, arguments)
+fn receive_broadcast(cx: &mut Context, receiver: Function) -> Result<Value> {
+    let message = cx.data::<Broadcasts>().from_parent.as_ref().and_then(|parent| parent.recv().ok());
+    let arguments: Vec<Value> = cx.convert(message.ok_or_else(|| Error::new("No broadcast can reach this agent"))?)?;
+    receiver.call(cx, Rest(arguments))
 }
 
-/// Later broadcasts do not wait for this agent.
-fn leave(vm: &mut Vm, _: Args) -> Js<Value> {
-    vm.extension::<Broadcasts>().from_parent = None;
-    Ok(Value::UNDEFINED)
-}
-
-fn report(vm: &mut Vm, args: Args) -> Js<Value> {
-    let text = text_of(vm, args.at(0))?;
-    reports().push_back(text);
-    Ok(Value::UNDEFINED)
-}
-
-fn get_report(vm: &mut Vm, _: Args) -> Js<Value> {
+fn get_report(cx: &mut Context) -> Result<Value> {
     let report = reports().pop_front();
-    Ok(report.map_or(Value::NULL, |text| vm.string(&text).value()))
+    report.map_or(Ok(Value::NULL), |text| cx.convert(text))
 }
 
-fn sleep(vm: &mut Vm, args: Args) -> Js<Value> {
-    thread::sleep(Duration::try_from_secs_f64(vm.to_number(args.at(0))? / 1e3).unwrap_or_default());
-    Ok(Value::UNDEFINED)
+fn sleep(Coerced(milliseconds): Coerced<f64>) {
+    thread::sleep(Duration::try_from_secs_f64(milliseconds / 1e3).unwrap_or_default());
 }

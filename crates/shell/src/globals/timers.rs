@@ -3,18 +3,19 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
-use builtins::promise::jobs;
-use cutaway::Handle;
+use cutaway::Array;
 
-use super::define_functions;
+use super::Holder;
 use crate::prelude::*;
 
 /// When a timer is due, then its number, so that of two that are due at once the older comes first.
 type Appointment = (Instant, u64);
 
+#[derive(Clone)]
 struct Timer {
-    /// The callback, bound to its arguments.
-    callback: Handle,
+    callback: Function,
+    /// Its `this`, then its arguments. They are in the heap, so that timers count toward its limit.
+    operands: Array,
     due: Instant,
     period: Option<Duration>,
 }
@@ -27,10 +28,9 @@ struct Timers {
 }
 
 impl Timers {
-    fn schedule(&mut self, number: u64, callback: Handle, delay: Duration, period: Option<Duration>) {
-        let due = Instant::now() + delay;
-        self.by_time.insert((due, number));
-        self.by_number.insert(number, Timer { callback, due, period });
+    fn schedule(&mut self, number: u64, timer: Timer) {
+        self.by_time.insert((timer.due, number));
+        self.by_number.insert(number, timer);
     }
 
     fn remove(&mut self, number: u64) -> Option<Timer> {
@@ -38,56 +38,45 @@ impl Timers {
     }
 }
 
-pub fn install(vm: &mut Vm, global: Object) {
-    define_functions(
-        vm,
-        global,
-        &[
-            ("setTimeout", 1, |vm, args| set(vm, args, false)),
-            ("setInterval", 1, |vm, args| set(vm, args, true)),
-            ("clearTimeout", 0, clear),
-            ("clearInterval", 0, clear),
-            ("queueMicrotask", 1, queue_microtask),
-        ],
-    );
+pub(super) fn install(global: &mut Holder) -> Result<()> {
+    global.function("setTimeout", set::<false>)?;
+    global.function("setInterval", set::<true>)?;
+    global.function("clearTimeout", clear)?;
+    global.function("clearInterval", clear)?;
+    global.function("queueMicrotask", |cx: &mut Context, callback: Function| cx.queue_job(&callback))
 }
 
-fn set(vm: &mut Vm, args: Args, repeats: bool) -> Js<Value> {
-    let callback = Object::unchecked(vm.require_callable(args.at(0))?);
-    let delay = Duration::from_millis(vm.to_int32(args.at(1))?.max(0) as u64);
-    let arguments = args.list_from(vm, 2).into_fixed_array(vm);
-    let bound = vm.create_bound_function(callback, vm.realm().global().value(), arguments)?;
-    let (callback, timers) = (Handle::new(vm, bound.value()), vm.extension::<Timers>());
+fn set<const REPEATS: bool>(
+    cx: &mut Context,
+    callback: Function,
+    delay: Option<Coerced<i32>>,
+    Rest(mut operands): Rest<Value>,
+) -> Result<u64> {
+    let delay = Duration::from_millis(delay.unwrap_or_default().0.max(0) as u64);
+    operands.insert(0, cx.globals().into());
+    let (operands, timers) = (cx.convert(operands)?, cx.data::<Timers>());
     timers.last_number += 1;
-    let number = timers.last_number;
-    timers.schedule(number, callback, delay, repeats.then_some(delay));
-    Ok(vm.integer(number))
+    let timer = Timer { callback, operands, due: Instant::now() + delay, period: REPEATS.then_some(delay) };
+    timers.schedule(timers.last_number, timer);
+    Ok(timers.last_number)
 }
 
-fn clear(vm: &mut Vm, args: Args) -> Js<Value> {
-    let number = vm.to_number(args.at(0))?;
-    vm.extension::<Timers>().remove(number as u64);
-    Ok(Value::UNDEFINED)
+fn clear(cx: &mut Context, number: Option<Coerced<f64>>) {
+    cx.data::<Timers>().remove(number.unwrap_or_default().0 as u64);
 }
 
-fn queue_microtask(vm: &mut Vm, args: Args) -> Js<Value> {
-    let callback = vm.require_callable(args.at(0))?;
-    jobs::enqueue_call(vm, callback);
-    Ok(Value::UNDEFINED)
-}
-
-pub fn next_due(vm: &mut Vm) -> Option<Instant> {
-    vm.extension::<Timers>().by_time.first().map(|&(due, _)| due)
+pub fn next_due(cx: &mut Context) -> Option<Instant> {
+    cx.data::<Timers>().by_time.first().map(|&(due, _)| due)
 }
 
 /// Runs the earliest timer if its time has come, and says whether it did.
-pub fn run_one(vm: &mut Vm) -> Js<bool> {
-    let timers = vm.extension::<Timers>();
+pub fn run_one(cx: &mut Context) -> Result<bool> {
+    let timers = cx.data::<Timers>();
     let Some(&(_, number)) = timers.by_time.first().filter(|(due, _)| *due <= Instant::now()) else { return Ok(false) };
-    let Timer { callback, period, .. } = timers.remove(number).expect("each appointment has its timer");
-    if let Some(period) = period {
-        timers.schedule(number, callback.clone(), period, Some(period));
+    let timer = timers.remove(number).expect("each appointment has its timer");
+    if let Some(period) = timer.period {
+        timers.schedule(number, Timer { due: Instant::now() + period, ..timer.clone() });
     }
-    let callback = callback.get(vm)?;
-    vm.call(callback, Value::UNDEFINED, &[]).map(|_| true)
+    let mut arguments: Vec<Value> = timer.operands.to(cx)?;
+    timer.callback.call_on(cx, arguments.remove(0), Rest(arguments)).map(|()| true)
 }

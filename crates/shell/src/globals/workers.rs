@@ -2,16 +2,14 @@
 //!
 //! A program waits for a worker only while it listens to it and the worker has something left to do.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Thread};
 
-use cutaway::{Engine, Error, Handle, Interrupter};
+use cutaway::{Class, Instance, Interrupter, Members, Message, This, Type};
 
-use super::class::{self, define_class, receiver, require_new};
-use super::{define, define_functions, option, run_script, text_of};
-use crate::clone::Message;
+use super::{Holder, option, run_script, text_or};
 use crate::prelude::*;
 use crate::{events, run, source};
 
@@ -73,7 +71,7 @@ impl Drop for Lifetime {
 struct Family {
     own: Option<Arc<Link>>,
     /// Each with its `Worker` object.
-    children: VecDeque<(Arc<Link>, Handle)>,
+    children: VecDeque<(Arc<Link>, Instance<Worker>)>,
 }
 
 impl Drop for Family {
@@ -89,47 +87,51 @@ enum Program {
     Function(String, Message),
 }
 
-pub fn install(vm: &mut Vm, global: Object) {
-    define_class(
-        vm,
-        global,
-        ("Worker", 1, construct),
-        &[
-            ("postMessage", 1, post_to_worker),
-            ("getMessage", 0, get_message),
-            ("terminate", 0, terminate),
-            ("terminateAndWait", 0, terminate_and_wait),
-        ],
-    );
-}
+pub struct Worker(Arc<Link>);
 
-fn read_program(vm: &mut Vm, args: Args) -> Js<Program> {
-    let kind = option(vm, args.at(1), "type")?;
-    match &*if kind.is_undefined() { "classic".to_owned() } else { text_of(vm, kind)? } {
-        "classic" | "module" if args.at(0).is_string() => {
-            let path = PathBuf::from(text_of(vm, args.at(0))?);
-            let text = source::read(&path).or_else(|message| vm.plain_error(message))?;
-            Ok(Program::File(path, text))
-        }
-        "string" if args.at(0).is_string() => text_of(vm, args.at(0)).map(Program::Text),
-        "function" if args.at(0).is_callable() => {
-            let given = option(vm, args.at(1), "arguments")?;
-            let arguments = if given.is_undefined() { vm.array_of(&[]).value() } else { given };
-            Ok(Program::Function(
-                vm.function_source(args.at(0)).to_string(),
-                Message::write(vm, arguments, Value::UNDEFINED)?,
-            ))
-        }
-        _ => vm
-            .type_error("A worker needs a path, a source with {type: 'string'}, or a function with {type: 'function'}"),
+impl Class for Worker {
+    const NAME: &str = "Worker";
+
+    fn define(class: &mut Members<Worker>) {
+        class.constructor(construct);
+        class.method("postMessage", post_to_worker);
+        class.method("getMessage", get_message);
+        class.method("terminate", |cx: &mut Context, this: Receiver| terminate(cx, this).map(drop));
+        class.method("terminateAndWait", |cx: &mut Context, this: Receiver| {
+            terminate(cx, this).and_then(|link| wait_while(cx, &link, |exchange| !exchange.has_ended))
+        });
     }
 }
 
-fn construct(vm: &mut Vm, args: Args) -> Js<Value> {
-    require_new(vm, args)?;
-    let program = read_program(vm, args)?;
+type Receiver = This<Instance<Worker>>;
+
+fn link_of(cx: &mut Context, This(worker): Receiver) -> Result<Arc<Link>> {
+    Ok(worker.borrow_mut(cx)?.0.clone())
+}
+
+fn read_program(cx: &mut Context, given: &Value, options: Option<&Value>) -> Result<Program> {
+    let kind = option(cx, options, "type")?;
+    match (&*text_or(cx, Some(&kind), "classic")?, given.type_of()) {
+        ("classic" | "module", Type::String) => {
+            let path = PathBuf::from(given.to::<String>(cx)?);
+            source::read(&path).map(|text| Program::File(path, text)).map_err(Error::new)
+        }
+        ("string", Type::String) => given.to(cx).map(Program::Text),
+        ("function", Type::Function) => {
+            let arguments: Option<Vec<Value>> = option(cx, options, "arguments")?;
+            let text = given.to::<Function>(cx)?.source(cx)?;
+            Ok(Program::Function(text, Message::new(cx, arguments.unwrap_or_default(), &[])?))
+        }
+        _ => Err(Error::type_error(
+            "A worker needs a path, a source with {type: 'string'}, or a function with {type: 'function'}",
+        )),
+    }
+}
+
+fn construct(cx: &mut Context, program: Value, options: Option<Value>) -> Result<Instance<Worker>> {
+    let program = read_program(cx, &program, options.as_ref())?;
     let link = Arc::new(Link { exchange: Mutex::default(), parent: thread::current() });
-    let (worker, lifetime) = (class::create(vm, args, Arc::new(link.clone()))?, Lifetime(link.clone()));
+    let (worker, lifetime) = (Instance::new(cx, Worker(link.clone()))?, Lifetime(link.clone()));
     run::spawn(move |engine| {
         // Reported here, so that the program cannot end between the error and its report.
         match serve(engine, &lifetime.0, program) {
@@ -138,149 +140,141 @@ fn construct(vm: &mut Vm, args: Args) -> Js<Value> {
         }
         Ok(())
     })
-    .or_else(|message| vm.plain_error(message))?;
-    let handle = Handle::new(vm, worker);
-    vm.extension::<Family>().children.push_back((link, handle));
+    .map_err(Error::new)?;
+    cx.data::<Family>().children.push_back((link, worker.clone()));
     Ok(worker)
 }
 
 /// The life of a worker.
-fn serve(engine: &mut Engine, link: &Arc<Link>, program: Program) -> Result<(), Error> {
+fn serve(engine: &mut Engine, link: &Arc<Link>, program: Program) -> Result<()> {
     link.lock().running = Some((thread::current(), engine.interrupter()));
     if link.lock().is_stopping {
         return Ok(());
     }
-    engine.with_vm(|vm| {
-        vm.extension::<Family>().own = Some(link.clone());
-        let global = vm.realm().global();
-        define_functions(vm, global, &[("postMessage", 1, post_to_parent), ("close", 0, close)]);
-        define(vm, global, "self", global);
-        define(vm, global, "onmessage", Value::NULL);
-        start(vm, program)?;
-        loop {
-            let is_closed = events::run_until(vm, |_| link.lock().is_stopping)?;
-            if is_closed || listener(vm, global).is_none() {
-                return Ok(());
-            }
-            link.tell_parent(|exchange| exchange.is_idle = exchange.to_worker.is_empty());
-            while link.lock().is_idle {
-                thread::park();
-                vm.poll()?;
-            }
+    engine.data::<Family>().own = Some(link.clone());
+    let (global, mut holder) = (engine.globals(), Holder::global(engine));
+    holder.function("postMessage", post_to_parent)?;
+    holder.function("close", |cx: &mut Context| own_link(cx).tell_parent(|exchange| exchange.is_stopping = true))?;
+    holder.value("self", &global)?;
+    holder.value("onmessage", Value::NULL)?;
+    start(engine, program)?;
+    loop {
+        let is_closed = events::run_until(engine, |_| Ok(link.lock().is_stopping))?;
+        if is_closed || listener(engine, &global)?.is_none() {
+            return Ok(());
         }
-    })
+        link.tell_parent(|exchange| exchange.is_idle = exchange.to_worker.is_empty());
+        wait_while(engine, link, |exchange| exchange.is_idle)?;
+    }
 }
 
-fn start(vm: &mut Vm, program: Program) -> Js<()> {
+fn start(engine: &mut Engine, program: Program) -> Result<()> {
     match program {
-        Program::File(path, text) => run::run_file(vm, &path, &text).map(drop),
-        Program::Text(text) => run::run_file(vm, "worker".as_ref(), &text).map(drop),
+        Program::File(path, text) => run::run_file(engine, &path, &text).map(drop),
+        Program::Text(text) => run::run_file(engine, "worker".as_ref(), &text).map(drop),
         Program::Function(text, arguments) => {
-            let source = checked_string(vm, &format!("({text})"))?;
-            let (function, arguments) = (run_script(vm, "worker", source)?, arguments.read(vm)?);
-            let arguments = vm.list_from_array_like(arguments)?;
-            vm.call_with_list(function, Value::UNDEFINED, arguments).map(drop)
+            let function: Function = run_script(engine, "worker", format!("({text})"))?;
+            let arguments: Vec<Value> = engine.convert(arguments)?;
+            function.call(engine, Rest(arguments))
         }
     }
 }
 
 /// The arguments of `postMessage`. The second is a transfer list, or options that have one.
-fn message_of(vm: &mut Vm, args: Args) -> Js<Message> {
-    let transfer = if vm.is_array(args.at(1))? { args.at(1) } else { option(vm, args.at(1), "transfer")? };
-    Message::write(vm, args.at(0), transfer)
+fn message_of(cx: &mut Context, value: Value, options: Option<Value>) -> Result<Message> {
+    let transfer: Option<Vec<Value>> = match options {
+        Some(list) if list.is_array(cx)? => list.to(cx)?,
+        options => option(cx, options.as_ref(), "transfer")?,
+    };
+    Message::new(cx, value, &transfer.unwrap_or_default())
 }
 
-fn own_link(vm: &mut Vm) -> Arc<Link> {
-    vm.extension::<Family>().own.clone().expect("only a worker has this function")
+fn own_link(cx: &mut Context) -> Arc<Link> {
+    cx.data::<Family>().own.clone().expect("only a worker has this function")
 }
 
-fn post_to_parent(vm: &mut Vm, args: Args) -> Js<Value> {
-    let message = message_of(vm, args)?;
-    own_link(vm).tell_parent(|exchange| exchange.to_parent.push_back(message));
-    Ok(Value::UNDEFINED)
+fn post_to_parent(cx: &mut Context, value: Value, options: Option<Value>) -> Result<()> {
+    let message = message_of(cx, value, options)?;
+    own_link(cx).tell_parent(|exchange| exchange.to_parent.push_back(message));
+    Ok(())
 }
 
-fn close(vm: &mut Vm, _: Args) -> Js<Value> {
-    own_link(vm).tell_parent(|exchange| exchange.is_stopping = true);
-    Ok(Value::UNDEFINED)
-}
-
-fn post_to_worker(vm: &mut Vm, args: Args) -> Js<Value> {
-    let (link, message) = (receiver::<Arc<Link>>(vm, args)?, message_of(vm, args)?);
+fn post_to_worker(cx: &mut Context, this: Receiver, value: Value, options: Option<Value>) -> Result<()> {
+    let (link, message) = (link_of(cx, this)?, message_of(cx, value, options)?);
     let mut exchange = link.lock();
     if !exchange.has_ended {
         exchange.to_worker.push_back(message);
         exchange.is_idle = false;
         exchange.running.as_ref().inspect(|(thread, _)| thread.unpark());
     }
-    Ok(Value::UNDEFINED)
+    Ok(())
 }
 
-fn wait_while(vm: &mut Vm, link: &Link, condition: impl Fn(&Exchange) -> bool) -> Js<()> {
+fn wait_while(cx: &mut Context, link: &Link, condition: impl Fn(&Exchange) -> bool) -> Result<()> {
     while condition(&link.lock()) {
         thread::park();
-        vm.poll()?;
+        cx.check_interrupt()?;
     }
     Ok(())
 }
 
 /// Blocks for the next message. Gives `undefined` if none can come.
-fn get_message(vm: &mut Vm, args: Args) -> Js<Value> {
-    let link = receiver::<Arc<Link>>(vm, args)?;
-    wait_while(vm, &link, |exchange| exchange.to_parent.is_empty() && exchange.may_send())?;
-    let message = link.lock().to_parent.pop_front();
-    message.map_or(Ok(Value::UNDEFINED), |message| message.read(vm))
+fn get_message(cx: &mut Context, this: Receiver) -> Result<Option<Message>> {
+    let link = link_of(cx, this)?;
+    wait_while(cx, &link, |exchange| exchange.to_parent.is_empty() && exchange.may_send())?;
+    Ok(link.lock().to_parent.pop_front())
 }
 
-fn terminate(vm: &mut Vm, args: Args) -> Js<Value> {
-    let link = receiver::<Arc<Link>>(vm, args)?;
+fn terminate(cx: &mut Context, this: Receiver) -> Result<Arc<Link>> {
+    let link = link_of(cx, this)?;
     link.stop();
-    vm.extension::<Family>().children.retain(|(child, _)| !Arc::ptr_eq(child, &link));
-    Ok(Value::UNDEFINED)
-}
-
-fn terminate_and_wait(vm: &mut Vm, args: Args) -> Js<Value> {
-    terminate(vm, args)?;
-    let link = receiver::<Arc<Link>>(vm, args)?;
-    wait_while(vm, &link, |exchange| !exchange.has_ended).map(|()| Value::UNDEFINED)
+    cx.data::<Family>().children.retain(|(child, _)| !Arc::ptr_eq(child, &link));
+    Ok(link)
 }
 
 /// The `onmessage` of a `Worker` or of a worker's global scope.
-fn listener(vm: &mut Vm, target: Object) -> Option<Value> {
-    let name = vm.name("onmessage");
-    vm.peek(target, name).filter(|function| function.is_callable())
-}
-
-/// A child and its `Worker` object, if that has a listener.
-fn listened_to(vm: &mut Vm, index: usize) -> Option<(Arc<Link>, Object)> {
-    let (link, handle) = vm.extension::<Family>().children[index].clone();
-    let worker = Object::unchecked(handle.get(vm).ok()?);
-    listener(vm, worker).map(|_| (link, worker))
+fn listener(cx: &mut Context, target: &Object) -> Result<Option<Function>> {
+    target
+        .peek(cx, "onmessage")?
+        .filter(|value| value.type_of() == Type::Function)
+        .map(|value| value.to(cx))
+        .transpose()
 }
 
 /// Whether a message that someone listens for may still come from a worker.
-pub fn may_send(vm: &mut Vm) -> bool {
-    let count = vm.extension::<Family>().children.len();
-    (0..count).any(|index| listened_to(vm, index).is_some_and(|(link, _)| link.lock().may_send()))
+pub fn may_send(cx: &mut Context) -> Result<bool> {
+    for (link, worker) in cx.data::<Family>().children.clone() {
+        if listener(cx, &worker)?.is_some() && link.lock().may_send() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Gives the listener of `target`, if it has one, the message that `take` finds.
+fn deliver(cx: &mut Context, target: &Object, take: impl FnOnce() -> Option<Message>) -> Result<bool> {
+    let Some((function, message)) = listener(cx, target)?.and_then(|function| Some((function, take()?))) else {
+        return Ok(false);
+    };
+    function.call_on(cx, target, (BTreeMap::from([("data", message)]),)).map(|()| true)
 }
 
 /// Gives one message to its listener. False if there is none.
-pub fn deliver_one(vm: &mut Vm) -> Js<bool> {
-    let family = vm.extension::<Family>();
+pub fn deliver_one(cx: &mut Context) -> Result<bool> {
+    let family = cx.data::<Family>();
     family.children.retain(|(link, _)| Some(link.lock()).is_some_and(|now| !now.has_ended || now.may_send()));
     // So that one talkative worker does not starve the others.
     family.children.rotate_left(family.children.len().min(1));
-    let (count, own, global) = (family.children.len(), family.own.clone(), vm.realm().global());
-    let from_parent = own.filter(|_| listener(vm, global).is_some()).and_then(|own| own.lock().to_worker.pop_front());
-    let next = from_parent.map(|message| (global, message)).or_else(|| {
-        (0..count).find_map(|index| {
-            let (link, worker) = listened_to(vm, index)?;
-            link.lock().to_parent.pop_front().map(|message| (worker, message))
-        })
-    });
-    let Some((target, message)) = next else { return Ok(false) };
-    let (event, name, data) = (vm.create_object(), vm.name("data"), message.read(vm)?);
-    vm.add_property(event, name, data, Attributes::DEFAULT);
-    listener(vm, target).map(|function| vm.call(function, target.value(), &[event.value()])).transpose()?;
-    Ok(true)
+    let (children, own, global) = (family.children.clone(), family.own.clone(), cx.globals());
+    if let Some(own) = own
+        && deliver(cx, &global, || own.lock().to_worker.pop_front())?
+    {
+        return Ok(true);
+    }
+    for (link, worker) in children {
+        if deliver(cx, &worker, || link.lock().to_parent.pop_front())? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

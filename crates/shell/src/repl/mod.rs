@@ -3,7 +3,6 @@
 //! Input is read on a thread of its own, which asks the engine's thread for what it needs. Timers and messages
 //! therefore go on while the prompt waits.
 
-mod complete;
 mod evaluate;
 mod terminal;
 
@@ -11,7 +10,7 @@ use std::io::{self, BufRead, IsTerminal};
 use std::sync::mpsc::{self, Sender, TryRecvError};
 use std::thread::{self, Thread};
 
-use cutaway::{Engine, Error};
+use cutaway::interactive;
 
 use crate::output::Stream;
 use crate::prelude::*;
@@ -28,7 +27,7 @@ struct Remote {
 
 impl Remote {
     /// Waits for the result. An error is reported, and gives the default.
-    fn ask<T: Default + Send + 'static>(&self, work: impl FnOnce(&mut Vm) -> Js<T> + Send + 'static) -> T {
+    fn ask<T: Default + Send + 'static>(&self, work: impl FnOnce(&mut Engine) -> Result<T> + Send + 'static) -> T {
         let (sender, answer) = mpsc::channel();
         _ = self.requests.send(Box::new(move |engine| _ = sender.send(attempt(engine, work))));
         self.engine_thread.unpark();
@@ -37,22 +36,19 @@ impl Remote {
 
     fn is_unfinished(&self, input: &str) -> bool {
         let input = input.to_owned();
-        self.ask(move |vm| evaluate::is_unfinished(vm, &input))
+        self.ask(move |engine| interactive::is_unfinished(engine, &input))
     }
 
     fn evaluate(&self, input: String) {
         if !input.trim().is_empty() {
-            self.ask(move |vm| evaluate::print_result(vm, &input));
+            self.ask(move |engine| evaluate::print_result(engine, &input));
         }
     }
 }
 
 /// Returns at the end of the input.
 pub fn run(engine: &mut Engine) {
-    attempt(engine, |vm| {
-        builtins::allow_redeclaration(vm);
-        Ok(())
-    });
+    interactive::allow_redeclaration(engine);
     let (is_terminal, (sender, requests)) = (io::stdin().is_terminal(), mpsc::channel());
     let (remote, interrupter) = (Remote { requests: sender, engine_thread: thread::current() }, engine.interrupter());
     thread::spawn(move || {
@@ -66,16 +62,16 @@ pub fn run(engine: &mut Engine) {
     });
     loop {
         let mut next = requests.try_recv();
-        let mut has_news = |_: &mut Vm| {
+        let mut has_news = || {
             if matches!(next, Err(TryRecvError::Empty)) {
                 next = requests.try_recv();
             }
             !matches!(next, Err(TryRecvError::Empty))
         };
-        attempt(engine, |vm| {
-            while !events::run_until(vm, &mut has_news)? && !has_news(vm) {
+        attempt(engine, |engine| {
+            while !events::run_until(engine, |_| Ok(has_news()))? && !has_news() {
                 thread::park();
-                vm.poll()?;
+                engine.check_interrupt()?;
             }
             Ok(())
         });
@@ -85,12 +81,12 @@ pub fn run(engine: &mut Engine) {
             Err(TryRecvError::Empty) => {}
         }
     }
-    while !is_terminal && !attempt(engine, |vm| events::run_all(vm).map(|()| true)) {}
+    while !is_terminal && !attempt(engine, |engine| events::run_all(engine).map(|()| true)) {}
 }
 
 /// An error does not end the session, unless it is the time limit.
-fn attempt<T: Default>(engine: &mut Engine, work: impl FnOnce(&mut Vm) -> Js<T>) -> T {
-    engine.with_vm(work).unwrap_or_else(|error| {
+fn attempt<T: Default>(engine: &mut Engine, work: impl FnOnce(&mut Engine) -> Result<T>) -> T {
+    work(engine).unwrap_or_else(|error| {
         match &error {
             Error::Exception(exception) => {
                 // One frame is just the line that was typed.
@@ -99,16 +95,9 @@ fn attempt<T: Default>(engine: &mut Engine, work: impl FnOnce(&mut Vm) -> Js<T>)
             }
             _ if run::has_timed_out() => {
                 run::fail(&error);
-                _ = engine.with_vm::<()>(|vm| run::exit(vm, 1));
+                run::exit(engine, 1)
             }
-            _ => {
-                crate::output::report(&error);
-                // Jobs that queue each other would only start again.
-                _ = engine.with_vm(|vm| {
-                    builtins::promise::jobs::discard(vm);
-                    Ok(())
-                });
-            }
+            _ => crate::output::report(&error),
         }
         T::default()
     })

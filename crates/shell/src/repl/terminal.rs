@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 use std::{env, thread};
 
-use cutaway::Interrupter;
+use cutaway::{Interrupter, interactive};
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::highlight::Highlighter;
@@ -15,8 +15,7 @@ use rustyline::{CompletionType, Context, Editor, Helper};
 use signal_hook::consts::SIGINT;
 use signal_hook::iterator::Signals;
 
-use super::{Remote, complete};
-use crate::inspect::text::Style;
+use super::Remote;
 use crate::output::{Stream, complain};
 
 const PROMPT: &str = "> ";
@@ -30,7 +29,7 @@ impl Hinter for Remote {
 
 impl Highlighter for Remote {
     fn highlight_prompt<'b, 's: 'b, 'p: 'b>(&'s self, prompt: &'p str, _: bool) -> Cow<'b, str> {
-        Style::Special.paint(prompt, Stream::Output.has_colours()).into()
+        if Stream::Output.has_colours() { format!("\x1b[36m{prompt}\x1b[39m").into() } else { prompt.into() }
     }
 }
 
@@ -42,7 +41,7 @@ impl Completer for Remote {
         if before.contains('\n') && before.trim_end_matches(' ').ends_with('\n') {
             return Ok((cursor, vec!["  ".to_owned()]));
         }
-        Ok(self.ask(move |vm| complete::candidates(vm, &before)))
+        Ok(self.ask(move |engine| interactive::completions(engine, &before)))
     }
 }
 
