@@ -74,10 +74,14 @@ impl Engine {
         Engine::find("V8", "node", "node", Some(shell.into())).context("Node is not in target/peers or on the PATH")
     }
 
+    pub fn quickjs() -> Result<Engine> {
+        let engine = Engine::find("QuickJS", "quickjs", "qjs", Some("--script".into()));
+        engine.context("qjs is not in target/peers/quickjs or on the PATH")
+    }
+
     /// The engines other than V8 that are installed.
     pub fn other_peers() -> impl Iterator<Item = Engine> {
-        let quickjs = Engine::find("QuickJS", "quickjs", "qjs", Some("--script".into()));
-        Engine::find("JSC", "jsc", "jsc", None).into_iter().chain(quickjs)
+        Engine::find("JSC", "jsc", "jsc", None).into_iter().chain(Engine::quickjs())
     }
 
     /// Looks in `target/peers` and then on the `PATH`.

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: speed, as ratios to that of other engines.
 
+mod embedding;
 mod kernels;
 mod libraries;
 mod octane;
@@ -25,6 +26,8 @@ enum Suite {
     Contexts,
     /// Octane with --jitless
     Jitless,
+    /// benches/embedding: calls, start-up, memory and pauses, beside rquickjs, QuickJS and V8
+    Embedding,
 }
 
 #[derive(clap::Args)]
@@ -57,6 +60,9 @@ pub fn run(options: Options) -> Result<()> {
         engines.push(Engine::v8()?);
     }
     match suite {
+        Suite::Embedding if check || all_peers || no_peers => {
+            bail!("each row of this suite is timed beside its own peer")
+        }
         Suite::Jitless if all_peers => bail!("only V8 has --jitless"),
         Suite::Jitless => engines.iter_mut().for_each(|engine| engine.add_flag("--jitless")),
         _ if all_peers => engines.extend(Engine::other_peers()),
@@ -74,6 +80,7 @@ pub fn run(options: Options) -> Result<()> {
             let selection = kernels::Selection { filters: &filters, mode: kernel_mode };
             if check { selection.check(&runners) } else { selection.compare(&runners) }
         }
+        Suite::Embedding => embedding::run(&engines[0], &filters),
         Suite::Workloads => libraries::run(&engines, &crate::workloads::find(None, &filters)?, check),
         Suite::Libraries => libraries::run(&engines, &libraries::find(&filters)?, check),
     }

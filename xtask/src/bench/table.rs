@@ -54,7 +54,7 @@ impl Table {
 
 fn print_line(title: &str, first: &str, others: impl Iterator<Item = [String; 2]>) {
     let others: String = others.map(|[figure, ratio]| format!(" {figure:>8} | {ratio:>5} |")).collect();
-    println!("| {title:<26} | {first:>8} |{others}");
+    println!("| {title:<30} | {first:>8} |{others}");
 }
 
 fn show(number: Option<f64>, digits: usize) -> String {

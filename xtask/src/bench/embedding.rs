@@ -1,0 +1,89 @@
+//! What a host pays: calls and data across the boundary, start-up, memory and pauses.
+
+use super::table::{Ratio, Table};
+use crate::{engine::Engine, files, process};
+use anyhow::{Context, Result};
+use std::{
+    fs,
+    os::unix::{fs::MetadataExt, process::CommandExt},
+    process::{Command, Stdio},
+    time::Instant,
+};
+
+const STARTS: usize = 200;
+
+/// A row's title, and how to take its figure in an engine.
+type Measure = (&'static str, fn(&Engine) -> Result<f64>);
+
+const BESIDE_QUICKJS: [Measure; 2] = [
+    ("start-up, µs", start_up_time),
+    ("start-up, KB", |engine| Ok(peak_bytes(engine.command().args(["-e", "0"]))? / 1e3)),
+];
+const BESIDE_V8: [Measure; 2] = [
+    ("10M objects, peak MB", |engine| Ok(peak_bytes(&mut objects(engine))? / 1e6)),
+    ("10M objects, pause ms", |engine| figure(objects(engine).args(["--", "replace"]))),
+];
+
+pub fn run(ours: &Engine, filters: &[String]) -> Result<()> {
+    compare_shells(ours, Engine::quickjs, &BESIDE_QUICKJS, filters)?;
+    compare_shells(ours, Engine::v8, &BESIDE_V8, filters)?;
+    let is_shell_row = |filter: &String| BESIDE_QUICKJS.iter().chain(&BESIDE_V8).any(|row| row.0.contains(filter));
+    if !filters.is_empty() && filters.iter().all(is_shell_row) { Ok(()) } else { compare_libraries(filters) }
+}
+
+fn compare_shells(ours: &Engine, find: fn() -> Result<Engine>, rows: &[Measure], filters: &[String]) -> Result<()> {
+    let rows: Vec<_> = rows.iter().filter(|row| files::is_chosen(row.0, filters)).collect();
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let peer = find()?;
+    let mut table = Table::start("the shell", [ours.name, peer.name], Ratio::OtherOverFirst);
+    for (title, measure) in rows {
+        table.add(title, &[Some(measure(ours)?), Some(measure(&peer)?)]);
+    }
+    table.finish()
+}
+
+/// Builds and runs benches/embedding.
+fn compare_libraries(filters: &[String]) -> Result<()> {
+    let target = files::in_repository("target/embedding");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--release", "--manifest-path"]).arg(files::in_repository("benches/embedding/Cargo.toml"));
+    process::run_tool(cargo.arg("--target-dir").arg(&target))?;
+    let bench = || Command::new(target.join("release/embedding-bench"));
+    let cases = process::capture(&mut bench(), super::TIME_LIMIT)?.success()?;
+    let mut table = Table::start("the library", ["Cutaway", "rquickjs"], Ratio::OtherOverFirst);
+    for (unit, case) in cases.lines().filter_map(|line| line.split_once(' ')) {
+        if files::is_chosen(case, filters) {
+            let measure = |engine| figure(bench().args([engine, case])).with_context(|| format!("{case} in {engine}"));
+            table.add(&format!("{case}, {unit}"), &[Some(measure("cutaway")?), Some(measure("rquickjs")?)]);
+        }
+    }
+    table.finish()
+}
+
+/// The number that a program prints.
+fn figure(command: &mut Command) -> Result<f64> {
+    Ok(process::capture(command, super::TIME_LIMIT)?.success()?.trim().parse()?)
+}
+
+fn objects(engine: &Engine) -> Command {
+    let mut command = engine.command();
+    command.arg(files::in_repository("benches/embedding/objects.js"));
+    command
+}
+
+/// The fastest of many, from spawning to the end.
+fn start_up_time(engine: &Engine) -> Result<f64> {
+    (0..STARTS).try_fold(f64::INFINITY, |best, _| {
+        let started = Instant::now();
+        process::run_tool(engine.command().args(["-e", "0"]).stdin(Stdio::null()))?;
+        Ok(best.min(started.elapsed().as_secs_f64() * 1e6))
+    })
+}
+
+fn peak_bytes(command: &mut Command) -> Result<f64> {
+    // Naming a user makes the child a fork. One that began in this process's memory would count all of that.
+    let (output, usage) = process::capture_usage(command.uid(fs::metadata("/proc/self")?.uid()))?;
+    output.success().map(|_| usage.maxrss as f64)
+}
