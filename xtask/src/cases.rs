@@ -12,8 +12,8 @@ use std::{
 };
 
 const TIME_LIMIT: Duration = Duration::from_secs(120);
-/// How long a script may take to obey `--timeout=1`.
-const TIMEOUT_GRACE: Duration = Duration::from_secs(10);
+/// The CPU time that a script may use after its timeout.
+const MAX_OVERRUN: Duration = Duration::from_millis(100);
 /// Ten times the input takes about 10 times as long when linear and 100 when quadratic.
 const MAX_GROWTH: f64 = 50.0;
 /// Shorter times are mostly noise.
@@ -26,20 +26,25 @@ pub struct Options {
     /// The folder of cases [default: cases in $CUTAWAY_SUITES or ../shared]
     #[arg(long, value_name = "DIR")]
     suite: Option<PathBuf>,
+    /// Run only this many, evenly spaced
+    #[arg(long, value_name = "COUNT")]
+    sample: Option<usize>,
     #[command(flatten)]
     engine: EngineOptions,
 }
 
 pub fn run(options: Options) -> Result<()> {
     let suite = files::outside_suite(options.suite, "cases")?;
-    let names = files::scripts(&suite, &options.filters)?;
+    let names = files::sample(files::scripts(&suite, &options.filters)?, options.sample);
     let engine = options.engine.prepare()?;
     tally::check_each(&names, |name| {
         let script = suite.join(name);
         match name.split_once('-').map(|(prefix, _)| prefix) {
             Some("limits/growth") => check_growth(&engine, &script),
-            Some("limits/timeout") => check_limit(&engine, &script, "--timeout=1", TIMEOUT_GRACE),
-            Some("limits/heap") => check_limit(&engine, &script, "--max-heap-size=64", TIME_LIMIT),
+            Some("limits/timeout") => check_timeout(&engine, &script),
+            Some("limits/heap") => {
+                check_ended(&process::capture(engine.command().arg("--max-heap-size=64").arg(&script), TIME_LIMIT)?)
+            }
             _ => check_ok(&engine, &script).map(drop),
         }
     })
@@ -52,8 +57,15 @@ fn check_ok(engine: &Engine, script: &Path) -> Result<String> {
     Ok(output)
 }
 
-fn check_limit(engine: &Engine, script: &Path, flag: &str, time_limit: Duration) -> Result<()> {
-    let output = process::capture(engine.command().arg(flag).arg(script), time_limit)?;
+fn check_timeout(engine: &Engine, script: &Path) -> Result<()> {
+    let timeout = Duration::from_secs(1);
+    let (output, overrun) =
+        process::capture_overrun(engine.command().arg("--timeout=1").arg(script), timeout, TIME_LIMIT)?;
+    ensure!(overrun <= MAX_OVERRUN, "ran for {} ms after its timeout", overrun.as_millis());
+    check_ended(&output)
+}
+
+fn check_ended(output: &process::Output) -> Result<()> {
     ensure!(output.reported_error(), "must exit 1 with a message, but: {}", output.complaint());
     ensure!(output.stdout.trim_end() == "started", "printed {:?}, then {}", output.stdout, output.complaint());
     Ok(())

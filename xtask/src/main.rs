@@ -5,6 +5,7 @@ mod cases;
 mod engine;
 mod files;
 mod fuzz;
+mod overrun;
 mod process;
 mod soak;
 mod tally;
@@ -35,6 +36,8 @@ enum Chore {
     FuzzParsers(fuzz::parsers::Options),
     /// Check that memory stays flat while a script makes things and drops them
     Soak(soak::Options),
+    /// Check that long builtins and the compilers stop soon after an interrupt
+    Overrun(overrun::Options),
     /// Find JavaScript values kept in Rust's heap, where the collector cannot see them
     Tidy(tidy::Options),
 }
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Chore::FuzzFaults(options) => fuzz::faults::run(options),
         Chore::FuzzParsers(options) => fuzz::parsers::run(options),
         Chore::Soak(options) => soak::run(options),
+        Chore::Overrun(options) => overrun::run(options),
         Chore::Tidy(options) => tidy::run(options),
     };
     result.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

@@ -4,11 +4,12 @@ use crate::files;
 use anyhow::{Context, Result, bail, ensure};
 use process_control::{ChildExt, Control, ExitStatus};
 use std::{
-    process::{Command, Stdio},
-    time::Duration,
+    process::{Child, Command, Stdio},
+    thread,
+    time::{Duration, Instant},
 };
 use tempfile::NamedTempFile;
-use wait4::{ResourceUsage, Wait4};
+use wait4::{ResUse, ResourceUsage, Wait4};
 
 /// Runs a tool that must succeed, and shows its output.
 pub fn run_tool(command: &mut Command) -> Result<()> {
@@ -38,9 +39,41 @@ pub fn capture(command: &mut Command, limit: Duration) -> Result<Output> {
 
 /// Runs `command` to its end, with no time limit, and tells what it used.
 pub fn capture_usage(command: &mut Command) -> Result<(Output, ResourceUsage)> {
+    capture_with(command, |child| Ok(child.wait4()?))
+}
+
+/// Runs `command`, and tells how much CPU time it used after `deadline`. Other work on the machine does not add to that.
+pub fn capture_overrun(command: &mut Command, deadline: Duration, limit: Duration) -> Result<(Output, Duration)> {
+    let (start, mut in_time) = (Instant::now(), Duration::ZERO);
+    let (output, usage) = capture_with(command, |child| {
+        thread::sleep(deadline);
+        in_time = cpu_time(child)?;
+        while start.elapsed() < limit {
+            match child.try_wait4()? {
+                Some(end) => return Ok(end),
+                None => thread::sleep(Duration::from_millis(10)),
+            }
+        }
+        child.kill()?;
+        bail!("still running after {} s", limit.as_secs())
+    })?;
+    Ok((output, (usage.utime + usage.stime).saturating_sub(in_time)))
+}
+
+fn cpu_time(child: &Child) -> Result<Duration> {
+    let status = files::read(format!("/proc/{}/stat", child.id()).as_ref())?;
+    let after_name = status.rsplit(") ").next().unwrap_or_default();
+    let hundredths = after_name.split(' ').skip(11).take(2).map(str::parse::<u64>).sum::<Result<u64, _>>()?;
+    Ok(Duration::from_millis(hundredths * 10))
+}
+
+fn capture_with(
+    command: &mut Command,
+    wait: impl FnOnce(&mut Child) -> Result<ResUse>,
+) -> Result<(Output, ResourceUsage)> {
     let (stdout, stderr) = (NamedTempFile::new()?, NamedTempFile::new()?);
     let child = command.stdin(Stdio::null()).stdout(stdout.reopen()?).stderr(stderr.reopen()?).spawn();
-    let end = child.with_context(|| format!("cannot start {}", command.get_program().display()))?.wait4()?;
+    let end = wait(&mut child.with_context(|| format!("cannot start {}", command.get_program().display()))?)?;
     let (stdout, stderr) = (files::read(stdout.path())?, files::read(stderr.path())?);
     Ok((Output { status: end.status.into(), stdout, stderr }, end.rusage))
 }

@@ -42,9 +42,10 @@ pub struct Handler {
 }
 
 impl Handler {
-    /// The innermost of `handlers`, which lists inner ones first, that covers `offset`.
+    /// The innermost of `handlers`, which are in the order of their ends, that covers `offset`.
     pub fn covering(handlers: &[Handler], offset: u32) -> Option<&Handler> {
-        handlers.iter().find(|handler| (handler.start..handler.end).contains(&offset))
+        let ended = handlers.partition_point(|handler| handler.end <= offset);
+        handlers[ended..].iter().find(|handler| handler.start <= offset)
     }
 }
 
@@ -106,7 +107,7 @@ impl PositionTable {
 pub struct Bytecode {
     pub code: Vec<u8>,
     pub constants: Vec<Constant>,
-    /// Inner handlers come first.
+    /// In the order of their ends, and inner ones first.
     pub handlers: Vec<Handler>,
     pub positions: PositionTable,
     /// Without `<this>` and a rest parameter.

@@ -42,6 +42,15 @@ pub struct Writer {
 }
 
 impl Writer {
+    pub fn memory_used(&self) -> usize {
+        let Writer { bytes, jumps, labels, constants, positions, .. } = self;
+        bytes.len()
+            + size_of_val(&**jumps)
+            + size_of_val(&**labels)
+            + size_of_val(&**constants)
+            + size_of_val(&**positions)
+    }
+
     pub fn label(&mut self) -> Label {
         self.labels.push((Mark::default(), false));
         Label(self.labels.len() as u32 - 1)
@@ -143,9 +152,11 @@ impl Writer {
             let [start, end, target] = labels.map(place);
             Handler { start, end, target }
         };
+        let mut handlers: Vec<Handler> = self.handlers.iter().map(handler).collect();
+        handlers.sort_by_key(|handler| handler.end);
         Bytecode {
             code,
-            handlers: self.handlers.iter().map(handler).collect(),
+            handlers,
             positions: PositionTable::new(self.positions.iter().map(|entry| (offset(entry.0), entry.1, entry.2))),
             constants: self.constants,
             parameter_count,

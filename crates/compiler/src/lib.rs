@@ -52,7 +52,7 @@ pub fn compile_dynamic_function(source: Source, parameters_end: u32, options: &O
 }
 
 /// Compiles a function found earlier in `source`. If it [can be compiled](Description::can_compile), this fails only
-/// for lack of stack.
+/// at a limit or an interrupt.
 pub fn compile_function(source: Source, description: &Description, options: &Options) -> Result<Code, Error> {
     let no_text = || Error::syntax("The function has no source text of its own", Span::default());
     if !description.can_compile() {

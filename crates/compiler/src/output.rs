@@ -66,6 +66,8 @@ pub struct Code {
     pub eval_sites: Vec<EvalSite>,
     /// Outer scopes first. Empty unless `Options::describe_scopes`.
     pub scopes: Vec<DebugScope>,
+    /// In the outermost code of a compilation: about how much memory the descriptions of the functions in it keep.
+    pub lasting_bytes: usize,
 }
 
 /// One of a function's own scopes, for a debugger.

@@ -24,7 +24,7 @@ impl Builder {
 
     /// The bytes that the heap and the buffers may take. A script that needs more ends with [`Error::OutOfMemory`].
     pub fn heap_limit(mut self, bytes: usize) -> Builder {
-        self.options.heap_limit = bytes;
+        self.options.heap_limit = Some(bytes);
         self
     }
 

@@ -77,7 +77,7 @@ impl Heap {
                 collection = Collection::Full;
                 self.finish_marking(stack, host);
                 // What died during the marking has been kept, and must not count against the limit.
-                if self.old_bytes() > self.policy.limit {
+                if self.old_bytes() > self.limit() {
                     self.collect_at_once(stack, self.config.stress, host);
                 }
             }
@@ -88,7 +88,7 @@ impl Heap {
         if self.config.verify {
             self.verify();
         }
-        let is_exhausted = collection == Collection::Full && self.old_bytes() > self.policy.limit;
+        let is_exhausted = collection == Collection::Full && self.old_bytes() > self.limit();
         Report { collection, used_before, used_after: self.used_bytes(), pause: started.elapsed(), is_exhausted }
     }
 
@@ -206,6 +206,7 @@ impl Heap {
 
         condemned.into_iter().for_each(|start| self.settle_condemned(start, true));
         self.count_survivors();
+        self.policy.limit = self.limit();
         self.policy.after_full(self.old_bytes());
         self.young_bytes = 0;
         self.full_collections += 1;

@@ -31,6 +31,7 @@ use blocks::{Blocks, Use};
 pub use collect::{Collection, Host, Report};
 pub use image::ImageLayout;
 use marking::Marking;
+pub use memory::RESERVED_ADDRESSES;
 use policy::Policy;
 use space::{Space, fill};
 pub use stack::{Stack, wipe_stack, with_stack};
@@ -43,6 +44,8 @@ pub const MAX_HEAP_LIMIT: usize = 3 << 30;
 pub struct Config {
     /// Live bytes, attachments included, past which the heap is exhausted.
     pub limit: usize,
+    /// Up to this many bytes of attachments, which need no room in the cage, are added to the limit.
+    pub attachment_allowance: usize,
     /// Collect often, move all that can move, and poison what is freed.
     pub stress: bool,
     /// Check every slot and the barrier around each collection.
@@ -100,7 +103,12 @@ impl Heap {
     }
 
     pub fn limit(&self) -> usize {
-        self.policy.limit
+        self.config.limit + self.config.attachment_allowance - self.spare_allowance()
+    }
+
+    /// How many more bytes of attachments would bring the limit no nearer.
+    pub fn spare_allowance(&self) -> usize {
+        self.config.attachment_allowance.saturating_sub(self.attachments.old_bytes() + self.attachments.young_bytes())
     }
 
     /// Takes `size` bytes from the nursery's current block, if they fit. The caller fills them before it allocates again.

@@ -10,6 +10,7 @@ use cutaway_layout::{isolate, statics};
 use crate::blocks::{Blocks, start_at};
 
 const BELOW: usize = (-(cage::MARK_BITS as isize) as usize).next_multiple_of(1 << 16);
+pub const RESERVED_ADDRESSES: usize = Reservation::LENGTH;
 /// Memory is committed in steps of this size. The first step stays on small pages.
 const HUGE_PAGE: usize = 2 << 20;
 const MAX_SPARE_CAGES: usize = 4;

@@ -164,7 +164,8 @@ mod tests {
 
     #[test]
     fn the_last_block_may_end_in_a_one_word_filler() {
-        let mut heap = Heap::new(Config { limit: 64 << 20, stress: false, verify: false }).unwrap();
+        let mut heap =
+            Heap::new(Config { limit: 64 << 20, attachment_allowance: 0, stress: false, verify: false }).unwrap();
         for _ in 0..(8 << 20) / BLOCK_SIZE {
             let start = heap.blocks.take(Use::Old, 0);
             fill(start, BLOCK_SIZE - 4);

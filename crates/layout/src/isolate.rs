@@ -20,7 +20,7 @@ pub const RESUME_STACK: i32 = -64;
 pub const REAL_STACK_LIMIT: i32 = -72;
 /// The two 64-bit words of `Math.random`'s state.
 pub const RANDOM_STATE: i32 = -88;
-/// A 32-bit seed for hashing numbers.
+/// A 32-bit seed for hashing words.
 pub const HASH_SEED: i32 = -92;
 /// A 32-bit count of guards to pass before `--deopt-every-n-times` fails one.
 pub const DEOPT_COUNTDOWN: i32 = -96;
@@ -33,6 +33,10 @@ pub const ENTRIES: i32 = STUBS - Entry::ALL.len() as i32 * 8;
 pub const DISPATCH_TABLE: i32 = ENTRIES - 3 * 256 * 8;
 /// Every integer and then every float register, saved by a deoptimization.
 pub const SAVED_REGISTERS: i32 = DISPATCH_TABLE - 64 * 8;
+/// The other 32-bit seed, which is odd.
+pub const HASH_FACTOR: i32 = SAVED_REGISTERS - 4;
+/// A Smi: machine code leaves a longer rope to Rust, which knows whether its characters could ever fit the heap.
+pub const MAX_QUICK_ROPE_LENGTH: i32 = HASH_FACTOR - 4;
 
 /// The megamorphic caches. An entry is a shape, a name, a handler and a spare word; a full collection clears them.
 pub const CACHE_ENTRIES: u32 = 4096;

@@ -337,7 +337,7 @@ impl Table {
     pub const HASH_SHIFT: u32 = 24;
     pub const HASH_MASK: u32 = (1 << 24) - 1;
 
-    /// The hash of a name, which never moves, in a dictionary.
+    /// The last step of a key's hash. It has no seed.
     #[inline(always)]
     pub fn hash_word(word: u32) -> u32 {
         ((u64::from(word) * u64::from(Self::HASH_MULTIPLIER)) >> Self::HASH_SHIFT) as u32 & Self::HASH_MASK

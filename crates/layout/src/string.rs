@@ -127,8 +127,11 @@ impl PartialEq for Units<'_> {
 /// Lone surrogates become U+FFFD.
 impl std::fmt::Display for Units<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let text: String = char::decode_utf16(self.iter()).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect();
-        f.write_str(&text)
+        match self {
+            Units::Latin1(bytes) if bytes.is_ascii() => f.write_str(str::from_utf8(bytes).unwrap_or_default()),
+            _ => char::decode_utf16(self.iter())
+                .try_for_each(|next| std::fmt::Write::write_char(f, next.unwrap_or(char::REPLACEMENT_CHARACTER))),
+        }
     }
 }
 
@@ -275,9 +278,12 @@ impl JsString {
 
 impl std::fmt::Display for JsString {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if let Some(flat) = self.as_flat() {
+            return flat.units().fmt(f);
+        }
         let mut all = Vec::with_capacity(self.length() as usize);
         self.for_each_piece(|units| all.extend(units.iter()));
-        f.write_str(&String::from_utf16_lossy(&all))
+        Units::Utf16(&all).fmt(f)
     }
 }
 

@@ -24,6 +24,8 @@ pub enum Tiering {
 /// What [`crate::Regex::exec`] works in. It starts empty, and grows as searches need.
 #[derive(Debug, Default)]
 pub struct Context {
+    /// Set by a search that has changed [`crate::Regex::bytes`]. The caller clears it.
+    pub has_compiled: bool,
     pub(crate) interrupt: Arc<AtomicU32>,
     pub(crate) tiering: Tiering,
     pub(crate) slots: Vec<u32>,
@@ -33,7 +35,7 @@ pub struct Context {
 impl Context {
     /// While `interrupt` is not zero, a search that backtracks or loops ends with [`ExecError::Interrupted`].
     pub fn new(interrupt: Arc<AtomicU32>, tiering: Tiering) -> Self {
-        Context { interrupt, tiering, slots: Vec::new(), stack: Vec::new() }
+        Context { interrupt, tiering, ..Context::default() }
     }
 
     pub(crate) fn grow_stack(&mut self) -> Result<(), ExecError> {

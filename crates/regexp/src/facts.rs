@@ -26,10 +26,11 @@ pub(crate) struct Facts {
 }
 
 /// The facts of every node. `has_pairs` tells whether surrogate pairs are single characters.
-pub(crate) fn analyze(tree: &Tree, has_pairs: bool) -> Vec<Facts> {
+pub(crate) fn analyze(tree: &Tree, has_pairs: bool, is_interrupted: &dyn Fn() -> bool) -> Option<Vec<Facts>> {
     let mut all: Vec<Facts> = Vec::with_capacity(tree.nodes.len());
     for node in &tree.nodes {
         all.push(match *node {
+            _ if is_interrupted() => return None,
             Node::Set(ref set) => Facts::of_set(set, has_pairs),
             Node::Assertion(assertion) => Facts::of_assertion(assertion),
             Node::Sequence(ref terms) => terms.iter().fold(Facts::EMPTY, |facts, &term| facts.then(&all[term])),
@@ -44,7 +45,7 @@ pub(crate) fn analyze(tree: &Tree, has_pairs: bool) -> Vec<Facts> {
             }
         });
     }
-    all
+    Some(all)
 }
 
 /// Whether matching `set` takes a look at one code unit only.

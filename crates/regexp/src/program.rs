@@ -223,3 +223,15 @@ pub(crate) struct Program {
     pub sets: Vec<Set>,
     pub slot_count: u32,
 }
+
+impl Program {
+    pub fn bytes(&self) -> usize {
+        let ranges: usize = self.sets.iter().map(|set| size_of_val(set.members.ranges())).sum();
+        let table = |instruction: &Instruction| match instruction {
+            Instruction::SwitchOnSymbol(labels) => size_of_val(&**labels),
+            _ => 0,
+        };
+        let tables: usize = self.code.iter().map(table).sum();
+        size_of_val(&*self.code) + size_of_val(&*self.targets) + size_of_val(&*self.sets) + ranges + tables
+    }
+}

@@ -9,7 +9,10 @@ use crate::{
     program::{Outcome, Program},
     text::{Unit, is_inside_pair},
 };
-use std::cell::{Cell, OnceCell};
+use std::{
+    cell::{Cell, OnceCell},
+    sync::atomic::Ordering::Relaxed,
+};
 
 /// Heat is counted in units of subject left to search. A pattern is hot when it has this much for each instruction.
 const HEAT_PER_INSTRUCTION: usize = 40;
@@ -20,7 +23,7 @@ const PATIENCE: u64 = 2000;
 
 /// Finds a pattern's syntax errors, without reading Unicode's tables.
 pub fn validate<'a>(pattern: impl Into<Text<'a>>, flags: Flags) -> Result<(), SyntaxError> {
-    parse(&pattern.into().to_utf16(), flags, Goal::Check).map(drop)
+    parse(&pattern.into().to_utf16(), flags, Goal::Check, &|| false).map(drop)
 }
 
 /// A valid pattern with its flags. It holds no state of any search, so many `RegExp` objects can share one.
@@ -45,7 +48,7 @@ impl Regex {
     /// Checks the pattern. Compiling waits for the first search.
     pub fn new<'a>(pattern: impl Into<Text<'a>>, flags: Flags) -> Result<Regex, SyntaxError> {
         let source = pattern.into().to_utf16();
-        let mut tree = parse(&source, flags, Goal::Check)?;
+        let mut tree = parse(&source, flags, Goal::Check, &|| false)?;
         tree.names.sort_by_key(|name| name.groups[0]);
         Ok(Regex { source, flags, group_count: tree.group_count, names: tree.names, by_encoding: Default::default() })
     }
@@ -63,6 +66,14 @@ impl Regex {
     /// The groups' names, in the order of their first groups.
     pub fn names(&self) -> &[GroupName] {
         &self.names
+    }
+
+    /// About how much memory this takes now. It grows with each form that is compiled.
+    pub fn bytes(&self) -> usize {
+        let programs = self.by_encoding.iter().flat_map(|forms| forms.program.get()).flatten();
+        let natives = self.by_encoding.iter().flat_map(|forms| forms.native.get()).flatten();
+        let compiled = programs.map(|program| program.bytes()).chain(natives.map(Native::bytes));
+        size_of_val(&*self.source) + compiled.sum::<usize>()
     }
 
     /// Looks for the first match from `start` on, or only at `start` if the pattern is sticky.
@@ -114,9 +125,17 @@ impl Regex {
     #[inline(never)]
     fn search_slowly<U: Unit>(&self, subject: &[U], start: usize, context: &mut Context) -> Result<bool, ExecError> {
         let compiled = &self.by_encoding[U::ENCODING as usize];
-        let compile = || lower(parse(&self.source, self.flags, Goal::Compile).ok()?, self.flags, U::ENCODING);
-        let program =
-            compiled.program.get_or_init(|| compile().map(Box::new)).as_ref().ok_or(ExecError::OutOfMemory)?;
+        if compiled.program.get().is_none() {
+            let is_interrupted = &|| context.interrupt.load(Relaxed) != 0;
+            let tree = parse(&self.source, self.flags, Goal::Compile, is_interrupted).ok();
+            let program = tree.and_then(|tree| lower(tree, self.flags, U::ENCODING, is_interrupted));
+            if program.is_none() && is_interrupted() {
+                return Err(ExecError::Interrupted);
+            }
+            context.has_compiled = true;
+            compiled.program.get_or_init(|| program.map(Box::new));
+        }
+        let program = compiled.program.get().and_then(Option::as_ref).ok_or(ExecError::OutOfMemory)?;
         if context.slots.len() < program.slot_count as usize {
             context.slots.resize(program.slot_count as usize, 0);
         }
@@ -146,6 +165,7 @@ impl Compiled {
             Tiering::Adaptive => self.heat.get() > HEAT_PER_INSTRUCTION * program.code.len(),
             Tiering::Native => true,
         };
+        context.has_compiled |= is_hot && self.native.get().is_none();
         if is_hot && let Some(native) = self.native.get_or_init(|| Native::compile(program)) {
             return native.run(subject, start, context);
         }

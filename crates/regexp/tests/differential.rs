@@ -2,9 +2,10 @@
 //!
 //! `REGEXP_SEEDS=100000` runs more of them.
 
-use cutaway_regexp::{Context, Flags, Regex, Text, Tiering, UNMATCHED};
+use cutaway_regexp::{Context, ExecError, Flags, Regex, Text, Tiering, UNMATCHED};
 use fastrand::Rng;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 const ATOMS: &str =
     r"a a a a b b b c A ab abc abcab \n - é . . \d \w \W \s \S [ab] [^a] [^ab] [a-c] [^] [] [^\n] ω 😀 [ω😀a]";
@@ -120,4 +121,13 @@ fn check(seed: u64) {
 #[test]
 fn tiers_agree_with_another_engine() {
     (0..std::env::var("REGEXP_SEEDS").map_or(3000, |count| count.parse().unwrap())).for_each(check);
+}
+
+#[test]
+fn a_pattern_whose_compiling_was_interrupted_still_works() {
+    let (regex, word) = (Regex::new(b"a".as_slice(), Flags::empty()).unwrap(), Arc::new(AtomicU32::new(1)));
+    let mut context = Context::new(word.clone(), Tiering::Bytecode);
+    assert_eq!(regex.exec(b"a".as_slice(), 0, &mut [], &mut context), Err(ExecError::Interrupted));
+    word.store(0, Ordering::Relaxed);
+    assert_eq!(regex.exec(b"a".as_slice(), 0, &mut [], &mut context), Ok(true));
 }

@@ -69,13 +69,21 @@ macro_rules! valued {
     };
 }
 
-/// A size in units of two to the power `SHIFT` bytes. Nothing larger than the cage makes sense.
-fn parse_size<const SHIFT: u32>(text: &str) -> Option<usize> {
-    text.parse::<usize>().ok().filter(|&size| size > 0).map(|size| size.saturating_mul(1 << SHIFT).min(4 << 30))
+/// From 1 KB to 4 GB.
+fn parse_stack_size(text: &str) -> Option<usize> {
+    text.parse::<usize>().ok().filter(|&size| size > 0).map(|size| size.min(4 << 20) << 10)
 }
 
-fn show_size<const SHIFT: u32>(bytes: &usize) -> String {
-    (bytes >> SHIFT).to_string()
+fn show_stack_size(bytes: &usize) -> String {
+    (bytes >> 10).to_string()
+}
+
+fn parse_heap_size(text: &str) -> Option<Option<usize>> {
+    text.parse::<usize>().ok().filter(|&size| size > 0).map(|size| Some(size.saturating_mul(1 << 20)))
+}
+
+fn show_heap_size(bytes: &Option<usize>) -> String {
+    bytes.map_or_else(|| "auto".into(), |bytes| (bytes >> 20).to_string())
 }
 
 fn parse_seconds(text: &str) -> Option<Option<Duration>> {
@@ -119,8 +127,8 @@ const FLAGS: &[Flag] = &[
     switch!("gc-stress", engine.gc_stress, "collect garbage very often"),
     switch!("verify-heap", engine.verify_heap, "check the heap at each collection"),
 
-    valued!("stack-size" = "KB", engine.stack_size, parse_size::<10>, show_size::<10>, "the stack for scripts"),
-    valued!("max-heap-size" | "max-old-space-size" = "MB", engine.heap_limit, parse_size::<20>, show_size::<20>,
+    valued!("stack-size" = "KB", engine.stack_size, parse_stack_size, show_stack_size, "the stack for scripts"),
+    valued!("max-heap-size" | "max-old-space-size" = "MB", engine.heap_limit, parse_heap_size, show_heap_size,
         "the limit on the heap and buffers"),
     valued!("timeout" = "SECONDS", timeout, parse_seconds, show_seconds, "end the program after this long"),
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 use std::process::{self, ExitCode};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Once, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -21,11 +21,14 @@ const STACK_MARGIN: usize = 8 << 20;
 const ARGUMENT_ROOM: usize = 4 << 20;
 /// Linux leaves twice this much room below the first stack, whatever its limit was at the start.
 const MAX_MAIN_STACK: u64 = 64 << 20;
-/// How long an interrupted program has to end by itself. It cannot if it waits for input.
-const TIMEOUT_GRACE: Duration = Duration::from_secs(1);
+/// How long an interrupted program has to end by itself. It cannot while it collects garbage or waits for input.
+const TIMEOUT_GRACE: Duration = Duration::from_millis(50);
+/// How long it then has to write its reports.
+const REPORT_GRACE: Duration = Duration::from_secs(1);
 
 static CONFIG: OnceLock<Config> = OnceLock::new();
 static HAS_TIMED_OUT: AtomicBool = AtomicBool::new(false);
+static TIMEOUT_MESSAGE: Once = Once::new();
 /// Some thread has reported an error.
 static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 static ENGINE_THREADS: AtomicUsize = AtomicUsize::new(0);
@@ -188,7 +191,8 @@ fn fail_with(message: String) {
 }
 
 fn report_timeout() {
-    complain(format_args!("timed out after {} s", config().timeout.unwrap_or_default().as_secs_f64()));
+    let seconds = config().timeout.unwrap_or_default().as_secs_f64();
+    TIMEOUT_MESSAGE.call_once(|| complain(format_args!("timed out after {seconds} s")));
 }
 
 fn watch(limit: Duration, interrupter: Interrupter) {
@@ -199,6 +203,9 @@ fn watch(limit: Duration, interrupter: Interrupter) {
         interrupter.terminate();
         watched.unpark();
         thread::sleep(TIMEOUT_GRACE);
+        if TIMEOUT_MESSAGE.is_completed() || config().engine.explain {
+            thread::sleep(REPORT_GRACE);
+        }
         report_timeout();
         process::exit(1);
     });

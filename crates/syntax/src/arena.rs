@@ -17,6 +17,7 @@ const MAX_DOUBLINGS: usize = 7;
 pub struct Arena {
     chunks: RefCell<Vec<NonNull<[Word]>>>,
     free: Cell<Mark>,
+    bytes: Cell<usize>,
 }
 
 /// The free part of the chunk in use.
@@ -54,6 +55,7 @@ impl Arena {
         let index = self.free.get().chunks_used;
         if chunks.get(index).is_none_or(|chunk| chunk.len() < words) {
             let size = words.max(FIRST_CHUNK_WORDS << index.min(MAX_DOUBLINGS));
+            self.bytes.update(|bytes| bytes + size * size_of::<Word>());
             chunks.insert(index, NonNull::from(Box::leak(Box::new_uninit_slice(size))));
         }
         let chunk = chunks[index];
@@ -78,6 +80,10 @@ impl Arena {
             place.as_ptr().copy_from_nonoverlapping(values.as_ptr(), values.len());
             NonNull::slice_from_raw_parts(place, values.len()).as_ref()
         }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes.get()
     }
 
     pub(crate) fn mark(&self) -> Mark {

@@ -100,6 +100,11 @@ impl FunctionSummary {
     pub fn without_contents(header: FunctionHeader) -> Self {
         FunctionSummary { header, free_variables: Box::default(), inner: Box::default() }
     }
+
+    /// Without those of the inner summaries, but with the allocator's share.
+    pub(crate) fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.free_variables) + 64
+    }
 }
 
 impl Drop for FunctionSummary {

@@ -20,6 +20,7 @@ mod source;
 pub mod stored;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 pub use arena::Arena;
 pub use function::{FunctionHeader, FunctionKind, FunctionSummary, Grammar};
@@ -72,6 +73,10 @@ pub type RegExpValidator<'o> = &'o dyn Fn(&[u16], &[u16]) -> Result<(), String>;
 #[derive(Clone, Copy)]
 pub struct Options<'o> {
     pub stack_limit: StackLimit,
+    /// About how many bytes the tree, its scopes and the code made from them may take.
+    pub memory_limit: usize,
+    /// The work is abandoned when this is not zero.
+    pub interrupt: Option<&'o AtomicU32>,
     pub validate_regexp: RegExpValidator<'o>,
     /// Parse every inner function fully.
     pub is_eager: bool,
@@ -90,6 +95,8 @@ impl Options<'_> {
     pub fn new(stack_limit: StackLimit) -> Self {
         Options {
             stack_limit,
+            memory_limit: usize::MAX,
+            interrupt: None,
             validate_regexp: &|_, _| Ok(()),
             is_eager: false,
             allows_natives: false,
@@ -97,6 +104,16 @@ impl Options<'_> {
             describe_scopes: false,
             observer: None,
         }
+    }
+
+    /// The reason, if any, to abandon work that has taken `bytes` so far. Ask every millisecond or so.
+    pub fn reason_to_stop(&self, bytes: usize) -> Option<Error> {
+        let (kind, message) = match self.interrupt {
+            Some(word) if word.load(Relaxed) != 0 => (ErrorKind::Interrupted, "Interrupted"),
+            _ if bytes > self.memory_limit => (ErrorKind::OutOfMemory, "The source is too large for the heap limit"),
+            _ => return None,
+        };
+        Some(Error { kind, message: message.into(), span: Span::default() })
     }
 }
 
@@ -110,6 +127,10 @@ pub struct Program<'a> {
     pub summaries: Vec<Arc<FunctionSummary>>,
     /// Empty unless the goal is a module.
     pub module: ModuleRecord,
+    /// About how much memory all this takes.
+    pub bytes: usize,
+    /// The part of that which compiled functions keep: summaries and saved scopes.
+    pub lasting_bytes: usize,
 }
 
 pub fn parse<'a>(arena: &'a Arena, source: Source, goal: &Goal, options: &Options) -> Result<Program<'a>, Error> {

@@ -135,6 +135,10 @@ impl Names {
         (text.iter().fold(INITIAL.seed, |hash, &unit| hash_step(hash, unit)) >> 32) as u32
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        size_of_val(&*self.text) + size_of_val(&*self.entries) + size_of_val(&*self.table)
+    }
+
     pub(crate) fn hash(&self, name: Name) -> u32 {
         self.entries[name.index()].hash
     }

@@ -68,6 +68,9 @@ pub enum ErrorKind {
     Syntax,
     /// The source nests too deeply for the stack: to be thrown as a `RangeError`.
     StackOverflow,
+    /// It takes more than [`crate::Options::memory_limit`]: to be thrown as a `RangeError`.
+    OutOfMemory,
+    Interrupted,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Throwing and catching, and the errors that the engine makes.
 
-use std::fmt::Display;
+use std::fmt::{self, Display, Write};
 
 use cutaway_layout::*;
 
@@ -15,6 +15,17 @@ pub type Js<T> = Result<T, Throw>;
 
 /// A string in a message is cut to this many code units.
 const MAX_DESCRIBED_LENGTH: u32 = 1000;
+
+/// Writing fails once it is long, so that quoting a huge string takes neither time nor memory.
+struct Message(String);
+
+impl Write for Message {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let fitting = text.floor_char_boundary((1 << 20) - self.0.len());
+        self.0.push_str(&text[..fitting]);
+        if fitting == text.len() { Ok(()) } else { Err(fmt::Error) }
+    }
+}
 
 macro_rules! throwers {
     ($($name:ident $slot:ident),*) => {$(
@@ -70,8 +81,9 @@ impl Vm {
 
     pub fn new_error(&mut self, prototype: RealmSlot, message: impl Display) -> Object {
         let error = self.create_error(self.realm().intrinsic(prototype), Value::UNDEFINED);
-        let text: String = message.to_string().chars().take(1 << 20).collect();
-        let message = self.string(&text);
+        let mut text = Message(String::new());
+        _ = write!(text, "{message}");
+        let message = self.string(&text.0);
         self.add_property(error, names::MESSAGE, message, Attributes::HIDDEN);
         error
     }

@@ -1,5 +1,8 @@
 //! Stopping a script: the stack limit, and requests from other threads.
+//!
+//! Every call of a builtin ends with a poll. So one that is interrupted may just leave its work unfinished.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -7,6 +10,9 @@ use cutaway_compiler::StackLimit;
 use cutaway_layout::{cage, isolate};
 
 use crate::{Js, Throw, Vm};
+
+/// A multiple of three, so that the parts of base64 fit together.
+pub(crate) const STEP: u64 = 3 << 15;
 
 /// Why a script ended in a way that it cannot catch.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -37,6 +43,10 @@ impl Interrupter {
 
     pub(crate) fn flag(&self) -> Arc<AtomicU32> {
         self.flag.clone()
+    }
+
+    pub(crate) fn word(&self) -> &AtomicU32 {
+        &self.flag
     }
 
     /// Ends the running script, or if there is none, the next one.
@@ -106,6 +116,23 @@ impl Vm {
     #[inline]
     pub fn is_interrupted(&self) -> bool {
         self.interrupter.flag.load(SeqCst) != 0
+    }
+
+    /// The items until an interrupt comes. Poll before using what was made of them.
+    #[inline]
+    pub fn until_interrupted<I: Iterator>(&self, items: I) -> impl Iterator<Item = I::Item> {
+        items.take_while(|_| !self.is_interrupted())
+    }
+
+    /// Parts of a range that are short enough to work through without polling. They too end at an interrupt.
+    #[inline]
+    pub fn steps(&self, range: Range<u64>, is_backward: bool) -> impl Iterator<Item = Range<u64>> {
+        let Range { start, end } = range;
+        let count = end.saturating_sub(start).div_ceil(STEP);
+        self.until_interrupted(0..count).map(move |index| {
+            let first = start + if is_backward { count - 1 - index } else { index } * STEP;
+            first..end.min(first + STEP)
+        })
     }
 
     /// Call this in every loop that a script can make long.

@@ -108,9 +108,7 @@ impl Vm {
 
     fn without_objects(options: Options) -> io::Result<Box<Vm>> {
         let outer_cage = cage::base();
-        let config =
-            cutaway_heap::Config { limit: options.heap_limit, stress: options.gc_stress, verify: options.verify_heap };
-        let heap = Heap::new(config)?;
+        let heap = Heap::new(options.heap_config())?;
         let interrupter = Interrupter::new(heap.base());
         let regexp_tiering =
             if options.jitless { cutaway_regexp::Tiering::Bytecode } else { cutaway_regexp::Tiering::Adaptive };
@@ -140,6 +138,7 @@ impl Vm {
         });
         isolate::set(isolate::VM, &raw mut *vm);
         vm.seed_random();
+        vm.limit_ropes();
         vm.link();
         // SAFETY: this is the cage that the thread had before.
         unsafe { cage::enter(outer_cage) };
@@ -161,6 +160,7 @@ impl Vm {
         };
         isolate::set(isolate::RANDOM_STATE, [word(1) | 1, word(2)]);
         isolate::set(isolate::HASH_SEED, word(3) as u32);
+        isolate::set(isolate::HASH_FACTOR, word(4) as u32 | 1);
     }
 
     /// The next number of the xorshift128+ sequence behind `Math.random`.

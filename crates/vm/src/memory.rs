@@ -140,6 +140,19 @@ impl Vm {
         if report.is_exhausted {
             self.interrupter.report_exhaustion();
         }
+        self.check_roots();
+    }
+
+    /// Ends the script if its waiting jobs, timers and the like, which are outside the heap, pass the heap limit.
+    #[cold]
+    pub fn check_roots(&mut self) {
+        /// With what a timer or a wait keeps beside it.
+        const BYTES_PER_HANDLE: usize = 192;
+        // A queue that doubles needs three times its size.
+        let jobs = self.roots.jobs.len() * size_of::<[Value; 4]>() * 3;
+        if jobs + self.roots.handles.len() * BYTES_PER_HANDLE > self.heap.limit() {
+            self.interrupter.report_exhaustion();
+        }
     }
 
     /// See [`Heap::pack`].

@@ -3,9 +3,11 @@
 use std::fs;
 use std::time::Duration;
 
+use cutaway_heap::{MAX_HEAP_LIMIT, RESERVED_ADDRESSES};
 use nix::sys::resource::{Resource, getrlimit};
 use nix::sys::sysinfo::sysinfo;
 
+const DEFAULT_OBJECT_LIMIT: usize = 2 << 30;
 /// Where a container sees its memory cap, under each version of control groups.
 const CONTAINER_CAPS: [&str; 2] = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
 
@@ -36,7 +38,8 @@ pub struct Options {
 
     /// The bytes of machine stack that scripts may use, if the thread has so many.
     pub stack_size: usize,
-    pub heap_limit: usize,
+    /// The bytes that objects and buffers may take. `None` suits the machine.
+    pub heap_limit: Option<usize>,
     /// For each call that the embedder makes.
     pub time_limit: Option<Duration>,
 
@@ -66,12 +69,15 @@ pub struct Options {
     pub explain_with_code: bool,
 }
 
-/// A quarter of the memory that the process may have, since collecting and growing take room beyond the limit.
-fn default_heap_limit() -> usize {
+/// The most memory that the process may have.
+fn memory_cap() -> usize {
     let machine = sysinfo().ok().map(|info| info.ram_total());
-    let process = getrlimit(Resource::RLIMIT_DATA).ok().map(|(soft, _)| soft);
+    let soft_limit = |resource| getrlimit(resource).ok().map(|(soft, _)| soft);
+    // Buffers and the compilers have only the addresses that the cage leaves.
+    let addresses = soft_limit(Resource::RLIMIT_AS).map(|bytes| bytes.saturating_sub(RESERVED_ADDRESSES as u64));
     let container = CONTAINER_CAPS.iter().find_map(|path| fs::read_to_string(path).ok()?.trim().parse().ok());
-    [machine, process, container].into_iter().flatten().map(|bytes| bytes / 4).fold(2 << 30, u64::min) as usize
+    [machine, soft_limit(Resource::RLIMIT_DATA), addresses, container].into_iter().flatten().fold(u64::MAX, u64::min)
+        as usize
 }
 
 impl Default for Options {
@@ -92,7 +98,7 @@ impl Default for Options {
             gc_stress: false,
             verify_heap: false,
             stack_size: 984 << 10,
-            heap_limit: default_heap_limit(),
+            heap_limit: None,
             time_limit: None,
             print_ast: false,
             print_scopes: false,
@@ -118,6 +124,16 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Collecting and growing take room beyond the limit, so it stays well below what the process may have.
+    pub(crate) fn heap_config(&self) -> cutaway_heap::Config {
+        let (total, for_objects) = match self.heap_limit {
+            Some(wanted) => (wanted.min(memory_cap() / 3), MAX_HEAP_LIMIT),
+            None => (memory_cap() / 4, DEFAULT_OBJECT_LIMIT),
+        };
+        let (limit, attachment_allowance) = (total.min(for_objects), total.saturating_sub(for_objects));
+        cutaway_heap::Config { limit, attachment_allowance, stress: self.gc_stress, verify: self.verify_heap }
+    }
+
     /// Whether something wants to know where each part of optimized code comes from.
     pub(crate) fn describes_code(&self) -> bool {
         self.print_opt_graph || self.print_opt_code || self.trace_deopt || self.gdbjit || self.explain

@@ -24,6 +24,10 @@ fn text(units: Units) -> Text {
     with_units!(units, units => units.into())
 }
 
+fn guessed_bytes(source: JsString) -> usize {
+    BASE_BYTES + source.length() as usize * BYTES_PER_UNIT
+}
+
 impl Vm {
     /// A regular expression of the current realm.
     pub fn create_regexp(&mut self, pattern: JsString, flags: JsString) -> Js<Object> {
@@ -112,7 +116,7 @@ impl Vm {
     }
 
     fn new_pattern(&mut self, source: JsString, flags: Flags) -> Js<Pattern> {
-        let bytes = BASE_BYTES + source.length() as usize * BYTES_PER_UNIT;
+        let bytes = guessed_bytes(source);
         self.reserve(bytes)?;
         self.collect_if_due(bytes);
         let regex = match Regex::new(text(self.flatten(source).units()), flags) {
@@ -137,6 +141,14 @@ impl Vm {
         Regex::new(text(pattern.source().as_flat()?.units()), flags(pattern)).ok()
     }
 
+    /// A few letters can stand for thousands of instructions, so only compiling shows a pattern's size.
+    #[cold]
+    fn recount(&mut self, pattern: Pattern) {
+        self.regexp_context.has_compiled = false;
+        let bytes = self.heap.attachments.get::<Regex>(pattern.matcher()).bytes();
+        self.heap.attachments.set_bytes(pattern.matcher(), bytes.max(guessed_bytes(pattern.source())));
+    }
+
     /// The numbers of the groups that bear the pattern's `index`th name.
     pub fn groups_named(&self, pattern: Pattern, index: u32) -> &[u32] {
         &self.heap.attachments.get::<Regex>(pattern.matcher()).names()[index as usize].groups
@@ -147,7 +159,11 @@ impl Vm {
     pub fn run_pattern(&mut self, pattern: Pattern, subject: Units, start: u32, captures: &mut [u32]) -> Js<bool> {
         loop {
             let regex = self.heap.attachments.get::<Regex>(pattern.matcher());
-            match regex.exec(text(subject), start as usize, captures, &mut self.regexp_context) {
+            let outcome = regex.exec(text(subject), start as usize, captures, &mut self.regexp_context);
+            if self.regexp_context.has_compiled {
+                self.recount(pattern);
+            }
+            match outcome {
                 Ok(is_match) => return Ok(is_match),
                 Err(ExecError::Interrupted) => self.serve_interrupt()?,
                 Err(error) => return self.range_error(error),

@@ -66,8 +66,11 @@ impl Vm {
         script
     }
 
-    fn compiler_options(&self, is_builtin: bool) -> compiler::Options<'static> {
+    fn compiler_options(&self, is_builtin: bool) -> compiler::Options<'_> {
         compiler::Options {
+            // Vectors that double take more than they hold.
+            memory_limit: self.heap.limit() / 2,
+            interrupt: Some(self.interrupter.word()),
             validate_regexp: &validate_regexp,
             is_eager: is_builtin || !self.options.lazy,
             is_builtin,
@@ -85,9 +88,10 @@ impl Vm {
     }
 
     pub(crate) fn generate(&mut self, script: Script, goal: Goal) -> Js<(compiler::Function, ModuleRecord)> {
-        let (text, options) = (self.flatten(script.source()), self.compiler_options(false));
+        let text = self.flatten(script.source());
         let (source, alone) = (source_of(text.units()), |function| (function, ModuleRecord::default()));
         self.announce_parse(script, None);
+        let options = self.compiler_options(false);
         let result = match goal {
             Goal::Script => compiler::compile_script(source, &options).map(alone),
             Goal::Repl => compiler::compile_repl_input(source, &options).map(alone),
@@ -108,8 +112,9 @@ impl Vm {
     }
 
     fn compile_error<T>(&mut self, script: Script, error: &compiler::Error) -> Js<T> {
-        if error.kind == ErrorKind::StackOverflow {
-            return self.stack_overflow();
+        self.poll()?;
+        if error.kind != ErrorKind::Syntax {
+            return self.range_error(error);
         }
         let thrown = self.syntax_error(&error.message);
         self.roots.thrown_at = [script.value(), Value::smi(error.span.start as i32)];
@@ -151,6 +156,7 @@ impl Vm {
 
     /// Code holds these words as immediates, so all but big integers never move.
     fn literal(&mut self, literal: &Literal) -> Js<Value> {
+        self.poll()?;
         Ok(match literal {
             &Literal::Number(number) => Value::smi_from_f64(number).unwrap_or_else(|| {
                 let boxed: HeapNumber = self.allocate_fixed(Kind::HeapNumber, 0);
@@ -172,6 +178,10 @@ impl Vm {
 
     fn install_bytecode(&mut self, shared: SharedFunction, script: Script, code: compiler::Code) -> Js<()> {
         self.print_bytecode(shared, script, &code);
+        // The script lives as long as any of its functions.
+        if code.lasting_bytes > size_of::<FunctionData>() * 2 {
+            self.heap.attachments.add(script.value(), (), code.lasting_bytes);
+        }
         let (bytecode, inherited) = (code.bytecode, shared.flags() & FunctionFlags::BUILTIN);
         let mut functions = List::with_capacity(self, code.functions.len() as u64)?;
         for function in code.functions {
@@ -275,10 +285,12 @@ impl Vm {
 
     fn find_line_starts(&mut self, script: Script) -> FixedArray {
         let text = self.flatten(script.source());
-        let later: Vec<u32> = line_starts(text.units()).take(FixedArray::MAX_LENGTH as usize - 1).collect();
+        // This cannot throw, so lines that the heap has no room for count as one.
+        let most = (FixedArray::MAX_LENGTH as usize - 1).min(self.heap.limit() / 16);
+        let later: Vec<u32> = self.until_interrupted(line_starts(text.units())).take(most).collect();
         let starts = self.fixed_array(later.len() as u32 + 1, Value::ZERO);
         (1..).zip(later).for_each(|(line, start)| starts.set(line, Value::smi(start as i32)));
-        script.set_line_starts(Some(starts));
+        script.set_line_starts(Some(starts).filter(|_| !self.is_interrupted()));
         starts
     }
 

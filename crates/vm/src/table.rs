@@ -94,7 +94,7 @@ pub fn find(table: Table, hash: u32, mut matches: impl FnMut(Entry) -> bool) -> 
 #[inline(always)]
 pub fn find_word(table: Table, key: impl Into<Value>) -> Option<Entry> {
     let key = key.into();
-    find(table, Table::hash_word(key.word()), |entry| entry.key() == key)
+    find(table, hash_seeded(key.word()), |entry| entry.key() == key)
 }
 
 pub(crate) fn find_index(table: Table, index: u32) -> Option<Entry> {
@@ -128,15 +128,17 @@ pub(crate) fn next_live(table: Table, start: u32) -> u32 {
     rest.find(|&position| !Entry::at(table, position).key().is_hole()).unwrap_or(table.used() as u32)
 }
 
+/// Either seed alone would leave patterns that outlast it. Names need them too, since input decides their addresses.
 #[inline]
 pub(crate) fn hash_seeded(word: u32) -> u32 {
-    Table::hash_word(word ^ isolate::get::<u32>(isolate::HASH_SEED))
+    let [factor, seed] = [isolate::HASH_FACTOR, isolate::HASH_SEED].map(isolate::get::<u32>);
+    Table::hash_word(word.wrapping_mul(factor) ^ seed)
 }
 
 #[inline]
 fn hash_of(keys: Keys, key: Value, extra: Value) -> u32 {
     match keys {
-        Keys::Words => Table::hash_word(key.word()),
+        Keys::Words => hash_seeded(key.word()),
         Keys::Indices => hash_seeded(key.word() >> 1 | Details::from_smi(extra).field_index() << 31),
         Keys::Values => extra.word() >> 1,
     }
@@ -290,4 +292,60 @@ pub(crate) fn set_identity_hash(object: Object, hash: i32) {
 pub(crate) fn known_identity_hash(object: Object) -> i32 {
     const _: () = assert!(Table::IDENTITY_HASH == cutaway_layout::PropertyArray::IDENTITY_HASH);
     object.store().as_smi().unwrap_or_else(|| Table::unchecked(object.store()).identity_hash())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Options;
+
+    const BUCKETS: u32 = 1 << 13;
+    /// Keys are chosen to fall in this many of the buckets.
+    const FLOODED: u32 = 64;
+
+    type Hash = fn(&mut Vm, u32) -> u32;
+
+    fn in_map(vm: &mut Vm, key: impl FnOnce(&mut Vm) -> Value) -> u32 {
+        let key = key(vm);
+        vm.collection_key(key).1.word() >> 1
+    }
+
+    fn in_new_isolate<T>(work: impl FnOnce(&mut Vm) -> T) -> T {
+        Vm::new(Options::default()).unwrap().enter(|vm| vm.without_collection(work))
+    }
+
+    /// How many entries an average search looks at.
+    fn steps(vm: &mut Vm, hash: Hash, keys: &[u32]) -> f64 {
+        let (mut chains, mut steps) = (vec![0; BUCKETS as usize], 0);
+        for &key in keys {
+            let chain = &mut chains[(hash(vm, key) % BUCKETS) as usize];
+            *chain += 1;
+            steps += *chain;
+        }
+        f64::from(steps) / keys.len() as f64
+    }
+
+    #[test]
+    fn keys_that_collide_in_one_isolate_are_ordinary_in_the_next() {
+        let kinds: [(&str, Hash); 6] = [
+            ("indices", |_, n| hash_of(Keys::Indices, Value::smi(n as i32), Value::ZERO)),
+            ("addresses of names", |_, n| hash_of(Keys::Words, Value::at(n * 4), Value::ZERO)),
+            ("integers", |vm, n| in_map(vm, |_| Value::smi(n as i32))),
+            ("fractions", |vm, n| in_map(vm, |vm| vm.number(f64::from(n) + 0.5))),
+            ("BigInts", |vm, n| in_map(vm, |vm| vm.bigint_from_i128(i128::from(n) << 70).value())),
+            ("strings", |vm, n| in_map(vm, |vm| vm.string(&format!("key{n}")).value())),
+        ];
+        for (kind, hash) in kinds {
+            let (keys, flooded) = in_new_isolate(|vm| {
+                let keys: Vec<u32> =
+                    (0..).filter(|&n| hash(vm, n) % BUCKETS < FLOODED).take(BUCKETS as usize).collect();
+                let flooded = steps(vm, hash, &keys);
+                (keys, flooded)
+            });
+            // Random keys take 1.5 steps. The seeds are random too, so one isolate may be unlucky.
+            let mut later: Vec<f64> = (0..9).map(|_| in_new_isolate(|vm| steps(vm, hash, &keys))).collect();
+            later.sort_by(f64::total_cmp);
+            assert!(flooded > 60.0 && later[4] < 1.6, "{kind}: {flooded} steps, and then {later:?}");
+        }
+    }
 }

@@ -70,6 +70,7 @@ fn join_strings(vm: &mut Vm, items: FixedArray, count: u32, separator: JsString)
             at += separator.units().len() as u32;
         }
         at += write_string(joined, at, JsString::unchecked(items.get(index)));
+        vm.poll()?;
     }
     Ok(Some(joined))
 }

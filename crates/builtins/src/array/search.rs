@@ -34,9 +34,15 @@ impl Search {
     }
 
     #[inline]
-    pub fn find(self, mut range: Range<u64>, mut matches: impl FnMut(u64) -> bool) -> Option<u64> {
+    fn find(self, mut range: Range<u64>, mut matches: impl FnMut(u64) -> bool) -> Option<u64> {
         let matches = |&index: &u64| matches(index);
         if self == Search::LastIndexOf { range.rfind(matches) } else { range.find(matches) }
+    }
+
+    /// Finds nothing after an interrupt.
+    #[inline]
+    pub fn find_in_steps(self, vm: &Vm, range: Range<u64>, mut matches: impl FnMut(u64) -> bool) -> Option<u64> {
+        vm.steps(range, self == Search::LastIndexOf).find_map(|step| self.find(step, &mut matches))
     }
 
     #[inline]

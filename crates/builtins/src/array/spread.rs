@@ -29,6 +29,7 @@ fn append_plain_list(vm: &mut Vm, args: Args) -> Js<Value> {
         for index in 0..count {
             let value = vm.fast_element(*source, index).unwrap_or(Value::UNDEFINED);
             vm.push_element(target, value)?;
+            vm.poll()?;
         }
     } else {
         let [from, to] = [source, target].map(|array| array.elements().offset() + FixedArray::SIZE);

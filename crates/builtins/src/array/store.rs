@@ -141,7 +141,13 @@ impl Store {
     #[inline(always)]
     pub fn copy_from(self, vm: &mut Vm, to: u32, source: Store, from: u32, count: u32) {
         if self.kind.is_double() != source.kind.is_double() {
-            (0..count).for_each(|index| self.set(to + index, source.get(vm, from + index)));
+            // Only a new store differs in kind, and after an interrupt it is dropped.
+            for index in 0..count {
+                if vm.is_interrupted() {
+                    return;
+                }
+                self.set(to + index, source.get(vm, from + index));
+            }
         } else if self.kind.is_double() || self.kind.is_smi() {
             let shift = self.kind.size_shift();
             let place = |store: Store, index: u32| store.slots.offset() + FixedArray::SIZE + (index << shift);

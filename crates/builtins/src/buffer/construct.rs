@@ -118,7 +118,7 @@ pub(super) fn set_from(vm: &mut Vm, view: View, offset: u64, source: ArrayLike) 
     let numbers = Store::readable(vm, source.object, source.length).filter(|store| store.kind < ElementsKind::Packed);
     if let Some(store) = numbers.filter(|_| !holds_bigints(kind)) {
         let target = vm.span(view).part(offset, source.length);
-        for index in 0..target.len() as u32 {
+        for index in vm.until_interrupted(0..target.len() as u32) {
             let number = store.doubles().map_or_else(|| store.values().get(index).as_number(), |all| all.get(index));
             target.set(index.into(), encode(kind, number.unwrap_or(f64::NAN)));
         }

@@ -2,7 +2,7 @@
 
 use cutaway_layout::*;
 use cutaway_macros::builtin;
-use cutaway_vm::buffer::{Span, decode, element_kind, encode, holds_bigints, holds_floats, view_length};
+use cutaway_vm::buffer::{decode, element_kind, encode, holds_bigints, holds_floats, view_length};
 use cutaway_vm::{Args, Js, Vm};
 
 use super::construct::{set_from, view_on};
@@ -102,15 +102,15 @@ fn search(vm: &mut Vm, args: Args, method: &str, search: Search) -> Js<Value> {
         // Only zero and NaN have more than one encoding.
         let bits = encode(kind, wanted) & (u64::MAX >> (64 - (8 << kind.size_shift())));
         match wanted.is_nan() || (wanted == 0.0 && holds_floats(kind)) {
-            true => search.find(present, |index| is_wanted(decode(kind, span.get(index)))),
+            true => search.find_in_steps(vm, present, |index| is_wanted(decode(kind, span.get(index)))),
             false if decode(kind, bits) != wanted => None,
-            false => search.find(present, |index| span.get(index) == bits),
+            false => search.find_in_steps(vm, present, |index| span.get(index) == bits),
         }
     } else if wanted.is::<BigInt>() && holds_bigints(kind) {
         let bits = vm.to_element_bits(kind, wanted)?;
         let stored = vm.element_from_bits(kind, bits);
         let (fits, span) = (vm.strict_equals(stored, wanted), vm.span(view));
-        search.find(present, |index| span.get(index) == bits).filter(|_| fits)
+        search.find_in_steps(vm, present, |index| span.get(index) == bits).filter(|_| fits)
     } else {
         None
     };
@@ -159,9 +159,10 @@ fn fill(vm: &mut Vm, args: Args) -> Js<Value> {
     Ok(view.value())
 }
 
-fn reverse_span(span: Span) {
-    for (low, high) in (0..span.len() / 2).zip((0..span.len()).rev()) {
-        let bits = span.get(low);
+fn reverse_view(vm: &Vm, view: View) {
+    let span = vm.span(view);
+    for low in vm.until_interrupted(0..span.len() / 2) {
+        let (high, bits) = (span.len() - 1 - low, span.get(low));
         span.set(low, span.get(high));
         span.set(high, bits);
     }
@@ -171,7 +172,7 @@ fn reverse_span(span: Span) {
 #[builtin("%TypedArrayPrototype%.reverse")]
 fn reverse(vm: &mut Vm, args: Args) -> Js<Value> {
     let (view, _) = receiver(vm, args.this(), "reverse")?;
-    reverse_span(vm.span(view));
+    reverse_view(vm, view);
     Ok(view.value())
 }
 
@@ -187,7 +188,7 @@ pub(super) fn copy_of(vm: &mut Vm, view: View, length: u64) -> Js<View> {
 fn to_reversed(vm: &mut Vm, args: Args) -> Js<Value> {
     let (view, length) = receiver(vm, args.this(), "toReversed")?;
     let copy = copy_of(vm, view, length)?;
-    reverse_span(vm.span(copy));
+    reverse_view(vm, copy);
     Ok(copy.value())
 }
 
@@ -203,7 +204,10 @@ fn with(vm: &mut Vm, args: Args) -> Js<Value> {
         return vm.range_error("Invalid typed array index");
     };
     let copy = copy_of(vm, view, length)?;
-    (present..length).try_for_each(|gone| vm.set_typed_element(copy, gone, Value::UNDEFINED))?;
+    if present < length {
+        let missing = vm.to_element_bits(element_kind(view), Value::UNDEFINED)?;
+        vm.span(copy).part(present, length).fill(missing);
+    }
     vm.span(copy).part(index, 1).fill(bits);
     Ok(copy.value())
 }
@@ -246,7 +250,7 @@ fn slice(vm: &mut Vm, args: Args) -> Js<Value> {
         let (target, source) = (vm.span(copy), vm.span(view).part(start, count));
         // The copy goes forward one element at a time, which shows if a species put the result on the same bytes.
         let step = if copy.buffer().data() == view.buffer().data() { 1 } else { count };
-        for index in (0..count).step_by(step as usize) {
+        for index in vm.until_interrupted((0..count).step_by(step as usize)) {
             target.part(index, step).assign(source.part(index, step));
         }
     }

@@ -9,20 +9,31 @@ use super::methods::copy_of;
 use super::typed::receiver;
 use crate::array::sort::{comparator, sort_list};
 
-/// Splits at the median until the parts are short enough to sort without polling.
-fn sort_in_parts<Key: Ord>(vm: &mut Vm, keys: &mut [Key]) -> Js<()> {
+/// Halves the range of the keys until the parts are short enough to sort without polling.
+fn sort_in_parts<Key: Ord + Copy + Into<u64>>(vm: &mut Vm, keys: &mut [Key]) -> Js<()> {
+    const PART: usize = 1 << 20;
     vm.poll()?;
-    if keys.len() <= 1 << 21 {
+    if keys.len() <= PART {
         keys.sort_unstable();
         return Ok(());
     }
-    let (low, _, high) = keys.select_nth_unstable(keys.len() / 2);
+    let all = vm.until_interrupted(keys.chunks(PART)).flatten();
+    let (least, most) = all.fold((keys[0], keys[0]), |(least, most), &key| (least.min(key), most.max(key)));
+    if least == most {
+        return vm.poll();
+    }
+    let (middle, mut low_count) = (least.into().midpoint(most.into()), 0);
+    for index in vm.until_interrupted(0..keys.len()) {
+        keys.swap(index, low_count);
+        low_count += usize::from(keys[low_count].into() <= middle);
+    }
+    let (low, high) = keys.split_at_mut(low_count);
     sort_in_parts(vm, low)?;
     sort_in_parts(vm, high)
 }
 
 /// Sorts by value, through unsigned keys of the elements' width that order as they do, with -0 first and NaN last.
-fn sort_numerically<Key: Ord + Into<u64>>(vm: &mut Vm, view: View, truncate: impl Fn(u64) -> Key) -> Js<()> {
+fn sort_numerically<Key: Ord + Copy + Into<u64>>(vm: &mut Vm, view: View, truncate: impl Fn(u64) -> Key) -> Js<()> {
     use ElementsKind::*;
     let span = vm.span(view);
     let (kind, sign) = (span.kind(), 1u64 << (size_of::<Key>() * 8 - 1));
@@ -33,10 +44,13 @@ fn sort_numerically<Key: Ord + Into<u64>>(vm: &mut Vm, view: View, truncate: imp
         _ => sign,
     };
     let canonical = |bits| if is_float && decode(kind, bits).is_nan() { encode(kind, f64::NAN) & !sign } else { bits };
-    let mut keys: Vec<Key> = span.iter().map(canonical).map(|bits| truncate(bits ^ flip(bits & sign != 0))).collect();
+    let mut keys = Vec::<Key>::with_capacity(span.len() as usize);
+    keys.extend(vm.until_interrupted(span.iter()).map(canonical).map(|bits| truncate(bits ^ flip(bits & sign != 0))));
     sort_in_parts(vm, &mut keys)?;
     let span = vm.span(view);
-    (0..).zip(keys.into_iter().map(Key::into)).for_each(|(index, key)| span.set(index, key ^ flip(key & sign == 0)));
+    vm.until_interrupted(0..)
+        .zip(keys.into_iter().map(Key::into))
+        .for_each(|(index, key)| span.set(index, key ^ flip(key & sign == 0)));
     Ok(())
 }
 
@@ -58,7 +72,9 @@ fn sort_view(vm: &mut Vm, view: View, length: u64, comparator: Option<Value>) ->
         vm.poll()?;
     }
     sort_list(vm, list, comparator)?;
-    (0..).zip(list.iter()).try_for_each(|(index, value)| vm.set_typed_element(view, index, value))?;
+    (0..)
+        .zip(list.iter())
+        .try_for_each(|(index, value)| vm.poll().and_then(|()| vm.set_typed_element(view, index, value)))?;
     Ok(view.value())
 }
 

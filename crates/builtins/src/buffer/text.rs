@@ -54,9 +54,16 @@ impl Decoded {
     }
 
     /// <https://tc39.es/ecma262/#sec-frombase64>
-    fn read_base64(&mut self, text: Units, is_url: bool, last: LastChunk, limit: usize) -> Result<(), &'static str> {
+    fn read_base64(
+        &mut self,
+        vm: &Vm,
+        text: Units,
+        is_url: bool,
+        last: LastChunk,
+        limit: usize,
+    ) -> Result<(), &'static str> {
         let is_space = |unit: u16| u8::try_from(unit).is_ok_and(|byte| byte.is_ascii_whitespace());
-        let mut units = text.iter().enumerate().filter(|&(_, unit)| !is_space(unit));
+        let mut units = vm.until_interrupted(text.iter()).enumerate().filter(|&(_, unit)| !is_space(unit));
         let (mut bits, mut count) = (0, 0);
         let padding = loop {
             if self.bytes.len() == limit {
@@ -90,13 +97,13 @@ impl Decoded {
     }
 
     /// <https://tc39.es/ecma262/#sec-fromhex>
-    fn read_hex(&mut self, text: Units, limit: usize) -> Result<(), &'static str> {
+    fn read_hex(&mut self, vm: &Vm, text: Units, limit: usize) -> Result<(), &'static str> {
         const MESSAGE: &str = "Input string must contain hex characters in even length";
         if !text.len().is_multiple_of(2) {
             return Err(MESSAGE);
         }
         let digit = |index| char::from_u32(text.at(index).into()).and_then(|digit| digit.to_digit(16)).ok_or(MESSAGE);
-        while self.read < text.len() && self.bytes.len() < limit {
+        while self.read < text.len() && self.bytes.len() < limit && !vm.is_interrupted() {
             self.bytes.push((digit(self.read)? << 4 | digit(self.read + 1)?) as u8);
             self.read += 2;
         }
@@ -119,8 +126,8 @@ impl Format {
     fn decode(self, vm: &mut Vm, text: JsString, limit: usize) -> (Decoded, Js<()>) {
         let (text, mut decoded) = (vm.flatten(text), Decoded::default());
         let outcome = match self {
-            Format::Base64 { is_url, last_chunk } => decoded.read_base64(text.units(), is_url, last_chunk, limit),
-            Format::Hex => decoded.read_hex(text.units(), limit),
+            Format::Base64 { is_url, last_chunk } => decoded.read_base64(vm, text.units(), is_url, last_chunk, limit),
+            Format::Hex => decoded.read_hex(vm, text.units(), limit),
         };
         (decoded, outcome.or_else(|message| vm.syntax_error(message)))
     }
@@ -165,7 +172,11 @@ fn encode(vm: &mut Vm, view: View, length_of: impl Fn(u64) -> u64, encode: impl 
     let (_, length) = typed::validate(vm, view.value(), "encoding")?;
     let text_length = vm.check_string_length(length_of(length))?;
     vm.reserve(text_length as usize)?;
-    let text = encode(vm.span(view).part(0, length).to_bytes());
+    let mut text = Vec::with_capacity(text_length as usize);
+    for step in vm.steps(0..length, false) {
+        text.extend(encode(vm.span(view).part(step.start, step.end - step.start).to_bytes()));
+    }
+    vm.poll()?;
     Ok(vm.string_from_units(Units::Latin1(&text)).value())
 }
 

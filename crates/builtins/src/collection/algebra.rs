@@ -28,7 +28,7 @@ impl OpenKeys {
     #[inline]
     fn for_each(self, vm: &mut Vm, mut visit: impl FnMut(&mut Vm, Value) -> Js<()>) -> Js<()> {
         match self {
-            OpenKeys::Plain(mut cursor) => cursor.try_for_each(|entry| visit(vm, entry.key())),
+            OpenKeys::Plain(mut cursor) => cursor.try_for_each(|entry| vm.poll().and_then(|()| visit(vm, entry.key()))),
             OpenKeys::Other(iterator) => iterator.for_each(vm, visit),
         }
     }
@@ -61,7 +61,7 @@ impl SetLike {
 
     fn has(self, vm: &mut Vm, key: Value) -> Js<bool> {
         match self.plain {
-            Some(set) => Ok(find(vm, set, key).is_some()),
+            Some(set) => vm.poll().map(|()| find(vm, set, key).is_some()),
             None => Ok(vm.call(self.has, self.object.value(), &[key])?.is_truthy()),
         }
     }

@@ -4,9 +4,8 @@
 //! loose words and numbers, which fill a date, a time and a zone in whatever order they come.
 
 use cutaway_layout::Units;
-use cutaway_vm::number::is_whitespace;
-
 use cutaway_vm::Vm;
+use cutaway_vm::number::is_whitespace;
 
 use super::Zone;
 use super::calendar::{self, MONTHS, MS_PER_MINUTE};
@@ -50,20 +49,21 @@ enum Token {
 }
 
 struct Tokens<'a> {
+    vm: &'a Vm,
     text: Units<'a>,
     at: usize,
     next: Token,
 }
 
 impl<'a> Tokens<'a> {
-    fn new(text: Units<'a>) -> Self {
-        let mut tokens = Tokens { text, at: 0, next: Token::End };
+    fn new(vm: &'a Vm, text: Units<'a>) -> Self {
+        let mut tokens = Tokens { vm, text, at: 0, next: Token::End };
         tokens.take();
         tokens
     }
 
     fn take(&mut self) -> Token {
-        let following = self.scan();
+        let following = if self.vm.is_interrupted() { Token::End } else { self.scan() };
         std::mem::replace(&mut self.next, following)
     }
 
@@ -329,7 +329,7 @@ pub(super) fn parse(vm: &mut Vm, text: Units) -> Option<f64> {
     if text.len() >= 7 && text.slice(0..7) == Units::Latin1(b"-000000") {
         return None;
     }
-    let (mut tokens, mut reading) = (Tokens::new(text), Reading::default());
+    let (mut tokens, mut reading) = (Tokens::new(vm, text), Reading::default());
     reading.read_standard(&mut tokens)?;
     reading.read_loose(&mut tokens)?;
     let ([year, month, day], [hour, minute, second, milli]) = (reading.year_month_day()?, reading.clock()?);

@@ -106,6 +106,7 @@ impl<U: Unit> Parser<'_, U> {
             if let Some(opened) = self.parse_value_or_open(open.len())? {
                 self.vm.reserve(open.len() * size_of::<Open>())?;
                 open.push(opened);
+                self.vm.poll()?;
                 continue;
             }
             loop {
@@ -346,6 +347,7 @@ impl<'a, U: Unit> Parser<'a, U> {
                 _ => self.text[self.at].into(),
             };
             self.unescaped.push_unit(unit);
+            self.vm.poll()?;
             start = self.at + 1;
             self.at = start + U::plain_length(&self.text[start..]);
         }

@@ -22,6 +22,9 @@ impl Job {
 
     #[inline]
     pub(super) fn enqueue(self, vm: &mut Vm, [first, second, third]: [Value; 3]) {
+        if vm.roots.jobs.len() == vm.roots.jobs.capacity() {
+            vm.check_roots();
+        }
         vm.roots.jobs.push_back([Value::smi(self as i32), first, second, third]);
     }
 }

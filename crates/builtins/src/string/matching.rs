@@ -183,6 +183,7 @@ fn split(vm: &mut Vm, args: Args) -> Js<Value> {
         for unit in text.iter().take(count as usize) {
             let character = vm.character_string(unit);
             characters.push(vm, character)?;
+            vm.poll()?;
         }
         return Ok(regexp::array_of_strings(vm, characters));
     }
@@ -191,6 +192,7 @@ fn split(vm: &mut Vm, args: Args) -> Js<Value> {
         let end = find(text, separator, start).unwrap_or(text.len());
         let piece = if end - start == text.len() { string } else { vm.part_of(&flat, start as u32, end as u32) };
         pieces.push(vm, piece)?;
+        vm.poll()?;
         start = end + separator.len();
     }
     Ok(regexp::array_of_strings(vm, pieces))

@@ -116,13 +116,14 @@ fn fill_spans(vm: &mut Vm, all: Captures, filler: JsString) -> Js<JsString> {
     let (text, filler) = (vm.flatten(all.subject), vm.flatten(filler));
     let (text, filler, result) = (text.units(), filler.units(), vm.allocate_string(length, is_wide));
     let (mut copied, mut at) = (0, 0);
-    for &[start, end] in spans {
+    for &[start, end] in vm.until_interrupted(spans.iter()) {
         for piece in [text.slice(copied..start as usize), filler] {
             result.initialize(at, piece);
             at += piece.len() as u32;
         }
         copied = end as usize;
     }
+    vm.poll()?;
     result.initialize(at, text.slice(copied..text.len()));
     Ok(result)
 }
@@ -155,7 +156,7 @@ fn substitute(vm: &mut Vm, out: &mut Builder, template: JsString, found: &impl M
     let byte_at = |index: usize| if index < template.len() { template.at(index).min(255) as u8 } else { 0 };
     let digit_at = |index: usize| byte_at(index).is_ascii_digit().then(|| usize::from(byte_at(index) - b'0'));
     let (mut at, mut may_name) = (0, found.has_groups());
-    while at < template.len() {
+    while at < template.len() && !vm.is_interrupted() {
         let unit = template.at(at);
         at += 1;
         if unit != b'$'.into() {

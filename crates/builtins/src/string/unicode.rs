@@ -10,6 +10,7 @@ use icu_casemap::CaseMapper;
 use icu_locale_core::LanguageIdentifier;
 use icu_normalizer::properties::CanonicalCombiningClassMap;
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
+use writeable::Writeable;
 
 use super::{Builder, this_string};
 use crate::library::locale_methods;
@@ -43,6 +44,13 @@ struct Sink<'a> {
     outcome: Js<()>,
 }
 
+impl Sink<'_> {
+    /// Writing at once is quicker, but cannot be interrupted.
+    fn write_mapped(&mut self, original: &str, mapped: impl Writeable) -> fmt::Result {
+        if original.len() > PIECE_BYTES * 2 { mapped.write_to(self) } else { self.write_str(&mapped.write_to_string()) }
+    }
+}
+
 impl Write for Sink<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.out.push_str(text);
@@ -58,6 +66,9 @@ fn map_text(vm: &mut Vm, string: JsString, map: impl Fn(&str, &mut Sink) -> fmt:
     let (flat, mut piece) = (vm.flatten(string), String::new());
     let mut sink = Sink { vm, out: Builder::with_capacity(string.length() as usize), outcome: Ok(()) };
     let written = code_points(flat.units()).try_for_each(|next| {
+        if sink.vm.is_interrupted() {
+            return Err(fmt::Error);
+        }
         if next.is_err() || (next == Ok(' ') && piece.len() > PIECE_BYTES) {
             map(&std::mem::take(&mut piece), &mut sink)?;
         }
@@ -73,12 +84,20 @@ fn map_text(vm: &mut Vm, string: JsString, map: impl Fn(&str, &mut Sink) -> fmt:
 }
 
 /// Maps each code unit on its own, unless one is half of a character that has a case, or `of_character` declines.
-fn map_units(text: Units, of_ascii: impl Fn(&u8) -> u8, of_character: fn(char) -> Option<char>) -> Option<Vec<u16>> {
+fn map_units(
+    vm: &Vm,
+    text: Units,
+    of_ascii: impl Fn(&u8) -> u8,
+    of_character: fn(char) -> Option<char>,
+) -> Option<Vec<u16>> {
     let change = |unit: u16| if unit < 128 { of_ascii(&(unit as u8)).into() } else { unit };
     let mut units: Vec<u16> =
         with_units!(text, text => text.iter().map(|&unit| change(usize::from(unit) as u16)).collect());
     let mut at = 0;
     while let Some(skipped) = bytes::position(&units[at..], |unit| unit >= 128) {
+        if vm.is_interrupted() {
+            return None;
+        }
         let (code_point, next) = code_point_at(text, at + skipped);
         if let Some(character) = char::from_u32(code_point) {
             let changed = of_character(character)?;
@@ -105,7 +124,7 @@ fn change_case(
         Units::Latin1(bytes) if bytes.is_ascii() => bytes,
         text => {
             vm.reserve(text.len() * 2)?;
-            return match map_units(text, of_ascii, of_character) {
+            return match map_units(vm, text, of_ascii, of_character) {
                 Some(units) => Ok(vm.string_from_units(Units::Utf16(&units)).into()),
                 None => map_text(vm, string, of_any),
             };
@@ -132,7 +151,7 @@ fn to_lower_case(vm: &mut Vm, args: Args) -> Js<Value> {
 fn lower_case(vm: &mut Vm, string: JsString) -> Js<Value> {
     let simple = |next| (!matches!(next, 'İ' | 'Σ')).then(|| CaseMapper::new().simple_lowercase(next));
     change_case(vm, string, u8::to_ascii_lowercase, simple, |text, sink| {
-        sink.write_str(&CaseMapper::new().lowercase_to_string(text, &LanguageIdentifier::UNKNOWN))
+        sink.write_mapped(text, CaseMapper::new().lowercase(text, &LanguageIdentifier::UNKNOWN))
     })
 }
 
@@ -146,7 +165,7 @@ fn to_upper_case(vm: &mut Vm, args: Args) -> Js<Value> {
 fn upper_case(vm: &mut Vm, string: JsString) -> Js<Value> {
     let simple = |next: char| (next.to_uppercase().len() == 1).then(|| CaseMapper::new().simple_uppercase(next));
     change_case(vm, string, u8::to_ascii_uppercase, simple, |text, sink| {
-        sink.write_str(&CaseMapper::new().uppercase_to_string(text, &LanguageIdentifier::UNKNOWN))
+        sink.write_mapped(text, CaseMapper::new().uppercase(text, &LanguageIdentifier::UNKNOWN))
     })
 }
 
@@ -230,14 +249,15 @@ fn compare_ascii_start<A: Copy + Into<usize>, B: Copy + Into<usize>>(a: &[A], b:
 }
 
 /// What orders text, one list after another: letters without case or accents, then accents, then case.
-fn collation_weights<'a>(text: Units<'a>) -> impl Fn(usize) -> Box<dyn Iterator<Item = u32> + 'a> {
+fn collation_weights<'a>(vm: &'a Vm, text: Units<'a>) -> impl Fn(usize) -> Box<dyn Iterator<Item = u32> + 'a> {
     let is_accent = |character: char| CanonicalCombiningClassMap::new().get_u8(character) != 0;
     let base = |character: char| match ASCII_WEIGHTS.get(character as usize) {
         Some(&weight) => weight.into(),
         None => SIGNS.len() as u32 + u32::from(CaseMapper::new().simple_lowercase(character)),
     };
     move |level| {
-        let characters = code_points(text).map(|next| next.unwrap_or(char::REPLACEMENT_CHARACTER));
+        let characters =
+            vm.until_interrupted(code_points(text)).map(|next| next.unwrap_or(char::REPLACEMENT_CHARACTER));
         let decomposed = DecomposingNormalizer::new_nfd().normalize_iter(characters);
         match level {
             0 => Box::new(decomposed.filter(move |&next| !is_accent(next)).map(base)),
@@ -256,7 +276,7 @@ fn locale_compare(vm: &mut Vm, args: Args) -> Js<Value> {
     }
     let (this, that) = (vm.flatten(this), vm.flatten(that));
     let (this, that) = (this.units(), that.units());
-    Ok(Value::smi(compare_in_root_order(this, that).unwrap_or_else(|| collate(this, that)) as i32))
+    Ok(Value::smi(compare_in_root_order(this, that).unwrap_or_else(|| collate(vm, this, that)) as i32))
 }
 
 /// The order of two texts in Unicode's root collation, if ASCII characters settle it.
@@ -266,20 +286,21 @@ pub fn compare_in_root_order(a: Units, b: Units) -> Option<Ordering> {
 }
 
 #[inline(never)]
-fn collate(a: Units, b: Units) -> Ordering {
-    let (a, b) = (collation_weights(a), collation_weights(b));
+fn collate(vm: &Vm, a: Units, b: Units) -> Ordering {
+    let (a, b) = (collation_weights(vm, a), collation_weights(vm, b));
     (0..3).map(|level| a(level).cmp(b(level))).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
 }
 
-fn has_lone_surrogate(text: Units) -> bool {
-    matches!(text, Units::Utf16(_)) && code_points(text).any(|next| next.is_err())
+fn has_lone_surrogate(vm: &Vm, text: Units) -> bool {
+    matches!(text, Units::Utf16(_)) && vm.until_interrupted(code_points(text)).any(|next| next.is_err())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.iswellformed>
 #[builtin("String.prototype.isWellFormed")]
 fn is_well_formed(vm: &mut Vm, args: Args) -> Js<Value> {
     let string = this_string(vm, args)?;
-    Ok((!has_lone_surrogate(vm.flatten(string).units())).into())
+    let flat = vm.flatten(string);
+    Ok((!has_lone_surrogate(vm, flat.units())).into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.towellformed>
@@ -287,9 +308,10 @@ fn is_well_formed(vm: &mut Vm, args: Args) -> Js<Value> {
 fn to_well_formed(vm: &mut Vm, args: Args) -> Js<Value> {
     let string = this_string(vm, args)?;
     let (flat, mut out) = (vm.flatten(string), Builder::default());
-    if !has_lone_surrogate(flat.units()) {
+    if !has_lone_surrogate(vm, flat.units()) {
         return Ok(string.into());
     }
-    code_points(flat.units()).for_each(|next| out.push_code_point(next.unwrap_or(char::REPLACEMENT_CHARACTER).into()));
+    vm.until_interrupted(code_points(flat.units()))
+        .for_each(|next| out.push_code_point(next.unwrap_or(char::REPLACEMENT_CHARACTER).into()));
     Ok(out.finish(vm)?.into())
 }

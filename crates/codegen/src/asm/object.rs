@@ -154,9 +154,11 @@ impl Asm {
         self.bind(back);
     }
 
-    /// `Table::hash_word`, not yet masked.
+    /// The isolate's `hash_seeded`, not yet masked.
     pub fn hash_word(&mut self, target: Reg, word: Reg) {
-        self.sized_op(Op::Mul, W64, target, word, Table::HASH_MULTIPLIER as i32);
+        self.op(Op::Mul, target, word, global(isolate::HASH_FACTOR));
+        self.xor(target, target, global(isolate::HASH_SEED));
+        self.sized_op(Op::Mul, W64, target, target, Table::HASH_MULTIPLIER as i32);
         self.sized_op(Op::Shr, W64, target, target, Table::HASH_SHIFT as i32);
     }
 

@@ -49,8 +49,7 @@ fn find(asm: &mut Asm, kind: Kind, argument_count: i32, decline: Label) -> Label
     load_operands(asm, argument_count, decline);
     asm.branch(shape_is(S0, Cond::Ne, kind), decline);
     asm.branch(!is_smi(FIRST), not_smi);
-    asm.xor(ENTRY, FIRST, global(isolate::HASH_SEED));
-    asm.hash_word(ENTRY, ENTRY);
+    asm.hash_word(ENTRY, FIRST);
     asm.and(ENTRY, ENTRY, Table::HASH_MASK as i32);
     asm.jump(hashed);
 

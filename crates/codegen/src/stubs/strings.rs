@@ -204,7 +204,7 @@ fn concatenate(asm: &mut Asm) {
     asm.add(count, count, field(RIGHT, JsString::COUNT));
     let short = asm.defer(move |asm| copy_both(asm, count, slow));
     asm.branch(below(count, JsString::MIN_INDIRECT_LENGTH as i32 * 2), short);
-    asm.branch(above(count, JsString::MAX_LENGTH as i32 * 2), slow);
+    asm.branch(above(count, global(isolate::MAX_QUICK_ROPE_LENGTH)), slow);
     asm.allocate(ACC, Rope::SIZE as i32);
     asm.mov(S1, shape_of(LEFT));
     asm.or(S1, S1, shape_of(RIGHT));

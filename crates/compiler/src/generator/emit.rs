@@ -22,7 +22,8 @@ pub(super) struct Emitter {
     pub is_at_entry_point: bool,
     /// A register known to equal the accumulator.
     mirror: Option<Reg>,
-    constants: FxHashMap<ConstantKey, Const>,
+    /// Seeded, since the source chooses the numbers.
+    constants: foldhash::HashMap<ConstantKey, Const>,
     global_sites: FxHashMap<Name, Site>,
 }
 

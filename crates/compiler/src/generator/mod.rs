@@ -1,8 +1,8 @@
 //! Turns a syntax tree into bytecode, one function at a time.
 //!
 //! Registers are taken and given back like a stack. An expression is compiled for its use: into the accumulator
-//! (`value`), into a register (`operand`), for its effects (`effect`) or as a jump (`branch`). Running out of machine
-//! stack sets a flag that stops every recursion, so no step returns an error.
+//! (`value`), into a register (`operand`), for its effects (`effect`) or as a jump (`branch`). Running out of stack or
+//! memory, or an interrupt, sets a flag that stops every recursion, so no step returns an error.
 
 mod calls;
 mod classes;
@@ -48,6 +48,9 @@ struct Generator<'a, 'o> {
     /// By function scope: whether a scope inside it has a context, which a handler must then restore.
     has_inner_contexts: Vec<bool>,
     error: Option<Error>,
+    /// The memory that the tree and the finished functions take.
+    bytes: usize,
+    steps: u8,
     code: emit::Emitter,
     function: FunctionState<'a>,
 }
@@ -104,7 +107,7 @@ impl FunctionState<'_> {
 }
 
 pub(crate) fn generate(program: Program, goal: Goal, options: &Options) -> Result<Function, Error> {
-    let Program { function, names, scopes, summaries, module } = program;
+    let Program { function, names, scopes, summaries, module, bytes, lasting_bytes } = program;
     let Some(scope) = function.body.scope() else {
         return Err(Error::syntax("The function has no body", Span::default()));
     };
@@ -117,11 +120,14 @@ pub(crate) fn generate(program: Program, goal: Goal, options: &Options) -> Resul
         options,
         has_top_level_await: module.has_top_level_await,
         error: None,
+        bytes,
+        steps: 0,
         code: emit::Emitter::default(),
         function: FunctionState::new(function.header, scope),
     };
     let definition = generator.definition(function, Naming::None);
-    let function = generator.compile(definition, goal, false);
+    let mut function = generator.compile(definition, goal, false);
+    function.code.iter_mut().for_each(|code| code.lasting_bytes = lasting_bytes);
     generator.error.map_or(Ok(function), Err)
 }
 
@@ -144,7 +150,17 @@ impl Generator<'_, '_> {
         if self.options.stack_limit.is_exceeded() {
             self.error.get_or_insert_with(|| Error::stack_overflow(position));
         }
+        self.steps = self.steps.wrapping_add(1);
+        if self.steps == 0 {
+            self.review();
+        }
         self.error.is_some()
+    }
+
+    #[cold]
+    fn review(&mut self) {
+        let bytes = self.bytes + self.code.writer.memory_used() + size_of_val(&*self.function.inner);
+        self.error = self.error.take().or_else(|| self.options.reason_to_stop(bytes));
     }
 
     /// Gives back the registers that `generate` takes.

@@ -7,7 +7,7 @@ use crate::{
     program::{Instruction, Label, Program, Set, SetId},
     text::Encoding,
 };
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 enum Item {
     Instruction(Instruction),
@@ -24,7 +24,7 @@ pub(super) struct Builder {
     items: Vec<Item>,
     aside: Vec<Item>,
     label_count: u32,
-    set_ids: FxHashMap<CharSet, SetId>,
+    set_ids: HashMap<CharSet, SetId>,
     sets: Vec<Set>,
     /// A rough measure of the memory used, in instructions.
     pub size: usize,

@@ -32,16 +32,22 @@ use std::slice;
 
 const MAX_PROGRAM_SIZE: usize = 1 << 21;
 
-/// Returns `None` if the program would be too large.
-pub(crate) fn lower(mut tree: Tree, flags: Flags, encoding: Encoding) -> Option<Program> {
+/// Returns `None` if the program would be too large, or at an interrupt.
+pub(crate) fn lower(
+    mut tree: Tree,
+    flags: Flags,
+    encoding: Encoding,
+    is_interrupted: &dyn Fn() -> bool,
+) -> Option<Program> {
     let has_pairs = flags.is_unicode() && encoding == Encoding::Utf16;
     for node in &mut tree.nodes {
         match node {
+            _ if is_interrupted() => return None,
             Node::Set(set) if !has_pairs => *set = set.within(0, encoding.max_unit()),
             _ => {}
         }
     }
-    let (facts, mut code) = (facts::analyze(&tree, has_pairs), Builder::default());
+    let (facts, mut code) = (facts::analyze(&tree, has_pairs, is_interrupted)?, Builder::default());
     let mut lowering = Lowering {
         tree: &tree,
         facts: &facts,
@@ -59,7 +65,7 @@ pub(crate) fn lower(mut tree: Tree, flags: Flags, encoding: Encoding) -> Option<
     lowering.search(flags.contains(Flags::STICKY));
     while let Some(task) = lowering.tasks.pop() {
         task(&mut lowering);
-        if lowering.code.size > MAX_PROGRAM_SIZE {
+        if lowering.code.size > MAX_PROGRAM_SIZE || is_interrupted() {
             return None;
         }
     }

@@ -43,6 +43,10 @@ impl Native {
         Some(Native { code, encoding, slot_count, _references: references })
     }
 
+    pub fn bytes(&self) -> usize {
+        self.code.bytes().len()
+    }
+
     #[inline(always)]
     pub fn run<U: Unit>(&self, subject: &[U], start: usize, context: &mut Context) -> Outcome {
         assert!(U::ENCODING == self.encoding && start <= subject.len() && subject.len() < i32::MAX as usize);

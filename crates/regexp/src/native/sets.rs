@@ -8,7 +8,7 @@ use crate::{
     text::{FIRST_ASTRAL, LAST_CODE_POINT},
 };
 use cutaway_masm::{Label, Masm, Mem, Test, VECTOR_BYTES, above, above_eq, below_eq, eq, ne, regs::TEMP};
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 const MAX_CONSTANT_BYTES: usize = 8 << 20;
 const BLOCK: usize = 128;
@@ -18,12 +18,12 @@ const MAX_COMPARED_WIDE_RANGES: usize = 8;
 pub(super) struct Constants {
     pub start: Label,
     bytes: Vec<u8>,
-    offsets: FxHashMap<Vec<u8>, i32>,
+    offsets: HashMap<Vec<u8>, i32>,
 }
 
 impl Constants {
     pub fn new(start: Label) -> Self {
-        Constants { start, bytes: Vec::new(), offsets: FxHashMap::default() }
+        Constants { start, bytes: Vec::new(), offsets: HashMap::default() }
     }
 
     /// The item's address, given that `TEMP` holds that of `start`.

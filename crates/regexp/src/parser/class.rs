@@ -177,6 +177,7 @@ impl Parser<'_> {
                 single if single.len() == 1 => singles.push((single[0], single[0])),
                 other => _ = strings.insert(other),
             }
+            self.charge_for(&Class::default())?;
             if delimiter == b'}' {
                 let characters = self.folding().close(singles.into_iter().collect());
                 return Ok(Class { characters, may_hold_strings: !strings.is_empty(), strings });
@@ -224,7 +225,7 @@ impl Parser<'_> {
 
     pub(super) fn charge_for(&mut self, class: &Class) -> Parsed<()> {
         self.set_work += class.characters.ranges().len() + class.strings.iter().map(Vec::len).sum::<usize>();
-        if self.set_work > MAX_SET_WORK { Err(SyntaxError::TooLarge) } else { Ok(()) }
+        if self.set_work > MAX_SET_WORK || (self.is_interrupted)() { Err(SyntaxError::TooLarge) } else { Ok(()) }
     }
 
     /// The longest members are tried first.

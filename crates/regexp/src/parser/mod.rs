@@ -12,12 +12,13 @@ use crate::{
     text::read_forward,
     tree::{Assertion, GroupName, Look, Node, NodeId, Repeat, Tree, UNBOUNDED},
 };
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 use std::mem;
 
 type Parsed<T> = Result<T, SyntaxError>;
 
 const MAX_GROUPS: u32 = 1 << 15;
+const MAX_LENGTH: usize = 1 << 21;
 const MAX_NODES: usize = 1 << 20;
 
 /// Bounds the ranges and strings that classes handle, since a few letters can stand for thousands.
@@ -30,11 +31,27 @@ pub(crate) enum Goal {
     Compile,
 }
 
-pub(crate) fn parse(source: &[u16], flags: Flags, goal: Goal) -> Parsed<Tree> {
+/// An interrupt makes any pattern too large.
+pub(crate) fn parse(source: &[u16], flags: Flags, goal: Goal, is_interrupted: &dyn Fn() -> bool) -> Parsed<Tree> {
+    if source.len() > MAX_LENGTH {
+        return Err(SyntaxError::TooLarge);
+    }
     let (total_groups, has_names) = survey_groups(source, flags);
     let tree = Tree::new();
-    let name_indices = FxHashMap::default();
-    Parser { source, position: 0, flags, goal, total_groups, has_names, tree, name_indices, set_work: 0 }.pattern()
+    let name_indices = HashMap::default();
+    Parser {
+        source,
+        position: 0,
+        flags,
+        goal,
+        total_groups,
+        has_names,
+        tree,
+        name_indices,
+        set_work: 0,
+        is_interrupted,
+    }
+    .pattern()
 }
 
 /// Counts the groups and tells whether any has a name: the meaning of `\1` and `\k` depends on what follows them.
@@ -70,8 +87,9 @@ struct Parser<'a> {
     total_groups: u32,
     has_names: bool,
     tree: Tree,
-    name_indices: FxHashMap<String, usize>,
+    name_indices: HashMap<String, usize>,
     set_work: usize,
+    is_interrupted: &'a dyn Fn() -> bool,
 }
 
 #[derive(Clone, Copy)]
@@ -95,7 +113,7 @@ impl Parser<'_> {
     fn pattern(mut self) -> Parsed<Tree> {
         let mut open = vec![self.open_group(GroupKind::Plain, self.flags)];
         loop {
-            if self.tree.nodes.len() > MAX_NODES {
+            if self.tree.nodes.len() > MAX_NODES || (self.is_interrupted)() {
                 return Err(SyntaxError::TooLarge);
             }
             let term = if self.eat(b'(') {

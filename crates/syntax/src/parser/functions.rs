@@ -307,7 +307,9 @@ impl<'a> Parser<'a, '_> {
         // SAFETY: all that was allocated since `start` is this function's tree. The parser's fields hold no nodes, and
         // the callers use neither `parameters` nor an arrow's head again.
         unsafe { self.arena.rewind(start.arena) };
-        Ok(self.summarized(Arc::new(FunctionSummary { header, free_variables, inner }), name))
+        let summary = FunctionSummary { header, free_variables, inner };
+        self.summary_bytes += summary.bytes();
+        Ok(self.summarized(Arc::new(summary), name))
     }
 
     fn body_statements(&mut self, kind: FunctionKind, has_simple_parameters: bool) -> Parsed<&'a [Stmt<'a>]> {

@@ -27,6 +27,8 @@ type Parsed<T> = Result<T, Box<Error>>;
 type List<T> = smallvec::SmallVec<[T; 4]>;
 
 const NOWHERE: u32 = u32::MAX;
+/// The parser looks for a reason to stop each time that it has read this many code units.
+const REVIEW_INTERVAL: u32 = 1 << 12;
 
 /// What starts afresh in each function.
 #[derive(Default)]
@@ -76,6 +78,9 @@ pub(crate) struct Parser<'a, 's> {
     module: modules::ModuleBuilder,
     sought: Option<(u32, Role)>,
     found: Option<String>,
+    summary_bytes: usize,
+    next_review: u32,
+    reason_to_stop: Option<Error>,
 }
 
 impl<'a, 's> Parser<'a, 's> {
@@ -113,18 +118,31 @@ impl<'a, 's> Parser<'a, 's> {
             module: modules::ModuleBuilder::default(),
             sought: None,
             found: None,
+            summary_bytes: 0,
+            next_review: REVIEW_INTERVAL,
+            reason_to_stop: None,
         }
     }
 
     pub fn program(mut self, goal: &Goal) -> Parsed<Program<'a>> {
-        let function = self.goal(goal)?;
+        let function = self.goal(goal);
+        let function = self.reason_to_stop.take().map_or(function, |reason| Err(Box::new(reason)))?;
+        let (bytes, lasting_bytes) = (self.bytes(), self.summary_bytes + self.scopes.scopes.declared_bytes());
         let names = self.lexer.names;
         let scopes = self.scopes.finish(&names).map_err(|reference| {
             let name = names.display(reference.name);
             let span = Span { start: reference.position, end: reference.position + 1 };
             Error::syntax(format!("Private field '{name}' must be declared in an enclosing class"), span)
         })?;
-        Ok(Program { function, names, scopes, summaries: self.summaries, module: self.module.record })
+        Ok(Program {
+            function,
+            names,
+            scopes,
+            summaries: self.summaries,
+            module: self.module.record,
+            bytes,
+            lasting_bytes,
+        })
     }
 
     fn goal(&mut self, goal: &Goal) -> Parsed<&'a Function<'a>> {
@@ -183,7 +201,24 @@ impl<'a, 's> Parser<'a, 's> {
     #[inline(always)]
     fn advance(&mut self) {
         self.previous_end = self.token().end;
+        if self.previous_end >= self.next_review {
+            self.review();
+        }
         self.lexer.advance();
+    }
+
+    /// To stop, it skips to the end of the source, so that no loop needs a check of its own.
+    #[cold]
+    fn review(&mut self) {
+        self.reason_to_stop = self.reason_to_stop.take().or_else(|| self.options.reason_to_stop(self.bytes()));
+        match self.reason_to_stop {
+            Some(_) => self.lexer.token.end = self.lexer.source.len() as u32,
+            None => self.next_review = self.previous_end + REVIEW_INTERVAL,
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        self.arena.bytes() + self.scopes.scopes.bytes() + self.lexer.names.bytes() + self.summary_bytes
     }
 
     fn peek(&mut self) -> Token {

@@ -235,6 +235,14 @@ impl Scopes {
         self.scopes.len()
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        self.declared_bytes() + size_of_val(&*self.references)
+    }
+
+    pub(crate) fn declared_bytes(&self) -> usize {
+        size_of_val(&*self.scopes) + size_of_val(&*self.variables)
+    }
+
     pub fn variable_count(&self) -> usize {
         self.variables.len()
     }

@@ -17,7 +17,14 @@ impl Vm {
         }
         let half = long.bit_len() / 2;
         let (low, high) = long.clone().split_bits(half);
-        Ok((self.long_multiply(&high, short)? << half) + self.long_multiply(&low, short)?)
+        if short.bit_len() <= half {
+            return Ok((self.long_multiply(&high, short)? << half) + self.long_multiply(&low, short)?);
+        }
+        // Karatsuba's three products, since four would make the time quadratic.
+        let (short_low, short_high) = short.clone().split_bits(half);
+        let (lows, highs) = (self.long_multiply(&low, &short_low)?, self.long_multiply(&high, &short_high)?);
+        let middle = self.long_multiply(&(low + high), &(short_low + short_high))? - &lows - &highs;
+        Ok((((highs << half) + middle) << half) + lows)
     }
 
     /// The quotient and the remainder. The divisor is not zero.

@@ -192,7 +192,11 @@ impl Vm {
 
     #[inline]
     fn check_bigint_size(&mut self, bits: u64) -> Js<()> {
-        if bits > MAX_BITS { self.range_error("Maximum BigInt size exceeded") } else { Ok(()) }
+        if bits > MAX_BITS {
+            return self.range_error("Maximum BigInt size exceeded");
+        }
+        // The work is done on copies.
+        self.reserve(bits as usize / 8 * 2)
     }
 
     #[inline(always)]
@@ -370,7 +374,7 @@ impl Vm {
         let flat = self.flatten(string);
         match self.bigint_parse(flat.units())? {
             Some(big) => Ok(big),
-            None => self.syntax_error(format!("Cannot convert {string} to a BigInt")),
+            None => self.syntax_error(format_args!("Cannot convert {string} to a BigInt")),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The memory behind buffers. It never moves: a resizable buffer takes its maximum at once, as untouched zero pages.
+//! The memory behind buffers. It never moves: a resizable buffer takes the addresses for its maximum at once.
 
 use std::alloc::{self, Layout};
 use std::any::Any;
@@ -8,16 +8,32 @@ use std::sync::{Arc, Mutex};
 
 use bytemuck::Pod;
 
-use super::wait::Waiter;
+use super::wait::Queue;
 
 /// Enough for any element, and little enough that the allocator zeroes lazily.
 const ALIGNMENT: usize = 8;
 const SMALL_WORDS: usize = 8;
 
-/// Zeroed bytes from the system's allocator.
+/// A block that can grow beyond this has pages of its own, and commits them this many bytes at a time.
+const GRANULE: u64 = 1 << 16;
+/// The addresses that all such blocks of the process may have: the rest of it needs some too.
+const MAX_RESERVED: u64 = 1 << 46;
+/// What each counts as at least, which keeps their number below the system's limit on mappings.
+const MIN_RESERVED: u64 = MAX_RESERVED / 24_000;
+
+static RESERVED: AtomicU64 = AtomicU64::new(0);
+
+/// What a buffer counts toward the heap limit.
+pub(super) fn counted_bytes(length: u64, capacity: u64) -> usize {
+    size_of::<Backing>() + length.max(capacity.min(GRANULE)) as usize
+}
+
+/// Zeroed bytes.
 pub(super) struct Block {
     start: NonNull<u8>,
     layout: Layout,
+    /// Otherwise they are from the system's allocator, and all committed.
+    is_mapped: bool,
 }
 
 // SAFETY: a block owns its bytes, and hands out only their address.
@@ -26,21 +42,67 @@ unsafe impl Send for Block {}
 unsafe impl Sync for Block {}
 
 impl Block {
-    fn new(size: u64) -> Option<Block> {
-        let layout = Layout::from_size_align(usize::try_from(size).ok()?.max(1), ALIGNMENT).ok()?;
+    /// The first `length` bytes are committed.
+    fn new(length: u64, max_length: Option<u64>) -> Option<Block> {
+        let (capacity, is_mapped) = (max_length.unwrap_or(length), max_length > Some(GRANULE));
+        let size = if is_mapped { capacity.next_multiple_of(GRANULE) } else { capacity.max(1) };
+        let layout = Layout::from_size_align(usize::try_from(size).ok()?, ALIGNMENT).ok()?;
         // SAFETY: the size is not zero.
-        Some(Block { start: NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?, layout })
+        let start = if is_mapped { reserve(size)? } else { unsafe { alloc::alloc_zeroed(layout) } };
+        Some(Block { start: NonNull::new(start)?, layout, is_mapped }).filter(|block| block.commit(length))
     }
 
     fn address(&self) -> u64 {
         self.start.as_ptr().expose_provenance() as u64
     }
+
+    fn commit(&self, length: u64) -> bool {
+        let length = (length.next_multiple_of(GRANULE) as usize).min(self.layout.size());
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        // SAFETY: the range lies in this block's mapping, and its contents stay.
+        !self.is_mapped || unsafe { libc::mprotect(self.start.as_ptr().cast(), length, access) } == 0
+    }
+
+    /// Gives back the whole granules from `length` on, which are zero when next committed. Tells where they start.
+    fn release_from(&self, length: u64) -> u64 {
+        let (kept, size) = (length.next_multiple_of(GRANULE) as usize, self.layout.size());
+        if !self.is_mapped || kept >= size {
+            return size as u64;
+        }
+        // SAFETY: the range lies in this block's mapping, beyond what its buffer and the views on it may touch.
+        unsafe {
+            let rest = self.start.as_ptr().add(kept).cast();
+            libc::madvise(rest, size - kept, libc::MADV_DONTNEED);
+            libc::mprotect(rest, size - kept, libc::PROT_NONE);
+        }
+        kept as u64
+    }
+}
+
+/// Addresses with no memory behind them.
+fn reserve(size: u64) -> Option<*mut u8> {
+    let share = size.max(MIN_RESERVED);
+    RESERVED.try_update(SeqCst, SeqCst, |total| Some(total + share).filter(|&total| total <= MAX_RESERVED)).ok()?;
+    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+    // SAFETY: this makes a new mapping.
+    let start = unsafe { libc::mmap(std::ptr::null_mut(), size as usize, libc::PROT_NONE, flags, -1, 0) };
+    if start == libc::MAP_FAILED {
+        RESERVED.fetch_sub(share, SeqCst);
+        return None;
+    }
+    Some(start.cast())
 }
 
 impl Drop for Block {
     fn drop(&mut self) {
-        // SAFETY: `new` allocated it with this layout.
-        unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
+        if self.is_mapped {
+            // SAFETY: `new` mapped this range.
+            unsafe { libc::munmap(self.start.as_ptr().cast(), self.layout.size()) };
+            RESERVED.fetch_sub((self.layout.size() as u64).max(MIN_RESERVED), SeqCst);
+        } else {
+            // SAFETY: `new` allocated it with this layout.
+            unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
+        }
     }
 }
 
@@ -56,11 +118,25 @@ pub(super) enum Backing {
 }
 
 impl Backing {
-    pub fn new(capacity: u64) -> Option<Backing> {
-        if capacity <= SMALL_WORDS as u64 * 8 {
+    pub fn new(length: u64, max_length: Option<u64>) -> Option<Backing> {
+        if max_length.unwrap_or(length) <= SMALL_WORDS as u64 * 8 {
             return Some(Backing::Small(Default::default()));
         }
-        Block::new(capacity).map(Backing::Large)
+        Block::new(length, max_length).map(Backing::Large)
+    }
+
+    /// Makes the first `length` bytes usable, unless the system refuses.
+    pub fn commit(&self, length: u64) -> bool {
+        match self {
+            Backing::Large(block) => block.commit(length),
+            Backing::Shared(shared) => shared.0.block.commit(length + SharedBytes::HEADER),
+            _ => true,
+        }
+    }
+
+    /// Gives back what it can of the bytes from `length` on. Those before the result keep their contents.
+    pub fn release_from(&self, length: u64) -> u64 {
+        if let Backing::Large(block) = self { block.release_from(length) } else { u64::MAX }
     }
 
     /// It copies only elements that are not aligned for every kind of view.
@@ -70,7 +146,7 @@ impl Backing {
             return Some(Backing::Adopted(Box::new(elements), address as u64));
         }
         let bytes: &[u8] = bytemuck::cast_slice(&elements);
-        let block = Block::new(bytes.len() as u64)?;
+        let block = Block::new(bytes.len() as u64, None)?;
         // SAFETY: the new block has this many bytes.
         unsafe { block.start.as_ptr().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
         Some(Backing::Large(block))
@@ -92,7 +168,7 @@ pub(super) struct Shared {
     /// The current length, then the bytes.
     block: Block,
     max_length: Option<u64>,
-    pub waiters: Mutex<Vec<Arc<Waiter>>>,
+    pub waiters: Mutex<Queue>,
 }
 
 /// The contents of a `SharedArrayBuffer`. Send it to another thread to make a buffer there with the same bytes.
@@ -103,7 +179,7 @@ impl SharedBytes {
     const HEADER: u64 = 8;
 
     pub(super) fn new(length: u64, max_length: Option<u64>) -> Option<SharedBytes> {
-        let block = Block::new(max_length.unwrap_or(length) + Self::HEADER)?;
+        let block = Block::new(length + Self::HEADER, max_length.map(|max| max + Self::HEADER))?;
         let bytes = SharedBytes(Arc::new(Shared { block, max_length, waiters: Mutex::default() }));
         bytes.length_cell().store(length, SeqCst);
         Some(bytes)

@@ -12,16 +12,14 @@ mod wait;
 use bytemuck::Pod;
 use cutaway_layout::*;
 pub use encoding::{decode, encode, holds_bigints, holds_floats};
-use memory::Backing;
 pub use memory::SharedBytes;
+use memory::{Backing, counted_bytes};
 pub use span::Span;
 pub use wait::Waiter;
 
 use crate::{Form, Js, Vm};
 
 const ALLOCATION_FAILED: &str = "Array buffer allocation failed";
-/// A resizable buffer takes address space for its maximum, so that has a bound too.
-const MAX_RESERVATION: u64 = 1 << 35;
 
 #[inline]
 pub fn is_detached(buffer: ArrayBuffer) -> bool {
@@ -72,11 +70,11 @@ impl Vm {
     /// Makes room for `bytes` more in buffers.
     #[inline]
     fn reserve_for_buffer(&mut self, bytes: u64) -> Js<()> {
-        if bytes > self.heap.limit() as u64 {
+        if bytes > (self.heap.limit() + self.heap.spare_allowance()) as u64 {
             return self.range_error(ALLOCATION_FAILED);
         }
         self.collect_if_due(bytes as usize);
-        self.reserve(bytes as usize)?;
+        self.reserve((bytes as usize).saturating_sub(self.heap.spare_allowance()))?;
         self.poll()
     }
 
@@ -86,7 +84,8 @@ impl Vm {
         let buffer: ArrayBuffer = self.create(shape);
         let sharing = if matches!(backing, Backing::Shared(_)) { ArrayBuffer::SHARED } else { 0 };
         buffer.set_flags(sharing | max_length.map_or(0, |_| ArrayBuffer::RESIZABLE));
-        buffer.set_backing(self.heap.attachments.add(buffer.value(), backing, size_of::<Backing>() + length as usize));
+        let bytes = counted_bytes(length, max_length.unwrap_or(length));
+        buffer.set_backing(self.heap.attachments.add(buffer.value(), backing, bytes));
         buffer.set_data(self.heap.attachments.get::<Backing>(buffer.backing()).address());
         buffer.set_byte_length(length);
         buffer.set_max_byte_length(max_length.unwrap_or(length));
@@ -101,14 +100,19 @@ impl Vm {
         max_length: Option<u64>,
         is_shared: bool,
     ) -> Js<ArrayBuffer> {
-        let capacity = max_length.unwrap_or(length);
-        assert!(length <= capacity);
+        assert!(length <= max_length.unwrap_or(length));
         self.reserve_for_buffer(length)?;
-        let backing = match capacity {
-            0..=MAX_RESERVATION if is_shared => SharedBytes::new(length, max_length).map(Backing::Shared),
-            0..=MAX_RESERVATION => Backing::new(capacity),
-            _ => None,
+        let allocate = || match is_shared {
+            true => SharedBytes::new(length, max_length).map(Backing::Shared),
+            false => Backing::new(length, max_length),
         };
+        // Dead buffers may hold the addresses that this one needs.
+        let backing = allocate().or_else(|| {
+            if self.collection_bans == 0 {
+                self.collect_garbage(crate::Collection::Full);
+            }
+            allocate()
+        });
         let Some(backing) = backing else { return self.range_error(ALLOCATION_FAILED) };
         Ok(self.adopt(prototype, backing, length, max_length))
     }
@@ -162,8 +166,9 @@ impl Vm {
 
     /// Gives a buffer from a snapshot its attachment again, with these bytes.
     pub(crate) fn restore_backing(&mut self, buffer: ArrayBuffer, bytes: &[u8]) -> Option<()> {
-        let backing = if is_detached(buffer) { Backing::Detached } else { Backing::new(buffer.max_byte_length())? };
-        let size = size_of::<Backing>() + bytes.len();
+        let (length, max_length) = (buffer.byte_length(), is_resizable(buffer).then(|| buffer.max_byte_length()));
+        let backing = if is_detached(buffer) { Backing::Detached } else { Backing::new(length, max_length)? };
+        let size = counted_bytes(length, buffer.max_byte_length());
         self.heap.attachments.restore(buffer.backing(), buffer.value(), Box::new(backing), size);
         buffer.set_data(self.heap.attachments.get::<Backing>(buffer.backing()).address());
         self.buffer_span(buffer).write_bytes(bytes);
@@ -211,6 +216,7 @@ impl Vm {
         }
         let copy = self.create_buffer(prototype, length, max_length, false)?;
         self.buffer_span(copy).move_bytes(self.buffer_span(buffer));
+        self.poll()?;
         self.detach_buffer(buffer);
         Ok(copy)
     }
@@ -221,13 +227,22 @@ impl Vm {
             return Ok(false);
         }
         self.reserve_for_buffer(length.saturating_sub(buffer.byte_length()))?;
+        if !self.heap.attachments.get::<Backing>(buffer.backing()).commit(length) {
+            return self.range_error(ALLOCATION_FAILED);
+        }
         match self.shared_bytes(buffer) {
             Some(bytes) if !bytes.grow(length) => return Ok(false),
             Some(_) => {}
-            None => self.buffer_span(buffer).part(length, u64::MAX).fill(0),
+            None if length >= buffer.byte_length() => {}
+            None => {
+                let backing = self.heap.attachments.get::<Backing>(buffer.backing());
+                let kept = backing.release_from(length);
+                let rest = self.buffer_span(buffer).part(length, kept - length);
+                rest.write_bytes(&vec![0; rest.len() as usize]);
+            }
         }
         buffer.set_byte_length(length);
-        self.heap.attachments.set_bytes(buffer.backing(), size_of::<Backing>() + length as usize);
+        self.heap.attachments.set_bytes(buffer.backing(), counted_bytes(length, buffer.max_byte_length()));
         Ok(true)
     }
 

@@ -3,8 +3,8 @@
 //! A span borrows the isolate, so no JavaScript can detach or shrink the buffer, and no collection free it, while the
 //! span is in use. Other threads may write shared bytes at any time, so elements are accessed atomically and never
 //! lent as a slice if shared; a bulk copy may tear, as the specification allows.
+//! Long fills and copies end at an interrupt.
 
-use std::marker::PhantomData;
 use std::sync::atomic::Ordering::{self, Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
@@ -12,6 +12,7 @@ use cutaway_layout::ElementsKind;
 
 use super::encoding::{decode, encode, holds_floats};
 use crate::Vm;
+use crate::interrupt::STEP;
 
 /// Elements of one kind, next to each other. Its methods panic on an index that is out of range.
 #[derive(Clone, Copy)]
@@ -19,7 +20,7 @@ pub struct Span<'vm> {
     start: *mut u8,
     length: u64,
     kind: ElementsKind,
-    isolate: PhantomData<&'vm Vm>,
+    isolate: &'vm Vm,
 }
 
 /// Evaluates `$body` with `$cell` bound to the atomic integer that is an element.
@@ -44,8 +45,8 @@ impl<'vm> Span<'vm> {
     /// # Safety
     /// `address` is aligned for the kind, and that many elements there belong to a buffer of the isolate.
     #[inline]
-    pub(super) unsafe fn new(_: &'vm Vm, address: u64, length: u64, kind: ElementsKind) -> Span<'vm> {
-        Span { start: address as *mut u8, length, kind, isolate: PhantomData }
+    pub(super) unsafe fn new(isolate: &'vm Vm, address: u64, length: u64, kind: ElementsKind) -> Span<'vm> {
+        Span { start: address as *mut u8, length, kind, isolate }
     }
 
     #[inline]
@@ -110,7 +111,7 @@ impl<'vm> Span<'vm> {
         const MAX_CHUNK: u64 = 4096;
         let mut filled = self.length.min(16);
         (0..filled).for_each(|index| self.set(index, bits));
-        while filled < self.length {
+        while filled < self.length && !self.isolate.is_interrupted() {
             let chunk = self.part(0, filled.min(MAX_CHUNK));
             self.part(filled, chunk.length).move_bytes(chunk);
             filled += chunk.length;
@@ -121,8 +122,18 @@ impl<'vm> Span<'vm> {
     #[inline]
     pub fn move_bytes(self, source: Span) {
         let count = self.bytes().length.min(source.bytes().length);
+        if count > STEP {
+            return self.bytes().move_in_steps(source.bytes(), count);
+        }
         // SAFETY: both spans have this many bytes.
         unsafe { std::ptr::copy(source.start, self.start, count as usize) }
+    }
+
+    #[cold]
+    fn move_in_steps(self, source: Span, count: u64) {
+        for step in self.isolate.steps(0..count, self.start > source.start) {
+            self.part(step.start, STEP).move_bytes(source.part(step.start, STEP));
+        }
     }
 
     /// Copies as many bytes as both have.
@@ -155,6 +166,9 @@ impl<'vm> Span<'vm> {
             copy.move_bytes(source);
             source = copy;
         }
-        (0..target.length).for_each(|index| target.set(index, encode(to, decode(from, source.get(index)))));
+        self.isolate
+            .steps(0..target.length, false)
+            .flatten()
+            .for_each(|index| target.set(index, encode(to, decode(from, source.get(index)))));
     }
 }

@@ -90,6 +90,8 @@ impl Vm {
 
     /// Decides where the pending exception goes, and gives what the accumulator holds there.
     pub(crate) fn unwind(&mut self) -> Value {
+        // An interrupt takes the place of the exception, which may come from work that it cut short.
+        _ = self.poll();
         if self.roots.thrown_at[0].is_smi()
             && let Some(thrower) = self.user_activation()
         {

@@ -68,6 +68,13 @@ fn run<T: Outcome>(vm: &mut Vm, entry: Entry, body: impl FnOnce(&mut Vm) -> T) -
     })
 }
 
+/// For what can be long: a script needs no loop or call of its own to do it many times.
+#[inline(always)]
+fn polled<T>(vm: &mut Vm, body: impl FnOnce(&mut Vm) -> Js<T>) -> Js<T> {
+    let result = body(vm)?;
+    vm.poll().map(|()| result)
+}
+
 /// The values of a list of registers, which runs down the stack from `first`.
 fn register_at(first: usize) -> impl Fn(u32) -> Value + Clone {
     move |index| Frame { pointer: first, callee: 0 }.value(index as i32 * -8)
@@ -116,11 +123,11 @@ entries! {
 
     CallNative(closure: Closure) => {
         vm.count_call(|_| closure.shared().name().to_string());
-        vm.in_realm(closure.shared().realm(), |vm| vm.natives.bodies[closure.shared().data() as usize](vm, pushed_arguments()))
+        polled(vm, |vm| vm.in_realm(closure.shared().realm(), |vm| vm.natives.bodies[closure.shared().data() as usize](vm, pushed_arguments())))
     };
     CallRuntime(index: u32) => {
         vm.count_call(|_| format!("%{}", Runtime::ALL[index as usize].name()));
-        vm.natives.runtime[index as usize](vm, pushed_arguments())
+        polled(vm, |vm| vm.natives.runtime[index as usize](vm, pushed_arguments()))
     };
     CallOther(callee: Value) => vm.call_other(callee, pushed_arguments());
     ConstructOther(callee: Value) => vm.construct_other(callee, pushed_arguments());
@@ -144,8 +151,8 @@ entries! {
     TransitionElements(object: Object, shape: Shape) => vm.widen_elements(object, shape.elements_kind());
     Migrate(object: Object) => vm.migrate(object);
 
-    Arithmetic(left: Value, right: Value, site: SiteRef, opcode: u32) => vm.arithmetic_at(opcode, left, right, site);
-    Compare(left: Value, right: Value, site: SiteRef, opcode: u32) => vm.compare_at(opcode, left, right, site);
+    Arithmetic(left: Value, right: Value, site: SiteRef, opcode: u32) => polled(vm, |vm| vm.arithmetic_at(opcode, left, right, site));
+    Compare(left: Value, right: Value, site: SiteRef, opcode: u32) => polled(vm, |vm| vm.compare_at(opcode, left, right, site));
     StrictEquals(left: Value, right: Value) => vm.strict_equals(left, right);
     Concatenate(left: JsString, right: JsString) => vm.concatenate(left, right);
     ToString(value: Value) => vm.to_string(value);

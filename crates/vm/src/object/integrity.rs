@@ -31,6 +31,7 @@ impl Vm {
             return Ok(false);
         }
         for key in self.own_keys(object)?.iter() {
+            self.poll()?;
             let key = self.to_property_key(key)?;
             let mut wanted = PropertyDescriptor { configurable: Some(false), ..Default::default() };
             if level == Integrity::Frozen {
@@ -79,6 +80,7 @@ impl Vm {
             );
         }
         for key in self.own_keys(object)?.iter() {
+            self.poll()?;
             let key = self.to_property_key(key)?;
             if self.get_own_property(object, key)?.is_some_and(|property| !is_allowed(property.attributes())) {
                 return Ok(false);

@@ -93,6 +93,7 @@ impl Vm {
                     let text = self.number_to_string(index.into());
                     keys.push(self, text)?;
                 }
+                self.poll()?;
             }
             enumerable_names(object).try_for_each(|name| keys.push(self, name))?;
             return Ok(keys);
@@ -108,6 +109,7 @@ impl Vm {
 
     /// Whether the object has an own, enumerable property.
     pub fn is_enumerable(&mut self, object: Object, key: Key) -> Js<bool> {
+        self.poll()?;
         Ok(self.get_own_property(object, key)?.is_some_and(|property| property.is(Attributes::ENUMERABLE)))
     }
 
@@ -140,6 +142,7 @@ impl Vm {
         while let Some(holder) = next {
             for text in self.own_keys(holder)?.iter().filter_map(Value::cast::<JsString>) {
                 let key = self.string_key(text);
+                self.poll()?;
                 let Some(property) = self.get_own_property(holder, key)? else { continue };
                 if !is_alone {
                     let name = self.intern(text);

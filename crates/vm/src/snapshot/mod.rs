@@ -61,6 +61,8 @@ enum Content<F> {
     /// With an index into the library's sources.
     Function(F, Option<u32>),
     Pattern,
+    /// Nothing but a count of bytes.
+    Weight,
     Buffer(Vec<u8>),
     Foreign(Vec<u8>),
 }

@@ -49,6 +49,7 @@ impl Vm {
                 Box::new(FunctionData { builtin_source: source.map(|index| library.sources()[index as usize]), ..data })
             }
             Content::Pattern => Box::new(Vm::compile_again(Pattern::unchecked(owner))?),
+            Content::Weight => Box::new(()),
             Content::Buffer(bytes) => return self.restore_backing(ArrayBuffer::unchecked(owner), &bytes),
             Content::Foreign(bytes) => library.restore(owner, &bytes)?,
         };

@@ -105,6 +105,7 @@ impl Vm {
                 }
                 (_, Some(bytes)) => Content::Buffer(bytes),
                 _ if owner.is::<Pattern>() => Content::Pattern,
+                _ if data.is::<()>() => Content::Weight,
                 _ => Content::Foreign(library.save(owner, data)?),
             };
             saved.push(Attachment { id, owner: owner.word(), bytes, content });

@@ -122,12 +122,22 @@ impl Vm {
             string.initialize(left.length(), self.flatten(right).units());
             return Ok(string);
         }
+        // Whatever reads a rope cannot throw, so one that could never be flattened is refused now.
+        let bytes = (length as usize) << usize::from(is_wide);
+        if bytes > self.heap.limit() {
+            self.reserve(bytes)?;
+        }
         let rope = self.allocate::<Rope>();
         rope.set_shape(Shape::of(if is_wide { Kind::RopeUtf16 } else { Kind::RopeLatin1 }));
         rope.set_count(length as i32);
         rope.set_left(left);
         rope.set_right(right);
         Ok(*rope)
+    }
+
+    pub(crate) fn limit_ropes(&mut self) {
+        let length = (self.heap.limit() / size_of::<u16>()).min(JsString::MAX_LENGTH as usize);
+        isolate::set(isolate::MAX_QUICK_ROPE_LENGTH, Value::smi(length as i32).word());
     }
 
     /// `middle` between two texts whose length no script chose.
@@ -176,7 +186,8 @@ impl Vm {
             }
         }
         let is_appending = grown.is_some_and(|first| first.length() >= (length / 2).max(MIN_APPENDED_LENGTH));
-        let capacity = if is_appending { (length * 2).min(JsString::MAX_LENGTH) } else { length };
+        let room = length.min(JsString::MAX_LENGTH - length).min((self.heap.limit() / 16) as u32);
+        let capacity = if is_appending { length + room } else { length };
         let buffer = self.allocate_string(capacity, rope.is_wide());
         Self::fill_buffer(buffer, 0, rope, 0)
     }

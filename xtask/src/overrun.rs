@@ -1,0 +1,29 @@
+//! `cargo xtask overrun`: one long step of a builtin or a compiler must stop soon after an interrupt.
+//!
+//! The shell exits at its timeout whatever is running, but an embedder has to wait. So does a worker's parent.
+
+use crate::{engine::EngineOptions, files, process, tally};
+use anyhow::{Context, Result, ensure};
+use std::time::Duration;
+
+const MAX_MILLISECONDS: u32 = 100;
+
+#[derive(clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    engine: EngineOptions,
+}
+
+pub fn run(options: Options) -> Result<()> {
+    let (engine, script) = (options.engine.prepare()?, files::in_repository("xtask/js/overrun.js"));
+    let list = files::read(&files::in_repository("xtask/js/overrun.txt"))?;
+    let steps: Vec<&str> = list.lines().filter(|line| !line.starts_with('#')).collect();
+    tally::check_each(&steps, |line| {
+        let (setup, step) = line.split_once(" :: ").context("has no ` :: `")?;
+        let output =
+            process::capture(engine.command().arg(&script).args(["--", setup, step]), Duration::from_secs(60))?;
+        let overrun: u32 = output.success()?.trim().parse()?;
+        ensure!(overrun <= MAX_MILLISECONDS, "ran for {overrun} ms after the interrupt");
+        Ok(())
+    })
+}
