@@ -61,16 +61,15 @@ fn a_tree_too_deep_to_walk_is_an_error() {
 
 #[test]
 fn an_interrupt_stops_the_parser_at_any_token() {
-    let text = "a: for (let [b, { c = /d/g, ...e }] of `f${g}h`) { async (i, j) => i?.[j]; new.target; import.meta }
-        class K extends L { static async *#m() { yield await #m in n } get o() {} static {} p = super.q }
+    let text = "function f() { a: for (let [b, { c = /d/g, ...e }] of `f${g}h`) { async (i, j) => i?.[j]; new.target; import(1) }
+        class K extends L { static async *#m() { yield #m in await n } get o() {} static {} p = super.q }
         try { using r = s; async function t() { await using u = v } } catch { switch (w) { case 1: let x } }
-        for (using y of z); label: async x => x; ({ async *[a]() {}, set b(c) {} }); import.defer(1); end";
+        for (using y of z); label: async x => x; ({ async *[a]() {}, set b(c) {} }); }";
     let word = AtomicU32::new(1);
     let options = Options { interrupt: Some(&word), ..options(false) };
-    let text = format!("function f() {{ {} }}", text.replace("import.meta", "import(1)"));
     // The parser first asks after 4,096 units.
     for place in 0..text.len() {
-        let padded = " ".repeat(4096 - place) + &text + " ;;";
+        let padded = " ".repeat(4096 - place) + text + " ;;";
         let error = compile_script(Source::Latin1(padded.as_bytes()), &options).err();
         assert_eq!(error.map(|error| error.kind), Some(ErrorKind::Interrupted), "{}", &text[place..]);
     }

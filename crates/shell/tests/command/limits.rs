@@ -11,7 +11,11 @@ fn run_capped(cap: &str, flags: &str, code: &str) -> Run {
 
 #[test]
 fn any_heap_limit_fits_a_cap_on_memory() {
-    for hoard in ["let list; for (;;) list = { list }", "const all = []; for (;;) all.push({ all })"] {
+    for hoard in [
+        "let list; for (;;) list = { list }",
+        "const all = []; for (;;) all.push({ all })",
+        "Array(1e7).fill(1)[4e9] = 1",
+    ] {
         for flags in ["", "--max-heap-size=2000"] {
             run_capped("-d 200000", flags, hoard).fails(1, OUT_OF_MEMORY);
         }

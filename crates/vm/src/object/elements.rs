@@ -214,7 +214,7 @@ impl Vm {
             if is_near && stays_dense && details == Details::new(fast_attributes(shape), Storage::Data) {
                 return self.put_fast_element(object, index, content);
             }
-            self.to_dictionary_elements(object);
+            self.to_dictionary_elements(object)?;
         }
         self.put_dictionary_element(object, index, details, content)
     }
@@ -259,16 +259,18 @@ impl Vm {
         Ok(())
     }
 
-    fn to_dictionary_elements(&mut self, object: Object) {
+    fn to_dictionary_elements(&mut self, object: Object) -> Js<()> {
         let details = Details::new(fast_attributes(object.shape()), Storage::Data);
         let mut table = self.create_table(0);
         for index in 0..bound(object) {
             if let Some(value) = self.fast_element(object, index) {
                 table = self.add_element_entry(table, index, details, value);
+                self.poll()?;
             }
         }
         self.change_variant(object, ElementsKind::Dictionary, object.shape().flags());
         set_store(object, table.value());
+        Ok(())
     }
 
     fn to_fast_elements(&mut self, object: Object, length: u32) -> Js<()> {
@@ -312,7 +314,7 @@ impl Vm {
         let (object, old) = (*array, array.length());
         let is_sealed = object.shape().has(ShapeFlags::SEALED_ELEMENTS);
         if object.shape().elements_kind().is_fast() && (is_sealed || length > MAX_PREALLOCATED.max(capacity(object))) {
-            self.to_dictionary_elements(object);
+            self.to_dictionary_elements(object)?;
         }
         let kind = object.shape().elements_kind();
         if kind == ElementsKind::Dictionary {
