@@ -47,24 +47,25 @@ pub fn capture_overrun(command: &mut Command, deadline: Duration, limit: Duratio
     let (start, mut in_time) = (Instant::now(), Duration::ZERO);
     let (output, usage) = capture_with(command, |child| {
         thread::sleep(deadline);
-        in_time = cpu_time(child)?;
-        while start.elapsed() < limit {
-            match child.try_wait4()? {
-                Some(end) => return Ok(end),
-                None => thread::sleep(Duration::from_millis(10)),
+        in_time = progress(child)?.1;
+        while progress(child)?.0 {
+            if start.elapsed() > limit {
+                child.kill()?;
+                bail!("still running after {} s", limit.as_secs());
             }
+            thread::sleep(Duration::from_millis(10));
         }
-        child.kill()?;
-        bail!("still running after {} s", limit.as_secs())
+        Ok(child.wait4()?)
     })?;
     Ok((output, (usage.utime + usage.stime).saturating_sub(in_time)))
 }
 
-fn cpu_time(child: &Child) -> Result<Duration> {
+/// Whether a child is still running, and the CPU time that it has used.
+fn progress(child: &Child) -> Result<(bool, Duration)> {
     let status = files::read(format!("/proc/{}/stat", child.id()).as_ref())?;
     let after_name = status.rsplit(") ").next().unwrap_or_default();
     let hundredths = after_name.split(' ').skip(11).take(2).map(str::parse::<u64>).sum::<Result<u64, _>>()?;
-    Ok(Duration::from_millis(hundredths * 10))
+    Ok((!after_name.starts_with('Z'), Duration::from_millis(hundredths * 10)))
 }
 
 fn capture_with(
