@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 const BATCH_TIME: Duration = Duration::from_millis(2);
 const CASE_TIME: Duration = Duration::from_millis(500);
+const MIN_BATCHES: u32 = 30;
 const LIVE_ENGINES: usize = 1000;
 /// The calls that `callHost` makes.
 const HOST_CALLS: i32 = 1000;
@@ -80,13 +81,13 @@ impl Case {
 
 /// The nanoseconds of one turn, in the fastest batch, which a busy machine disturbs least.
 fn time(mut turn: impl FnMut()) -> f64 {
-    let (started, mut count, mut best) = (Instant::now(), 1, f64::INFINITY);
-    while started.elapsed() < CASE_TIME || best.is_infinite() {
+    let (started, mut count, mut batches, mut best) = (Instant::now(), 1, 0, f64::INFINITY);
+    while started.elapsed() < CASE_TIME || batches < MIN_BATCHES {
         let batch = Instant::now();
         (0..count).for_each(|_| turn());
         match batch.elapsed() {
             short if short < BATCH_TIME => count *= 2,
-            enough => best = best.min(enough.as_nanos() as f64 / f64::from(count)),
+            enough => (batches, best) = (batches + 1, best.min(enough.as_nanos() as f64 / f64::from(count))),
         }
     }
     best
