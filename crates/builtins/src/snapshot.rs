@@ -9,13 +9,13 @@ use cutaway_vm::snapshot::Library;
 use cutaway_vm::{NativeFn, Options, Vm};
 
 use crate::registry::{Body, Role, declarations};
-use crate::{install, module};
+use crate::{error, install, module};
 
 pub struct StandardLibrary;
 
 /// The bodies in Rust and those in JavaScript.
 static BODIES: LazyLock<(Vec<NativeFn>, Vec<&str>)> = LazyLock::new(|| {
-    let (mut natives, mut sources) = (Vec::new(), Vec::new());
+    let (mut natives, mut sources) = (error::NATIVES.to_vec(), Vec::new());
     for declaration in declarations() {
         match declaration.role {
             Role::Builtin(_, Body::Rust(body)) => natives.push(body),

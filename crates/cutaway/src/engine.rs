@@ -7,12 +7,13 @@ use cutaway_builtins::module;
 use cutaway_builtins::promise::{jobs, rejections};
 use cutaway_vm::{Options, Vm};
 
-use crate::{Context, Error, Module, ModuleLoader, Object, Promise, Result};
+use crate::{Context, Error, Module, ModuleLoader, Object, Promise, Result, Snapshot, snapshot};
 
 /// What an engine is to be like. See [`Engine::builder`].
 #[derive(Clone, Debug, Default)]
 pub struct Builder {
     options: Options,
+    snapshot: Option<Snapshot>,
 }
 
 impl Builder {
@@ -41,13 +42,22 @@ impl Builder {
         self
     }
 
+    /// Starts with the heap of [`Engine::into_snapshot`]. The settings are this builder's, not that engine's.
+    pub fn snapshot(mut self, snapshot: &Snapshot) -> Builder {
+        self.snapshot = Some(snapshot.clone());
+        self
+    }
+
     pub fn build(self) -> Result<Engine> {
-        let mut vm = Vm::new(self.options).map_err(Error::System)?;
-        let realm = vm.enter(|vm| {
-            let realm = cutaway_builtins::create_realm(vm);
-            #[cfg(feature = "temporal")]
+        let started = match self.snapshot {
+            Some(snapshot) => snapshot.start(self.options),
+            None => snapshot::start_new(self.options),
+        };
+        let (mut vm, realm) = started.map_err(Error::System)?;
+        #[cfg(feature = "temporal")]
+        vm.enter(|vm| {
+            let realm = crate::raw::Realm::unchecked(vm.roots.handles[realm]);
             vm.in_realm(realm, |vm| cutaway_builtins::library::add(vm, cutaway_temporal::announce));
-            vm.roots.handles.insert(realm.value())
         });
         vm.home_realm = realm;
         Ok(Engine { vm })
@@ -71,6 +81,15 @@ impl Engine {
 
     pub fn builder() -> Builder {
         Builder::default()
+    }
+
+    /// Runs the waiting jobs, and saves all that the global scope and the modules reach.
+    ///
+    /// A host function is saved as its name, and calls whichever function is next made with that name. An instance of a
+    /// [`Class`](crate::Class), a `SharedArrayBuffer` or an `Intl` object cannot be saved.
+    pub fn into_snapshot(mut self) -> Result<Snapshot> {
+        self.run_jobs()?;
+        Snapshot::of(self.vm)
     }
 
     /// Without a loader, every import fails.

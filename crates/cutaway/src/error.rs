@@ -46,6 +46,10 @@ pub enum Error {
     System(io::Error),
     /// The system refused the thread that keeps time.
     NoTimer(io::Error),
+    /// A snapshot cannot be made or used, for this reason.
+    Snapshot(String),
+    /// A snapshot or a code cache cannot be read or written.
+    File(std::path::PathBuf, io::Error),
 }
 
 /// What a host function is to throw.
@@ -241,6 +245,8 @@ impl fmt::Display for Error {
             Error::OutOfMemory => f.write_str("out of memory: the script reached the heap limit"),
             Error::Stalled => f.write_str("the script is waiting for a promise that nothing can settle"),
             Error::System(error) => write!(f, "cannot reserve memory for the heap: {error}"),
+            Error::Snapshot(reason) => f.write_str(reason),
+            Error::File(path, error) => write!(f, "{}: {error}", path.display()),
             Error::NoTimer(error) => write!(f, "cannot start the thread that keeps time: {error}"),
         }
     }

@@ -23,6 +23,7 @@
 //! | share bytes | [`ArrayBuffer`], [`TypedArray`], [`Bytes`] |
 //! | wait | [`Promise`], [`Async`] |
 //! | stop a script | [`Builder`], [`Interrupter`] |
+//! | start quickly | [`Snapshot`], [`Script::with_cache`] |
 //! | copy values between engines | [`Message`] |
 //! | look inside | [`Inspect`], [`inside`], [`interactive`] |
 
@@ -47,6 +48,7 @@ mod realm;
 mod script;
 #[cfg(feature = "serde")]
 mod serde;
+mod snapshot;
 mod tasks;
 mod value;
 
@@ -66,6 +68,7 @@ pub use object::{Array, Object};
 pub use promise::{Promise, Resolver};
 pub use realm::Realm;
 pub use script::{Module, Script};
+pub use snapshot::Snapshot;
 pub use tasks::Async;
 pub use value::{JsString, Type, Value};
 

@@ -1,5 +1,7 @@
 //! Source text that has been compiled.
 
+use std::path::Path;
+
 use cutaway_vm::Goal;
 
 use crate::convert::{checked_string, mismatch};
@@ -17,22 +19,50 @@ pub(crate) fn create(vm: &mut Vm, name: &str, source: impl IntoJs) -> Js<raw::Sc
 
 /// A script that can run many times, in the realm that it was compiled in.
 #[derive(Clone, Debug)]
-pub struct Script(Function);
+pub struct Script {
+    top_level: Function,
+    is_from_cache: bool,
+}
 
 impl Script {
     /// `name` is the file name that errors and stack traces are to show. `source` is a string of either language.
     pub fn compile(cx: &mut Context, name: &str, source: impl IntoJs) -> Result<Script> {
+        Script::with_cache(cx, name, source, &[])
+    }
+
+    /// Like [`Script::compile`], but takes the bytecode from `cache`, if that is the [`Script::code_cache`] that this
+    /// executable made of this source. Anything else is passed over. Trust a cache's file as you would the executable's.
+    pub fn with_cache(cx: &mut Context, name: &str, source: impl IntoJs, cache: &[u8]) -> Result<Script> {
         cx.run(|vm| {
             let script = create(vm, name, source)?;
-            let shared = vm.compile(script, Goal::Script)?.0;
+            let cached = vm.compile_from_cache(script, cache)?;
+            let shared = cached.map_or_else(|| vm.compile(script, Goal::Script).map(|compiled| compiled.0), Ok)?;
             let closure = vm.create_closure(shared, raw::Value::ZERO);
-            Ok(Script(Function::wrap(vm, closure)))
+            Ok(Script { top_level: Function::wrap(vm, closure), is_from_cache: cached.is_some() })
         })
+    }
+
+    /// If not, the cache is worth making again.
+    pub fn is_from_cache(&self) -> bool {
+        self.is_from_cache
+    }
+
+    /// The bytecode of the script and of its functions that have been called so far. So take it after a typical run.
+    pub fn code_cache(&self, cx: &mut Context) -> Result<Vec<u8>> {
+        cx.run(|vm| {
+            let top_level = raw::Closure::unchecked(self.top_level.require_raw(vm)?);
+            vm.code_cache(top_level.shared())
+        })
+    }
+
+    /// Replaces the file with [`Script::code_cache`], whole or not at all.
+    pub fn write_cache(&self, cx: &mut Context, path: impl AsRef<Path>) -> Result<()> {
+        crate::snapshot::write_whole(path.as_ref(), &self.code_cache(cx)?)
     }
 
     /// Gives the value of its last expression.
     pub fn run<T: FromJs>(&self, cx: &mut Context) -> Result<T> {
-        self.0.call(cx, ())
+        self.top_level.call(cx, ())
     }
 }
 

@@ -26,6 +26,8 @@ pub struct Config {
     /// What follows `--`.
     pub arguments: Vec<String>,
     pub timeout: Option<Duration>,
+    pub build_snapshot: Option<PathBuf>,
+    pub snapshot_blob: Option<PathBuf>,
     pub report: explain::Request,
     pub opens_repl: bool,
     pub expose_gc: bool,
@@ -86,6 +88,14 @@ fn show_heap_size(bytes: &Option<usize>) -> String {
     bytes.map_or_else(|| "auto".into(), |bytes| (bytes >> 20).to_string())
 }
 
+fn parse_path(text: &str) -> Option<Option<PathBuf>> {
+    (!text.is_empty()).then(|| Some(text.into()))
+}
+
+fn show_path(path: &Option<PathBuf>) -> String {
+    path.as_ref().map_or("none".into(), |path| path.display().to_string())
+}
+
 fn parse_seconds(text: &str) -> Option<Option<Duration>> {
     let duration = Duration::try_from_secs_f64(text.parse().ok()?).ok()?;
     Some((!duration.is_zero()).then_some(duration))
@@ -132,6 +142,9 @@ const FLAGS: &[Flag] = &[
         "the limit on the heap and buffers"),
     valued!("timeout" = "SECONDS", timeout, parse_seconds, show_seconds, "end the program after this long"),
 
+    valued!("build-snapshot" = "FILE", build_snapshot, parse_path, show_path, "save the heap when the program has run"),
+    valued!("snapshot-blob" = "FILE", snapshot_blob, parse_path, show_path, "start from a saved heap"),
+
     switch!("print-ast", engine.print_ast, "list each function's syntax tree"),
     switch!("print-scopes", engine.print_scopes, "list each function's scopes and variables"),
     switch!("annotate", engine.annotate, "list bytecode with its source lines and meanings"),
@@ -154,8 +167,7 @@ const FLAGS: &[Flag] = &[
     switch!("gdbjit", engine.gdbjit, "name JavaScript functions in gdb; implies --always-sparkplug"),
 
     switch!("json", report.json, "with explain, print the report as JSON"),
-    valued!("html" = "FILE", report.html, |path: &str| Some(Some(path.into())), |_| "none".to_owned(),
-        "with explain, write the report as a page too"),
+    valued!("html" = "FILE", report.html, parse_path, show_path, "with explain, write the report as a page too"),
     Flag {
         names: &["fail-on"],
         help: "with explain, exit with 1 if there is a finding of this kind, or of any",

@@ -7,7 +7,7 @@ use std::sync::{Once, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use cutaway::{Interrupter, Module, Options, Promise, Script, inside};
+use cutaway::{Interrupter, Module, Options, Promise, Script, Snapshot, inside};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
 use crate::flags::{Config, Input};
@@ -43,15 +43,13 @@ fn stack_needed() -> usize {
 
 /// Starts a thread with a new engine that has the shell's globals. An error that `work` gives fails the program.
 pub fn spawn(work: impl FnOnce(&mut Engine) -> Result<()> + Send + 'static) -> Result<JoinHandle<()>, String> {
-    spawn_with(Options { explain: false, explain_with_code: false, ..config().engine.clone() }, work)
+    let options = Options { explain: false, explain_with_code: false, ..config().engine.clone() };
+    spawn_with(|| work(&mut create_engine(options, None)?))
 }
 
-fn spawn_with(
-    options: Options,
-    work: impl FnOnce(&mut Engine) -> Result<()> + Send + 'static,
-) -> Result<JoinHandle<()>, String> {
+fn spawn_with(work: impl FnOnce() -> Result<()> + Send + 'static) -> Result<JoinHandle<()>, String> {
     ENGINE_THREADS.fetch_add(1, SeqCst);
-    let thread = thread::Builder::new().stack_size(stack_needed()).spawn(|| run_engine(options, work));
+    let thread = thread::Builder::new().stack_size(stack_needed()).spawn(|| run_engine(work));
     thread.map_err(|error| {
         ENGINE_THREADS.fetch_sub(1, SeqCst);
         format!("cannot start a thread: {}", source::reason(&error))
@@ -59,8 +57,8 @@ fn spawn_with(
 }
 
 /// The thread has been counted.
-fn run_engine(options: Options, work: impl FnOnce(&mut Engine) -> Result<()>) {
-    create_engine(options).and_then(|mut engine| work(&mut engine)).unwrap_or_else(|error| fail(&error));
+fn run_engine(work: impl FnOnce() -> Result<()>) {
+    work().unwrap_or_else(|error| fail(&error));
     ENGINE_THREADS.fetch_sub(1, SeqCst);
 }
 
@@ -77,27 +75,34 @@ pub fn has_other_threads() -> bool {
     ENGINE_THREADS.load(SeqCst) > 1
 }
 
-fn create_engine(options: Options) -> Result<Engine> {
-    let mut engine = Engine::builder().options(options).build()?;
+fn create_engine(options: Options, snapshot: Option<&Path>) -> Result<Engine> {
+    let builder = Engine::builder().options(options);
+    let mut engine = match snapshot {
+        Some(path) => builder.snapshot(&Snapshot::read(path)?).build()?,
+        None => builder.build()?,
+    };
     engine.set_module_loader(modules::Files);
     if config().test262 {
         engine.ignore_unhandled_rejections();
     }
-    globals::install(&mut engine)?;
+    match snapshot {
+        // That binds the snapshot's host functions again, and leaves its globals as the program had them.
+        Some(_) => drop(globals::create_realm(&mut engine)?),
+        None => globals::install(&mut engine)?,
+    }
     Ok(engine)
 }
 
 /// Returns only if the program could not start, or the shell panicked.
 pub fn program(config: Config) -> ExitCode {
     CONFIG.get_or_init(|| config);
-    let options = self::config().engine.clone();
     if let Err(error) = self::config().report.prepare() {
         complain(format_args!("cannot set standard output aside: {}", source::reason(&error)));
     } else if has_main_stack() {
         ENGINE_THREADS.fetch_add(1, SeqCst);
-        run_engine(options, main_thread);
+        run_engine(main_thread);
     } else {
-        match spawn_with(options, main_thread) {
+        match spawn_with(main_thread) {
             Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
             Err(message) => complain(message),
         }
@@ -105,7 +110,9 @@ pub fn program(config: Config) -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn main_thread(engine: &mut Engine) -> Result<()> {
+fn main_thread() -> Result<()> {
+    let mut owned = create_engine(config().engine.clone(), config().snapshot_blob.as_deref())?;
+    let engine = &mut owned;
     config().timeout.inspect(|&limit| watch(limit, engine.interrupter()));
     let has_run_all = config().inputs.iter().all(|input| run_input(engine, input).is_ok());
     if config().inputs.is_empty() || config().opens_repl {
@@ -113,6 +120,10 @@ fn main_thread(engine: &mut Engine) -> Result<()> {
         repl::run(engine);
     } else if has_run_all {
         events::run_all(engine).unwrap_or_else(|error| fail(&error));
+    }
+    if let Some(path) = config().build_snapshot.as_ref().filter(|_| !HAS_FAILED.load(SeqCst)) {
+        owned.into_snapshot()?.write(path)?;
+        process::exit(0);
     }
     exit(engine, HAS_FAILED.load(SeqCst).into())
 }

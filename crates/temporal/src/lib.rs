@@ -32,7 +32,11 @@ pub struct LocaleFormatter(pub Option<NativeFn>);
 /// Gives the current realm `Temporal`. See [`cutaway_builtins::library::add`].
 pub fn announce(vm: &mut Vm) {
     vm.defer_global("Temporal", install);
-    Members(vm.realm().object(RealmSlot::DatePrototype)).method(vm, "toTemporalInstant", 0, to_temporal_instant);
+    let (dates, name) = (vm.realm().object(RealmSlot::DatePrototype), vm.name("toTemporalInstant"));
+    // A realm from a user's snapshot has it already.
+    if vm.ordinary_get_own_property(dates, name.into()).is_none() {
+        Members(dates).method(vm, "toTemporalInstant", 0, to_temporal_instant);
+    }
 }
 
 /// The current realm's namespace, which this makes if there is none yet.

@@ -61,7 +61,7 @@ fn prototype(vm: &mut Vm) -> Value {
     realm.intrinsic(RealmSlot::CallSitePrototype)
 }
 
-fn call_method(vm: &mut Vm, args: Args) -> Js<Value> {
+pub(super) fn call_method(vm: &mut Vm, args: Args) -> Js<Value> {
     let (name, method) = METHODS[vm.to_uint32(args.captured())? as usize];
     let state = args.this().cast().and_then(|site| vm.get_private(site, names::CALL_SITE)).map(FixedArray::unchecked);
     let frame_in = |state: FixedArray| StackFrame::all_in(state.get(0).cast()?).nth(state.get(1).as_smi()? as usize);

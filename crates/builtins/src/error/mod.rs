@@ -25,6 +25,9 @@ const KINDS: [(&str, RealmSlot); 9] = [
     ("SuppressedError", SuppressedErrorPrototype),
 ];
 
+/// The natives of a new realm that no macro declares.
+pub(crate) const NATIVES: [cutaway_vm::NativeFn; 3] = [stack::get_stack, stack::set_stack, call_site::call_method];
+
 pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
     stack::create_accessor(vm);
     Ok(())

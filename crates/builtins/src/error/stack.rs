@@ -25,7 +25,7 @@ fn find_stack(vm: &mut Vm, receiver: Value) -> Option<(Object, Value)> {
     chain.find_map(|holder| Some((holder, vm.get_private(holder, names::CAPTURED_STACK)?)))
 }
 
-fn get_stack(vm: &mut Vm, args: Args) -> Js<Value> {
+pub(super) fn get_stack(vm: &mut Vm, args: Args) -> Js<Value> {
     let Some((holder, stack)) = find_stack(vm, args.this()) else { return Ok(Value::UNDEFINED) };
     let Some(frames) = stack.cast::<FixedArray>() else { return Ok(stack) };
     let formatted = match custom_formatter(vm) {
@@ -36,7 +36,7 @@ fn get_stack(vm: &mut Vm, args: Args) -> Js<Value> {
     Ok(formatted)
 }
 
-fn set_stack(vm: &mut Vm, args: Args) -> Js<Value> {
+pub(super) fn set_stack(vm: &mut Vm, args: Args) -> Js<Value> {
     find_stack(vm, args.this()).inspect(|&(holder, _)| vm.set_private(holder, names::CAPTURED_STACK, args.at(0)));
     Ok(Value::UNDEFINED)
 }

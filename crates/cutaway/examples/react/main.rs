@@ -1,4 +1,4 @@
-//! Renders a shop's pages with React, on a pool of threads that have an engine each.
+//! Renders a shop's pages with React, on a pool of threads whose engines all start from one snapshot.
 //!
 //! ```sh
 //! npm install --prefix target/react react@18 react-dom@18
@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use cutaway::{Engine, Function, Serde};
+use cutaway::{Engine, Function, Serde, Snapshot};
 use serde::Serialize;
 
 const LIBRARIES: [&str; 2] =
@@ -43,13 +43,19 @@ struct Renderer {
     render: Function,
 }
 
+/// Loads the libraries and the shop, once. `bundle` is each script's name and text.
+fn prepare(bundle: &[(&str, String)]) -> cutaway::Result<Snapshot> {
+    let mut engine = Engine::new()?;
+    // Where React's browser builds put themselves.
+    engine.eval::<()>("var self = globalThis")?;
+    bundle.iter().try_for_each(|(name, source)| engine.eval_named::<()>(name, source))?;
+    engine.into_snapshot()
+}
+
 impl Renderer {
-    /// `bundle` is each script's name and text.
-    fn new(bundle: &[(&str, String)]) -> cutaway::Result<Renderer> {
-        let mut engine = Engine::builder().heap_limit(128 << 20).time_limit(Duration::from_secs(5)).build()?;
-        // Where React's browser builds put themselves.
-        engine.eval::<()>("var self = globalThis")?;
-        bundle.iter().try_for_each(|(name, source)| engine.eval_named::<()>(name, source))?;
+    fn new(shop: &Snapshot) -> cutaway::Result<Renderer> {
+        let builder = Engine::builder().heap_limit(128 << 20).time_limit(Duration::from_secs(5));
+        let mut engine = builder.snapshot(shop).build()?;
         Ok(Renderer { render: engine.get("renderPage")?, engine })
     }
 
@@ -59,8 +65,8 @@ impl Renderer {
 }
 
 /// Takes pages until none is left, and gives the bytes that it rendered.
-fn serve(bundle: &[(&str, String)], next_page: &AtomicU32) -> cutaway::Result<usize> {
-    let mut renderer = Renderer::new(bundle)?;
+fn serve(shop: &Snapshot, next_page: &AtomicU32) -> cutaway::Result<usize> {
+    let mut renderer = Renderer::new(shop)?;
     let numbers = std::iter::repeat_with(|| next_page.fetch_add(1, Relaxed)).take_while(|&number| number < PAGES);
     numbers.map(|number| renderer.render(&page(number)).map(|html| html.len())).sum()
 }
@@ -73,11 +79,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         bundle.push((name, source.map_err(|error| format!("cannot read {name}: {error}"))?));
     }
     bundle.push(("shop.js", include_str!("shop.js").to_owned()));
-    println!("{:.200}…", Renderer::new(&bundle)?.render(&page(0))?);
+    let shop = prepare(&bundle)?;
+    println!("{:.200}…", Renderer::new(&shop)?.render(&page(0))?);
 
     let (threads, next_page, started) = (thread::available_parallelism()?.get(), AtomicU32::new(0), Instant::now());
     let bytes = thread::scope(|scope| {
-        let pool: Vec<_> = (0..threads).map(|_| scope.spawn(|| serve(&bundle, &next_page))).collect();
+        let pool: Vec<_> = (0..threads).map(|_| scope.spawn(|| serve(&shop, &next_page))).collect();
         pool.into_iter().map(|thread| thread.join().expect("a renderer panicked")).sum::<cutaway::Result<usize>>()
     })?;
     println!("{PAGES} pages, {bytes} bytes, on {threads} threads in {:.0?}", started.elapsed());

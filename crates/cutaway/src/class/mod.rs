@@ -84,6 +84,7 @@ use raw::Object as RawObject;
 trait Data: Any + Send {
     fn trace(&mut self, tracer: &mut Tracer);
     fn bytes(&self) -> usize;
+    fn name(&self) -> &'static str;
 }
 
 impl<T: Class> Data for T {
@@ -94,6 +95,15 @@ impl<T: Class> Data for T {
     fn bytes(&self) -> usize {
         size_of::<Payload>() + size_of::<T>() + self.owned_bytes()
     }
+
+    fn name(&self) -> &'static str {
+        T::NAME
+    }
+}
+
+/// The name of the class, if this is the attachment of an instance.
+pub(crate) fn name_of(attachment: &dyn Any) -> Option<&'static str> {
+    attachment.downcast_ref::<Payload>().map(|payload| payload.data.name())
 }
 
 struct Payload {

@@ -7,6 +7,7 @@ mod limits;
 mod promises;
 mod scripts;
 mod serde;
+mod snapshots;
 mod values;
 
 use std::fmt::Debug;

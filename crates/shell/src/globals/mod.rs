@@ -60,7 +60,7 @@ pub fn install(cx: &mut Context) -> Result<()> {
 }
 
 /// A new realm that has the shell's globals.
-fn create_realm(cx: &mut Context) -> Result<Realm> {
+pub fn create_realm(cx: &mut Context) -> Result<Realm> {
     let realm = Realm::new(cx)?;
     realm.enter(cx, install).map(|()| realm)
 }

@@ -84,3 +84,17 @@ fn under_the_name_d8_errors_go_to_standard_output() {
     let run = folder.run_program(link, &["-e", "throw 1"], "");
     assert_eq!((run.status, &*run.stdout, &*run.stderr), (Some(1), "unnamed:1: 1\nthrow 1\n^\n", ""));
 }
+
+#[test]
+fn a_program_goes_on_from_its_snapshot() {
+    let setup = "const say = console.log, seen = new Map([['a', 1]]); print = text => say('>', text);
+                 setTimeout(() => seen.set('late', 2))";
+    let folder = Folder::with(&[("setup.js", setup)]);
+    folder.run(&["--build-snapshot=ready.snap", "setup.js"]).prints("");
+    let rest = "print([...seen.keys()].join()); setTimeout(print, 0, new TextEncoder().encode('é').length)";
+    folder.run(&["--snapshot-blob=ready.snap", "-e", rest]).prints("> a,late\n> 2\n");
+    folder
+        .run(&["--snapshot-blob=setup.js", "-e", "0"])
+        .fails(1, "the snapshot cannot be used: it is another kind of file");
+    folder.run(&["--snapshot-blob=none.snap", "-e", "0"]).fails(1, "none.snap: No such file");
+}

@@ -29,6 +29,11 @@ impl Vm {
         })
     }
 
+    /// Whether another program could load this isolate's image.
+    pub fn has_only_natives_of(&self, library: &dyn Library) -> bool {
+        self.saved_natives(library).iter().all(|native| matches!(native, Native::Known(_)))
+    }
+
     fn keep_only(&mut self, realm: usize) {
         let Roots { symbols, finalizers, null_prototype_info, .. } = self.roots;
         let entered_realm = (self.roots.handles[realm], 0);
