@@ -8,6 +8,7 @@ mod fuzz;
 mod overrun;
 mod process;
 mod soak;
+mod start_up;
 mod tally;
 mod test262;
 mod tidy;
@@ -38,6 +39,8 @@ enum Chore {
     Soak(soak::Options),
     /// Check that long builtins and the compilers stop soon after an interrupt
     Overrun(overrun::Options),
+    /// List the functions that the command runs as it starts, for the linker to keep together
+    StartUp(engine::EngineOptions),
     /// Find JavaScript values kept in Rust's heap, where the collector cannot see them
     Tidy(tidy::Options),
 }
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
         Chore::FuzzParsers(options) => fuzz::parsers::run(options),
         Chore::Soak(options) => soak::run(options),
         Chore::Overrun(options) => overrun::run(options),
+        Chore::StartUp(engine) => start_up::run(engine),
         Chore::Tidy(options) => tidy::run(options),
     };
     result.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use cutaway_builtins::snapshot::{StandardLibrary, restore_isolate};
 use cutaway_vm::snapshot::Library;
 use cutaway_vm::snapshot::envelope::{self, Kind};
 use cutaway_vm::{NativeFn, Options};
+use memmap2::{Advice, MmapMut};
 
 use crate::function::host::{self, Host};
 use crate::raw::{Value, Vm};
@@ -36,27 +37,31 @@ use crate::{Error, Result};
 /// Only the executable that made a snapshot accepts it. A checksum finds damage but not forgery, so trust a snapshot's
 /// file as you would the executable's.
 #[derive(Clone)]
-pub struct Snapshot(Arc<Vec<u8>>);
+pub struct Snapshot(Arc<dyn AsRef<[u8]> + Send + Sync>);
 
 impl Snapshot {
-    pub fn from_bytes(bytes: Vec<u8>) -> Result<Snapshot> {
-        match envelope::open(Kind::Snapshot, &bytes) {
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Snapshot> {
+        Snapshot::checked(bytes.into())
+    }
+
+    fn checked(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Snapshot> {
+        match envelope::open(Kind::Snapshot, bytes.as_ref()) {
             Ok(_) => Ok(Snapshot(Arc::new(bytes))),
             Err(refusal) => Err(Error::Snapshot(format!("the snapshot cannot be used: {refusal}"))),
         }
     }
 
     pub fn as_bytes(&self) -> &[u8] {
-        &self.0
+        (*self.0).as_ref()
     }
 
     pub fn read(path: impl AsRef<Path>) -> Result<Snapshot> {
-        Snapshot::from_bytes(fs::read(&path).map_err(|error| file_error(path.as_ref(), error))?)
+        Snapshot::checked(read_on_huge_pages(path.as_ref()).map_err(|error| file_error(path.as_ref(), error))?)
     }
 
     /// Replaces the file whole, or not at all.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_whole(path.as_ref(), &self.0)
+        write_whole(path.as_ref(), self.as_bytes())
     }
 
     pub(crate) fn of(vm: Box<Vm>) -> Result<Snapshot> {
@@ -70,7 +75,7 @@ impl Snapshot {
     /// An isolate, and the handle of its realm.
     pub(crate) fn start(&self, options: Options) -> io::Result<(Box<Vm>, usize)> {
         let library = WithHostFunctions::default();
-        let (mut vm, realm) = restore_isolate(options, envelope::payload(&self.0), &library)?;
+        let (mut vm, realm) = restore_isolate(options, envelope::payload(self.as_bytes()), &library)?;
         host::await_successors(&mut vm, library.restored.take());
         Ok((vm, realm))
     }
@@ -78,7 +83,7 @@ impl Snapshot {
 
 impl fmt::Debug for Snapshot {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "Snapshot({} bytes)", self.0.len())
+        write!(formatter, "Snapshot({} bytes)", self.as_bytes().len())
     }
 }
 
@@ -92,6 +97,14 @@ pub(crate) use cutaway_builtins::snapshot::build_isolate as start_new;
 
 fn file_error(path: &Path, error: io::Error) -> Error {
     Error::File(path.to_owned(), error)
+}
+
+/// Faulting in small pages would take longer than starting the engine.
+fn read_on_huge_pages(path: &Path) -> io::Result<MmapMut> {
+    let mut file = fs::File::open(path)?;
+    let mut bytes = MmapMut::map_anon(file.metadata()?.len() as usize)?;
+    _ = bytes.advise(Advice::HugePage);
+    file.read_exact(&mut bytes).map(|()| bytes)
 }
 
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {

@@ -88,7 +88,7 @@ impl Blocks {
         Ok(Blocks { reservation, base, all: Vec::new(), first_free: 0, shunned: Vec::new(), old_flags: 0 })
     }
 
-    fn reservation(&mut self) -> &mut Reservation {
+    pub fn reservation(&mut self) -> &mut Reservation {
         self.reservation.as_mut().expect("the blocks have a cage until they are dropped")
     }
 

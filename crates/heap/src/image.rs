@@ -62,6 +62,7 @@ impl Heap {
             let piece;
             (piece, bytes) = bytes.split_at_checked(length as usize)?;
             self.blocks.claim(start, usage)?;
+            self.blocks.reservation().populate(start..start + length);
             block_bytes(&mut self.blocks, start..start + length).copy_from_slice(piece);
             let space = if usage == Use::Fixed { &mut self.fixed } else { &mut self.old };
             space.bytes += length as usize;

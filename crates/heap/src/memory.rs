@@ -23,6 +23,7 @@ pub struct Reservation {
     pub base: usize,
     /// The offset up to which the heap's blocks are committed.
     committed: usize,
+    is_reused: bool,
 }
 
 impl Reservation {
@@ -40,7 +41,8 @@ impl Reservation {
             return Err(io::Error::last_os_error());
         }
         let base = (mapping as usize + BELOW).next_multiple_of(cage::SIZE);
-        let reservation = Reservation { mapping: mapping as usize, base, committed: HEAP_START as usize };
+        let reservation =
+            Reservation { mapping: mapping as usize, base, committed: HEAP_START as usize, is_reused: false };
         reservation.open(cage::DIRTY_BLOCKS as isize, (statics::END as i32 - cage::DIRTY_BLOCKS) as usize)?;
         Ok(reservation)
     }
@@ -65,6 +67,17 @@ impl Reservation {
         Ok(())
     }
 
+    /// Faults in pages that are about to be written, in one call and not one at a time. An old kernel refuses.
+    pub fn populate(&self, range: Range<u32>) {
+        if !self.is_reused {
+            let start = range.start as usize & !0xfff;
+            // SAFETY: advice on a range of this mapping, which changes no contents.
+            unsafe {
+                libc::madvise((self.base + start) as *mut _, range.end as usize - start, libc::MADV_POPULATE_WRITE)
+            };
+        }
+    }
+
     /// Gives the memory of free blocks back to the system. They stay usable.
     pub fn discard(&self, blocks: Range<u32>) {
         // SAFETY: the range lies in this mapping, and holds no object.
@@ -82,7 +95,7 @@ impl Reservation {
     }
 
     /// Keeps the cage for the next heap, if it is small. `end` is past the last block that was used.
-    pub fn recycle(self, end: u32) {
+    pub fn recycle(mut self, end: u32) {
         if self.committed > HEAP_START as usize + HUGE_PAGE {
             return;
         }
@@ -97,6 +110,7 @@ impl Reservation {
         }
         let mut spare = SPARE.lock().unwrap_or_else(PoisonError::into_inner);
         if spare.len() < MAX_SPARE_CAGES {
+            self.is_reused = true;
             spare.push(self);
         }
     }

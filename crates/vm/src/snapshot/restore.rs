@@ -20,7 +20,7 @@ impl Vm {
     }
 
     fn restore(&mut self, bytes: &[u8], library: &dyn Library) -> Option<usize> {
-        let (image, contents) = stored::decode::<Image<FunctionData>>(bytes)?;
+        let (image, contents) = stored::decode::<Image<Box<FunctionData>>>(bytes)?;
         self.heap.load(&image.heap, contents)?;
         let realm;
         [realm, self.roots.symbols, self.roots.finalizers, self.roots.null_prototype_info] =
@@ -42,11 +42,12 @@ impl Vm {
         Some(self.roots.handles.insert(realm))
     }
 
-    fn restore_attachment(&mut self, attachment: Attachment<FunctionData>, library: &dyn Library) -> Option<()> {
+    fn restore_attachment(&mut self, attachment: Attachment<Box<FunctionData>>, library: &dyn Library) -> Option<()> {
         let owner = Value::from_word(attachment.owner);
         let data: Box<dyn Any + Send> = match attachment.content {
-            Content::Function(data, source) => {
-                Box::new(FunctionData { builtin_source: source.map(|index| library.sources()[index as usize]), ..data })
+            Content::Function(mut data, source) => {
+                data.builtin_source = source.map(|index| library.sources()[index as usize]);
+                data
             }
             Content::Pattern => Box::new(Vm::compile_again(Pattern::unchecked(owner))?),
             Content::Weight => Box::new(()),
