@@ -174,7 +174,7 @@ fn write_handler(asm: &mut Asm, opcode: Opcode, scale: Scale) {
 /// Stops if the stack has no room for `bytes` more, or an interrupt is waiting. It keeps every register but `S4`.
 pub(crate) fn check_stack(asm: &mut Asm, bytes: Src) {
     asm.sub64(S4, FP, bytes);
-    asm.rarely(Asm::needs_interrupt(S4), move |asm| asm.call_rust_saving(Entry::Interrupt, &[bytes]));
+    asm.rarely(Asm::needs_interrupt(S4), move |asm| asm.serve_interrupt(bytes));
 }
 
 /// Counts a call. The frame is complete, and no register is in use.

@@ -161,7 +161,10 @@ impl Context {
 
     /// Frees all that is dead, now.
     pub fn collect_garbage(&mut self) {
-        self.vm().enter(|vm| vm.collect_garbage(Collection::Full));
+        match self.vm().is_entered() {
+            true => self.vm().enter(|vm| vm.collect_garbage(Collection::Full)),
+            false => self.vm().enter(Vm::collect_all_garbage),
+        }
     }
 
     pub fn memory_usage(&self) -> MemoryUsage {

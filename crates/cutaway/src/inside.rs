@@ -29,6 +29,19 @@ pub fn heap_viewer(cx: &mut crate::Context) -> Result<crate::Object> {
     })
 }
 
+/// A function that frees all that is dead, which the shell calls `gc`. A host function's own frames could keep some.
+pub fn collector(cx: &mut crate::Context) -> Result<crate::Function> {
+    fn collect(vm: &mut Vm, _: Args) -> Js<Value> {
+        vm.collect_all_garbage();
+        Ok(Value::UNDEFINED)
+    }
+    cx.run(|vm| {
+        let name = checked_string(vm, "gc")?;
+        let function = vm.create_native(name, 0, collect, Construction::None);
+        Ok(crate::Function::wrap(vm, function))
+    })
+}
+
 /// A table that shows the value, if it is a result of one of those functions.
 pub fn table_of(cx: &mut crate::Context, value: &crate::Value) -> Result<Option<String>> {
     cx.run(|vm| {

@@ -34,7 +34,7 @@ use marking::Marking;
 pub use memory::RESERVED_ADDRESSES;
 use policy::Policy;
 use space::{Space, fill};
-pub use stack::{Stack, wipe_stack, with_stack};
+pub use stack::{Stack, with_stack};
 pub use trace::Tracer;
 
 /// The rest of the cage is the reserve that copying and small allocations use past the limit.

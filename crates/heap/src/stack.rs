@@ -28,7 +28,7 @@ impl Stack {
 
     /// For a caller who knows that the frames below `address` hold no value.
     pub fn skip_to(&mut self, address: usize) {
-        self.all.start = address;
+        self.all.start = address.min(self.all.end);
     }
 
     /// Each word, and whether generated code wrote it.
@@ -57,13 +57,12 @@ pub fn with_stack<T>(end: usize, collect: impl FnOnce(Stack) -> T) -> T {
     let all = std::hint::black_box(&registers).as_ptr() as usize..end;
     let result = collect(Stack { all, generated: Vec::new() });
     std::hint::black_box(&registers);
-    wipe_stack();
+    wipe();
     result
 }
 
-/// Zeroes what earlier calls have left just below the caller, where it would show through the gaps in later frames.
 #[inline(never)]
-pub fn wipe_stack() {
+fn wipe() {
     std::hint::black_box(&mut [0u8; 4096]);
 }
 

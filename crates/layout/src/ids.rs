@@ -173,7 +173,7 @@ ids! {
     /// A piece of machine code that is linked into the program.
     enum Stub: u8 {
         JsEntry, JsEntryThrow, InterpreterEntryTrampoline, InterpreterResume, CompileLazy, NativeEntry, CallRust,
-        CallRustWithArguments, CallRustSaving, Unwind, Deoptimize, LazyDeoptimize, RememberSlot, Allocate, ObserveBytecode,
+        CallRustWithArguments, CallRustSaving, WipeStack, Unwind, Deoptimize, LazyDeoptimize, RememberSlot, Allocate, ObserveBytecode,
         GrowProperties, Call, CallClosure, CallRecording, NoteCallee, CallWithList, Construct, ConstructRecording, ConstructReturn,
         LoadIc, LoadIcWithReceiver, LoadMegamorphic, StoreIc, DefineIc, KeyedLoadIc, KeyedStoreIc, KeyedDefineIc,
         StoreGlobalIc, StoreCell,

@@ -3,7 +3,6 @@
 use cutaway_heap::Stack;
 use cutaway_layout::frame::{self, Marker};
 use cutaway_layout::*;
-use cutaway_masm::regs::ALLOCATABLE;
 use smallvec::SmallVec;
 
 use crate::{List, Vm};
@@ -32,13 +31,14 @@ impl Frame {
         std::iter::successors(Frame::innermost(), |frame| frame.caller())
     }
 
-    /// Tells the collector which parts of the stack generated code wrote. `has_saved_registers` is for the stub that
-    /// pushes them all, when Rust holds no value below it.
-    pub fn describe_all(stack: &mut Stack, has_saved_registers: bool) {
+    /// Tells the collector which parts of the stack generated code wrote. With `exit_frame_bytes`, it is to read
+    /// nothing below the innermost of those.
+    pub fn describe_all(stack: &mut Stack, exit_frame_bytes: Option<usize>) {
         let mut start = 0;
+        exit_frame_bytes.inspect(|_| stack.skip_to(usize::MAX));
         for (depth, frame) in Frame::all().enumerate() {
-            if depth == 0 && has_saved_registers {
-                start = frame.pointer - (-frame::ARGUMENT_COUNT as usize + ALLOCATABLE.len() * 8);
+            if let (0, Some(bytes)) = (depth, exit_frame_bytes) {
+                start = frame.pointer - bytes;
                 stack.skip_to(start);
             } else if frame.callee == 0 {
                 start = frame.pointer;

@@ -87,7 +87,8 @@ pub struct Vm {
     stack_end: usize,
     /// While above zero, the heap grows instead of collecting.
     collection_bans: u32,
-    is_allocating_for_code: bool,
+    /// While Rust's innermost frames hold no value: how much lies below the frame pointer of the stub that called them.
+    exit_frame_bytes: Option<usize>,
     realm_count: u32,
     call_counts: entries::CallCounts,
     recorder: Option<Box<inside::record::Recorder>>,
@@ -128,7 +129,7 @@ impl Vm {
             termination: None,
             stack_end: 0,
             collection_bans: 0,
-            is_allocating_for_code: false,
+            exit_frame_bytes: None,
             realm_count: 0,
             call_counts: entries::CallCounts::default(),
             recorder: inside::record::Recorder::wanted_by(&options),

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use cutaway_heap::{Collection, Heap, Host, Stack, Tracer, with_stack};
 use cutaway_layout::*;
+use cutaway_masm::regs::ALLOCATABLE;
 use slab::Slab;
 
 use crate::frames::Frame;
@@ -110,22 +111,30 @@ impl Vm {
         with_stack(self.stack_end, |stack| self.collect_below(stack, collection));
     }
 
+    /// Frees all that is dead, for a caller whose frames hold no value: a native function that has read none, or the
+    /// host outside any script. Their stale words then keep nothing.
+    pub fn collect_all_garbage(&mut self) {
+        self.exit_frame_bytes = Some(-frame::NATIVE_NEW_TARGET as usize);
+        self.collect_garbage(Collection::Full);
+        self.exit_frame_bytes = None;
+    }
+
     /// Its frame must stay out of the scan: one stale word there can hold a dead list that grows for ever.
     #[inline(never)]
     fn collect_below(&mut self, mut stack: Stack, collection: Collection) {
         let _pause = Pause::new();
-        Frame::describe_all(&mut stack, self.is_allocating_for_code);
+        Frame::describe_all(&mut stack, self.exit_frame_bytes);
         let Vm { roots, strings, code, .. } = self;
         let recorder = self.recorder.as_deref_mut();
         let report = self.heap.collect(&stack, collection, &mut Owner { roots, strings, code, recorder });
         let collection = report.collection;
         self.code.forget_promoted();
         self.number_texts.clear();
+        self.interrupter.request_check();
         if collection == Collection::Full {
             self.age_patterns();
             self.shape_caches.clear();
             self.after_full_collection();
-            self.interrupter.request_check();
         }
         self.record(|recorder, vm| recorder.collected(vm, &report));
         if self.options.trace_gc {
@@ -206,9 +215,9 @@ impl Vm {
 
     /// For the stub that saves generated code's registers: no frame of Rust's below that holds a value.
     pub(crate) fn allocate_for_code(&mut self, size: u32) -> Value {
-        self.is_allocating_for_code = true;
+        self.exit_frame_bytes = Some(-frame::ARGUMENT_COUNT as usize + ALLOCATABLE.len() * 8);
         let start = self.allocate_bytes(size);
-        self.is_allocating_for_code = false;
+        self.exit_frame_bytes = None;
         Value::at(start)
     }
 

@@ -2,7 +2,7 @@
 
 use cutaway_layout::*;
 use cutaway_macros::native;
-use cutaway_vm::{Args, Collection, Js, Vm};
+use cutaway_vm::{Args, Js, Vm};
 
 fn object_argument(vm: &mut Vm, args: Args, index: usize) -> Js<Object> {
     args.at(index).cast().map_or_else(|| vm.type_error("This native takes an object"), Ok)
@@ -69,6 +69,6 @@ fn flatten_string(vm: &mut Vm, args: Args) -> Js<Value> {
 
 #[native("CollectGarbage")]
 fn collect_garbage(vm: &mut Vm, _: Args) -> Js<Value> {
-    vm.collect_garbage(Collection::Full);
+    vm.collect_all_garbage();
     Ok(Value::UNDEFINED)
 }

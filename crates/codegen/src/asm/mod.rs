@@ -279,6 +279,12 @@ impl Asm {
         self.framed(|asm| asm.call_stub(Stub::CallRustSaving));
     }
 
+    /// Follows a failed stack check, for a frame that needs `bytes` more. It keeps every register but `TEMP`.
+    pub fn serve_interrupt(&mut self, bytes: impl Into<Src>) {
+        self.call_rust_saving(Entry::Interrupt, &[bytes.into()]);
+        self.framed(|asm| asm.call_stub(Stub::WipeStack));
+    }
+
     /// Calls an entry that gets no isolate, as a C function.
     pub fn call_pure(&mut self, entry: Entry) {
         self.framed(|asm| asm.call_to(global(isolate::entry(entry))));

@@ -587,6 +587,7 @@ fn call(t: &mut impl Tier, stub: Stub, callee: bytecode::Reg, site: Site) {
 fn jump_loop(t: &mut impl Tier, header: Offset) {
     let slow = t.defer(move |t| {
         t.call_rust(Entry::LoopBudgetSpent);
+        t.asm().call_stub(Stub::WipeStack);
         t.asm().when(is(ACC, Value::TRUE), |asm| asm.jump_to(global(isolate::RESUME_ADDRESS)));
         t.jump(header);
     });

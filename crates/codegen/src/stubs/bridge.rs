@@ -29,6 +29,7 @@ pub(super) fn define(stubs: &mut Stubs) {
         finish_rust_call(asm);
     });
     stubs.define(Stub::CallRustSaving, call_rust_saving);
+    stubs.define(Stub::WipeStack, wipe_stack);
     stubs.define(Stub::Allocate, |asm| {
         asm.store(W32, global(isolate::SAVING_ARGUMENTS), TEMP);
         asm.entry_address(TEMP, Entry::Allocate);
@@ -95,6 +96,17 @@ fn call_rust_saving(asm: &mut Asm) {
     asm.add64(SP, SP, float_bytes);
     asm.pop(&ALLOCATABLE);
     asm.leave_frame();
+    asm.ret();
+}
+
+/// Zeroes what earlier calls have left below the caller. It would show through the gaps in Rust's frames, where the
+/// collector would take it for roots. It keeps every register but `TEMP`.
+fn wipe_stack(asm: &mut Asm) {
+    const WORDS: i32 = 512;
+    asm.sub64(SP, SP, WORDS * 8);
+    asm.mov(TEMP, WORDS);
+    asm.count_down_loop(TEMP, |asm| asm.store(W64, Mem::indexed(SP, TEMP, 3, 0), 0));
+    asm.add64(SP, SP, WORDS * 8);
     asm.ret();
 }
 

@@ -258,7 +258,7 @@ fn call_with_list(asm: &mut Asm) {
     asm.shr(ARGC, ARGC, 1);
     asm.shl(index, ARGC, 3);
     asm.sub64(S0, SP, index);
-    asm.rarely(Asm::needs_interrupt(S0), move |asm| asm.call_rust_saving(Entry::Interrupt, &[index.into()]));
+    asm.rarely(Asm::needs_interrupt(S0), move |asm| asm.serve_interrupt(index));
     asm.reserve_arguments(ARGC);
     asm.mov(receiver, slot(frame::ARGUMENT_COUNT));
     asm.store(W64, Mem::at(SP, 0), receiver);

@@ -132,7 +132,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn check_interrupts(&mut self) {
-        self.asm.rarely(Asm::needs_interrupt(SP), |asm| asm.call_rust_saving(Entry::Interrupt, &[0.into()]));
+        self.asm.rarely(Asm::needs_interrupt(SP), |asm| asm.serve_interrupt(0));
     }
 
     /// The first block with any code that control reaches from this one.
@@ -203,7 +203,7 @@ impl<'a> Emitter<'a> {
                             self.asm.bind(spent);
                         }
                         self.asm.branch(!Asm::needs_interrupt(SP), header);
-                        self.asm.call_rust_saving(Entry::Interrupt, &[0.into()]);
+                        self.asm.serve_interrupt(0);
                     }
                     self.jump_unless_next(successors[0], next);
                 }

@@ -27,7 +27,7 @@ pub fn install(global: &mut Holder) -> Result<()> {
     global.function("quit", |cx: &mut Context, Coerced(status): Coerced<i32>| -> () { run::exit(cx, status) })?;
     global.function("version", || env!("CARGO_PKG_VERSION"))?;
     if config().expose_gc {
-        global.function("gc", Context::collect_garbage)?;
+        cutaway::inside::collector(global.cx).and_then(|gc| global.value("gc", gc))?;
     }
     global.object.define_tag(global.cx, "global")?;
     global.namespace("performance")?.function("now", now)?;

@@ -95,6 +95,8 @@ fn a_program_goes_on_from_its_snapshot() {
     folder.run(&["--snapshot-blob=ready.snap", "-e", rest]).prints("> a,late\n> 2\n");
     folder
         .run(&["--snapshot-blob=setup.js", "-e", "0"])
-        .fails(1, "the snapshot cannot be used: it is another kind of file");
-    folder.run(&["--snapshot-blob=none.snap", "-e", "0"]).fails(1, "none.snap: No such file");
+        .fails(1, "cutaway: the snapshot cannot be used: it is another kind of file");
+    folder
+        .run(&["--snapshot-blob=none.snap", "-e", "0"])
+        .fails(1, "cutaway: none.snap: No such file or directory (os error 2)");
 }

@@ -111,7 +111,7 @@ entries! {
     Allocate(size: u32) => vm.allocate_for_code(size);
     Interrupt(needed: u32) => match cutaway_compiler::StackLimit(vm.stack_limit().0 + needed as usize).is_exceeded() {
         true => vm.stack_overflow(),
-        false => vm.serve_interrupt().map(|()| cutaway_heap::wipe_stack()),
+        false => vm.serve_interrupt(),
     };
     Unwind() => vm.unwind();
     CompileLazy(closure: Closure) => vm.prepare_call(closure);
