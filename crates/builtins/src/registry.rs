@@ -94,6 +94,12 @@ pub(crate) const fn position(module: &str, line: u32, rank: usize) -> u64 {
 }
 
 impl Declaration {
+    /// The functions that one macro call declares share a position.
+    fn order(&self) -> (usize, u64, &'static str) {
+        let name = if let Role::Builtin(builtin, _) = &self.role { builtin.name } else { "" };
+        (self.stage(), self.position, name)
+    }
+
     fn stage(&self) -> usize {
         match &self.role {
             Role::Builtin(Builtin { place: None, .. }, _) => 0,
@@ -110,7 +116,8 @@ pub(crate) fn declarations() -> &'static [&'static Declaration] {
     static SORTED: OnceLock<Vec<&Declaration>> = OnceLock::new();
     SORTED.get_or_init(|| {
         let mut all: Vec<_> = DECLARATIONS.iter().collect();
-        all.sort_by_cached_key(|declaration| (declaration.stage(), declaration.position));
+        all.sort_by_cached_key(|declaration| declaration.order());
+        debug_assert!(all.is_sorted_by(|a, b| a.order() < b.order()), "the start-up snapshot needs one order");
         all
     })
 }
