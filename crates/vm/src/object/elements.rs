@@ -214,6 +214,10 @@ impl Vm {
             if is_near && stays_dense && details == Details::new(fast_attributes(shape), Storage::Data) {
                 return self.put_fast_element(object, index, content);
             }
+            // No dictionary holds as many elements as a full store.
+            if bound(object) == FixedArray::MAX_LENGTH && index >= FixedArray::MAX_LENGTH {
+                return self.range_error("Invalid array length");
+            }
             self.to_dictionary_elements(object)?;
         }
         self.put_dictionary_element(object, index, details, content)
