@@ -2,9 +2,11 @@
 
 mod bench;
 mod cases;
+mod cldr;
 mod engine;
 mod files;
 mod fuzz;
+mod locales;
 mod overrun;
 mod process;
 mod soak;
@@ -43,6 +45,10 @@ enum Chore {
     StartUp(engine::EngineOptions),
     /// Find JavaScript values kept in Rust's heap, where the collector cannot see them
     Tidy(tidy::Options),
+    /// Make Intl's locale data from Unicode's CLDR
+    Cldr,
+    /// Compare everyday uses of Intl with Node
+    Locales(locales::Options),
 }
 
 fn main() -> ExitCode {
@@ -58,6 +64,8 @@ fn main() -> ExitCode {
         Chore::Overrun(options) => overrun::run(options),
         Chore::StartUp(engine) => start_up::run(engine),
         Chore::Tidy(options) => tidy::run(options),
+        Chore::Cldr => cldr::run(),
+        Chore::Locales(options) => locales::run(options),
     };
     result.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

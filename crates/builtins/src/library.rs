@@ -35,6 +35,8 @@ pub struct Libraries {
     pub locale_methods: Option<&'static LocaleMethods>,
     /// The default locale, if it is not the system's.
     pub locale: Option<String>,
+    /// Whether the default locale has been found to sort as the root does.
+    pub has_root_order: bool,
 }
 
 /// Runs `announcer` in the current realm, and in each that is made later.

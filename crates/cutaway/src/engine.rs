@@ -7,6 +7,7 @@ use cutaway_builtins::module;
 use cutaway_builtins::promise::{jobs, rejections};
 use cutaway_vm::{Options, Vm};
 
+use crate::locale::Defaults;
 use crate::{Context, Error, Module, ModuleLoader, Object, Promise, Result, Snapshot, snapshot};
 
 /// What an engine is to be like. See [`Engine::builder`].
@@ -14,12 +15,26 @@ use crate::{Context, Error, Module, ModuleLoader, Object, Promise, Result, Snaps
 pub struct Builder {
     options: Options,
     snapshot: Option<Snapshot>,
+    defaults: Defaults,
 }
 
 impl Builder {
     /// Replaces every setting.
     pub fn options(mut self, options: Options) -> Builder {
         self.options = options;
+        self
+    }
+
+    /// The default locale, such as `de-CH`, in place of the system's. Building fails if there is no data for it.
+    #[cfg(feature = "intl")]
+    pub fn locale(mut self, tag: &str) -> Builder {
+        self.defaults.locale = Some(tag.into());
+        self
+    }
+
+    /// The local time zone, such as `Europe/Zurich`, in place of the system's. Building fails if it is unknown.
+    pub fn time_zone(mut self, name: &str) -> Builder {
+        self.defaults.time_zone = Some(name.into());
         self
     }
 
@@ -54,12 +69,8 @@ impl Builder {
             None => snapshot::start_new(self.options),
         };
         let (mut vm, realm) = started.map_err(Error::System)?;
-        #[cfg(feature = "temporal")]
-        vm.enter(|vm| {
-            let realm = crate::raw::Realm::unchecked(vm.roots.handles[realm]);
-            vm.in_realm(realm, |vm| cutaway_builtins::library::add(vm, cutaway_temporal::announce));
-        });
         vm.home_realm = realm;
+        self.defaults.apply(&mut vm)?;
         Ok(Engine { vm })
     }
 }

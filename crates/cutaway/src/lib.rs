@@ -42,6 +42,7 @@ mod engine;
 mod error;
 mod function;
 mod inspect;
+mod locale;
 mod object;
 mod promise;
 mod realm;

@@ -35,6 +35,7 @@ const MODES: [(&str, &[&str]); 10] = [
 fn run(script: &Path, flags: &[&str]) -> Result<(), Failed> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cutaway"));
     command.current_dir(TESTS).args(flags).args(["--expose-gc", HARNESS]).arg(script).args(["-e", "finishTest()"]);
+    command.env("LC_ALL", "C");
     let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let output = child.controlled_with_output().time_limit(TIME_LIMIT).terminate_for_timeout().wait()?;
     let output = output.ok_or_else(|| format!("{command:?}\nstill running after {TIME_LIMIT:?}"))?;

@@ -129,9 +129,11 @@ pub fn rules(zone: TimeZone) -> Option<Zone> {
     }
 }
 
-/// The names that are not links to others.
+/// The names that are not links to others. Two of the list are no zones in the usual build of the database.
 pub fn primary_names() -> impl Iterator<Item = &'static str> {
     let names = SINGLETON_IANA_NORMALIZER.normalized_identifiers.iter().enumerate();
     let is_primary = |id| CompiledNormalizer.canonicalized(id) == Ok(id);
-    names.filter(move |&(index, name)| is_primary(NormalizedId(index)) && name != "Factory").map(|(_, name)| name)
+    names
+        .filter(move |&(index, name)| is_primary(NormalizedId(index)) && !matches!(name, "Factory" | "Asia/Hanoi"))
+        .map(|(_, name)| name)
 }

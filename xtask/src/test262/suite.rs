@@ -10,9 +10,11 @@ use std::{
     process::Command,
 };
 
-const CHAPTERS: [&str; 3] = ["language/", "built-ins/", "annexB/"];
+const CHAPTERS: [&str; 4] = ["language/", "built-ins/", "annexB/", "intl402/"];
 /// Left out, with the proposals that the suite itself lists.
-const SKIPPED_FEATURES: [&str; 2] = ["Temporal", "tail-call-optimization"];
+const SKIPPED_FEATURES: [&str; 1] = ["tail-call-optimization"];
+/// The names of ECMA-402's proposals start with this. Cutaway has those.
+const INTL_FEATURES: &str = "Intl.";
 
 pub struct Suite {
     root: PathBuf,
@@ -36,7 +38,8 @@ impl Suite {
 
     pub fn tests(&self, filters: &[String]) -> Result<Vec<Test>> {
         let features = files::read(&self.root.join("features.txt"))?;
-        let skipped: Vec<_> = proposals(&features).chain(SKIPPED_FEATURES).collect();
+        let skipped: Vec<_> =
+            proposals(&features).filter(|name| !name.starts_with(INTL_FEATURES)).chain(SKIPPED_FEATURES).collect();
         let mut names = files::scripts(&self.test_file(""), filters)?;
         names.retain(|name| CHAPTERS.iter().any(|chapter| name.starts_with(chapter)) && !name.contains("_FIXTURE"));
         let load = |name: &String| Test::parse(name, &files::read(&self.test_file(name))?).context(name.clone());

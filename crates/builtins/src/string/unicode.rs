@@ -13,7 +13,7 @@ use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 use writeable::Writeable;
 
 use super::{Builder, this_string};
-use crate::library::locale_methods;
+use crate::library::{Libraries, locale_methods};
 
 /// Long text is mapped in pieces of about this many bytes, which end before a space.
 const PIECE_BYTES: usize = 1 << 16;
@@ -180,7 +180,7 @@ fn case_language(vm: &mut Vm, locales: Value) -> Js<Option<LanguageIdentifier>> 
 fn to_locale_lower_case(vm: &mut Vm, args: Args) -> Js<Value> {
     let string = this_string(vm, args)?;
     let Some(language) = case_language(vm, args.at(0))? else { return lower_case(vm, string) };
-    map_text(vm, string, |text, sink| sink.write_str(&CaseMapper::new().lowercase_to_string(text, &language)))
+    map_text(vm, string, |text, sink| sink.write_mapped(text, CaseMapper::new().lowercase(text, &language)))
 }
 
 /// <https://tc39.es/ecma402/#sup-string.prototype.tolocaleuppercase>
@@ -188,7 +188,7 @@ fn to_locale_lower_case(vm: &mut Vm, args: Args) -> Js<Value> {
 fn to_locale_upper_case(vm: &mut Vm, args: Args) -> Js<Value> {
     let string = this_string(vm, args)?;
     let Some(language) = case_language(vm, args.at(0))? else { return upper_case(vm, string) };
-    map_text(vm, string, |text, sink| sink.write_str(&CaseMapper::new().uppercase_to_string(text, &language)))
+    map_text(vm, string, |text, sink| sink.write_mapped(text, CaseMapper::new().uppercase(text, &language)))
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.normalize>
@@ -270,6 +270,20 @@ fn collation_weights<'a>(vm: &'a Vm, text: Units<'a>) -> impl Fn(usize) -> Box<d
 /// <https://tc39.es/ecma262/#sec-string.prototype.localecompare>
 #[builtin("String.prototype.localeCompare", length = 1)]
 fn locale_compare(vm: &mut Vm, args: Args) -> Js<Value> {
+    let flat = |value: Value| value.cast::<JsString>()?.as_flat();
+    if args.len() == 1
+        && let (Some(this), Some(that)) = (flat(args.this()), flat(args.at(0)))
+        && let (Units::Latin1(this), Units::Latin1(that)) = (this.units(), that.units())
+        && let Some(order) = compare_ascii_start(this, that)
+        && let Libraries { has_root_order: true, .. } | Libraries { locale_methods: None, .. } = vm.extension()
+    {
+        return Ok(Value::smi(order as i32));
+    }
+    compare_for_locale(vm, args)
+}
+
+#[inline(never)]
+fn compare_for_locale(vm: &mut Vm, args: Args) -> Js<Value> {
     let (this, that) = (this_string(vm, args)?, vm.to_string(args.at(0))?);
     if let Some(intl) = locale_methods(vm) {
         return Ok(Value::smi((intl.compare)(vm, this, that, args)? as i32));

@@ -4,6 +4,7 @@ mod buffers;
 mod classes;
 mod functions;
 mod limits;
+mod locales;
 mod promises;
 mod scripts;
 mod serde;
