@@ -14,11 +14,13 @@ use crate::convert::checked_string;
 use crate::error::stop_if_ended;
 use crate::raw::{Args, Closure, Js, Value, Vm};
 
+type NativeBody = dyn Fn(&mut Vm, Args) -> Js<Value> + Send;
+
 pub(crate) struct Host {
     /// With those of its holders, as in `Point.get x`.
     pub name: String,
     length: u32,
-    body: Box<dyn Fn(&mut Vm, Args) -> Js<Value> + Send>,
+    body: Box<NativeBody>,
 }
 
 impl Host {
@@ -69,7 +71,7 @@ fn call(vm: &mut Vm, args: Args) -> Js<Value> {
     call_body(vm, args.captured(), args)
 }
 
-#[allow(unsafe_code, reason = "counting references would take a third of a call's time")]
+#[allow(unsafe_code, reason = "sharing the closure would need it to be `Sync`, and cost two atomic steps a call")]
 #[inline(always)]
 fn call_body(vm: &mut Vm, captured: Value, args: Args) -> Js<Value> {
     let attachment = captured.as_smi().expect("a host function captures its attachment");

@@ -54,7 +54,8 @@ fn modules_come_from_the_loader_and_give_their_exports() {
     exports.call_method::<()>(engine, "add", ("!",)).unwrap();
     assert_eq!(exports.get::<String>(engine, "text").unwrap(), "HELLO!");
     assert_eq!(engine.import("bye").unwrap().get::<String>(engine, "default").unwrap(), "BYE");
-    assert_eq!(exception(engine.eval_module("third", "await 0;\nthrow 3")).to_string(), "third:2: 3");
+    assert_eq!(exception(engine.eval_module("third", "\nthrow 3")).to_string(), "third:2: 3");
+    assert_eq!(exception(engine.eval_module("late", "await 0;\nthrow Error(4)")).to_string(), "late:2: Error: 4");
     let unlinked = Module::compile(engine, "fourth", "export * from 'hello'").unwrap();
     assert_eq!(exception(unlinked.exports(engine)).message, "TypeError: The module has not been evaluated");
 }
