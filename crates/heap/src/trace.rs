@@ -33,8 +33,12 @@ pub(crate) struct Work {
     pub into_sparse: Vec<u32>,
     weak_tables: Vec<HeapObject>,
     ephemeron_tables: Vec<HeapObject>,
-    /// The value slots that wait for each key that is not yet known to be live.
-    waiting: FxHashMap<Value, Vec<u32>>,
+    /// Ephemeron tables are visited last, when most of their keys are known to be live.
+    unvisited_tables: Vec<HeapObject>,
+    /// For each key that is not yet known to be live, the last of its waiters.
+    waiting: FxHashMap<Value, u32>,
+    /// A value slot, and the waiter before it for the same key.
+    waiters: Vec<(u32, Option<u32>)>,
     woken: Vec<u32>,
 }
 
@@ -154,7 +158,9 @@ impl Tracer<'_> {
     fn wake(&mut self, key: Value) {
         #[cold]
         fn wake_slots(tracer: &mut Tracer, key: Value) {
-            tracer.work.woken.extend(tracer.work.waiting.remove(&key).unwrap_or_default());
+            let Work { waiting, waiters, woken, .. } = &mut tracer.work;
+            let chain = std::iter::successors(waiting.remove(&key), |&index| waiters[index as usize].1);
+            woken.extend(chain.map(|index| waiters[index as usize].0));
         }
         if !self.work.waiting.is_empty() {
             wake_slots(self, key);
@@ -260,6 +266,9 @@ impl Tracer<'_> {
             } else if let Some(slot) = self.work.slices.pop() {
                 self.mark_slice(slot);
                 budget = budget.checked_sub(SLICE as usize)?;
+            } else if let Some(table) = self.work.unvisited_tables.pop() {
+                self.visit_pairs(table);
+                budget = budget.checked_sub(table.size() as usize)?;
             } else {
                 return Some(budget);
             }
@@ -337,8 +346,10 @@ impl Tracer<'_> {
                 slot += 4;
             }
         }
-        if matches!(shape.tail(), Tail::WeakPairs | Tail::Ephemerons) {
-            self.visit_pairs(object);
+        match shape.tail() {
+            Tail::Ephemerons if self.is_full => self.work.unvisited_tables.push(object),
+            Tail::WeakPairs | Tail::Ephemerons => self.visit_pairs(object),
+            _ => {}
         }
     }
 
@@ -351,7 +362,8 @@ impl Tracer<'_> {
             if !self.is_full {
                 self.visit_slot(weak);
             } else if is_ephemeral && self.survivor(key).is_none() {
-                self.work.waiting.entry(key).or_default().push(weak + 4);
+                let before = self.work.waiting.insert(key, self.work.waiters.len() as u32);
+                self.work.waiters.push((weak + 4, before));
                 continue;
             }
             self.visit_slot(weak + 4);

@@ -13,6 +13,8 @@ const GENERATION_SIZE: i32 = 1024;
 /// A guess at a compiled pattern's bytes, so that unused ones bring on a collection.
 const BASE_BYTES: usize = 2048;
 const BYTES_PER_UNIT: usize = 32;
+/// Compiling takes about this much outside the heap, for a while.
+const COMPILING_BYTES_PER_UNIT: usize = 256;
 
 #[inline]
 pub fn flags(pattern: Pattern) -> Flags {
@@ -116,6 +118,9 @@ impl Vm {
     }
 
     fn new_pattern(&mut self, source: JsString, flags: Flags) -> Js<Pattern> {
+        if source.length() as usize * COMPILING_BYTES_PER_UNIT > self.heap.limit() {
+            return self.range_error("Allocation failed: the heap limit is too low for this regular expression");
+        }
         let bytes = guessed_bytes(source);
         self.reserve(bytes)?;
         self.collect_if_due(bytes);

@@ -203,7 +203,12 @@ fn normalize(vm: &mut Vm, args: Args) -> Js<Value> {
         "NFKD" => |text, sink| DecomposingNormalizer::new_nfkd().normalize_to(text, sink),
         _ => return vm.range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD."),
     };
-    if is_ascii(vm.flatten(string).units()) { Ok(string.into()) } else { map_text(vm, string, map) }
+    if is_ascii(vm.flatten(string).units()) {
+        return Ok(string.into());
+    }
+    // The normalizer keeps a whole run of combining marks, to sort it.
+    vm.reserve(string.length() as usize * size_of::<char>())?;
+    map_text(vm, string, map)
 }
 
 /// Unicode's root order of ASCII's spaces and punctuation, which come before digits and letters.

@@ -31,7 +31,7 @@ pub fn install(global: &mut Holder) -> Result<()> {
         run_script::<Value>(cx, "evalScript", source)
     })?;
     host.function("detachArrayBuffer", |cx: &mut Context, buffer: ArrayBuffer| buffer.detach(cx).map(|_| Value::NULL))?;
-    host.function("gc", Context::collect_garbage)?;
+    cutaway::inside::collector(host.cx).and_then(|gc| host.value("gc", gc))?;
     host.value("global", global_object)?;
     let mut agent = host.namespace("agent")?;
     agent.function("start", start)?;

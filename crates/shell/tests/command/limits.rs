@@ -15,6 +15,8 @@ fn any_heap_limit_fits_a_cap_on_memory() {
         "let list; for (;;) list = { list }",
         "const all = []; for (;;) all.push({ all })",
         "Array(1e7).fill(1)[4e9] = 1",
+        "const map = new WeakMap, keys = []; for (;;) map.set(keys[keys.length] = {}, keys)",
+        "('a' + '\\u0301'.repeat(1e7)).normalize()",
     ] {
         for flags in ["", "--max-heap-size=2000"] {
             run_capped("-d 200000", flags, hoard).fails(1, OUT_OF_MEMORY);
@@ -53,6 +55,7 @@ fn one_request_that_could_never_fit_is_an_error() {
         ("eval('a;'.repeat(1e7))", "RangeError: The source is too large for the heap limit"),
         ("Function('a => a;'.repeat(1e6))", "RangeError: The source is too large for the heap limit"),
         ("eval(`/[${'a'.repeat(5e6)}]/`)", "SyntaxError: Invalid regular expression: /[aaaaaaaaaaaa"),
+        ("RegExp('a|'.repeat(5e5)).test('')", "RangeError: Allocation failed: the heap limit is too low"),
         ("const n = 1n << 150000000n; n * n", "RangeError: Allocation failed: the heap limit is too low"),
         ("let s = 'ж'; for (;;) s += s", "RangeError: Allocation failed: the heap limit is too low"),
     ] {
