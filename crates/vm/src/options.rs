@@ -1,6 +1,7 @@
 //! What an isolate is told when it is made.
 
 use std::fs;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use cutaway_heap::{MAX_HEAP_LIMIT, RESERVED_ADDRESSES};
@@ -75,8 +76,10 @@ fn memory_cap() -> usize {
     let soft_limit = |resource| getrlimit(resource).ok().map(|(soft, _)| soft);
     // Buffers and the compilers have only the addresses that the cage leaves.
     let addresses = soft_limit(Resource::RLIMIT_AS).map(|bytes| bytes.saturating_sub(RESERVED_ADDRESSES as u64));
-    let container = CONTAINER_CAPS.iter().find_map(|path| fs::read_to_string(path).ok()?.trim().parse().ok());
-    [machine, soft_limit(Resource::RLIMIT_DATA), addresses, container].into_iter().flatten().fold(u64::MAX, u64::min)
+    // Read once, since opening files would slow the start of each later engine.
+    static CONTAINER: LazyLock<Option<u64>> =
+        LazyLock::new(|| CONTAINER_CAPS.iter().find_map(|path| fs::read_to_string(path).ok()?.trim().parse().ok()));
+    [machine, soft_limit(Resource::RLIMIT_DATA), addresses, *CONTAINER].into_iter().flatten().fold(u64::MAX, u64::min)
         as usize
 }
 
