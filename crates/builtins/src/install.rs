@@ -12,6 +12,7 @@ pub(crate) fn entries_once(vm: &mut Vm) {
     if std::mem::replace(&mut vm.extension::<IsDone>().0, true) {
         return;
     }
+    vm.visit_awaiters = crate::promise::awaiters::visit;
     for declaration in declarations() {
         match declaration.role {
             Role::Runtime(entry, body) => vm.define_runtime(entry, body),

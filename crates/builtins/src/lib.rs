@@ -2,7 +2,8 @@
 //!
 //! Each chapter declares its functions with the macros of `cutaway_macros`, and has two hooks. `prepare` runs before
 //! any function exists, and makes the prototypes that do not inherit straight from `Object.prototype`. `finish` runs
-//! when all exist, and adds constants, aliases, tags and protectors.
+//! when all exist, and adds constants, aliases, tags and protectors. Both change only the heap: an isolate that starts
+//! from a snapshot runs neither.
 
 mod install;
 mod iteration;

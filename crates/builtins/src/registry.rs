@@ -95,9 +95,16 @@ pub(crate) const fn position(module: &str, line: u32, rank: usize) -> u64 {
 
 impl Declaration {
     /// The functions that one macro call declares share a position.
-    fn order(&self) -> (usize, u64, &'static str) {
-        let name = if let Role::Builtin(builtin, _) = &self.role { builtin.name } else { "" };
-        (self.stage(), self.position, name)
+    fn order(&self) -> (usize, u64, &'static str, Option<usize>, &'static [&'static str]) {
+        let (name, number, steps) = match &self.role {
+            Role::Builtin(Builtin { name, place: Some(Place { holder, .. }), .. }, _) => {
+                (*name, holder.root.map(|slot| slot as usize), holder.steps)
+            }
+            Role::Builtin(Builtin { name, slot, .. }, _) => (*name, slot.map(|slot| slot as usize), &[][..]),
+            Role::Runtime(entry, _) => ("", Some(*entry as usize), &[][..]),
+            Role::Native(name, _) => (*name, None, &[][..]),
+        };
+        (self.stage(), self.position, name, number, steps)
     }
 
     fn stage(&self) -> usize {
@@ -117,7 +124,8 @@ pub(crate) fn declarations() -> &'static [&'static Declaration] {
     SORTED.get_or_init(|| {
         let mut all: Vec<_> = DECLARATIONS.iter().collect();
         all.sort_by_cached_key(|declaration| declaration.order());
-        debug_assert!(all.is_sorted_by(|a, b| a.order() < b.order()), "the start-up snapshot needs one order");
+        let ties = || all.windows(2).map(|pair| [pair[0].order(), pair[1].order()]).find(|[a, b]| a == b);
+        debug_assert_eq!(ties(), None, "the start-up snapshot needs one order");
         all
     })
 }

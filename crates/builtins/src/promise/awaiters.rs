@@ -12,7 +12,7 @@ use crate::generator;
 const MAX_STEPS: usize = 256;
 
 /// Nearest first.
-pub(super) fn visit(vm: &Vm, visit: &mut dyn FnMut(StackFrame)) {
+pub(crate) fn visit(vm: &Vm, visit: &mut dyn FnMut(StackFrame)) {
     let mut promise = promise_of(vm.roots.reacting);
     for _ in 0..MAX_STEPS {
         let Some(reaction) = promise.and_then(sole_reaction) else { return };

@@ -3,7 +3,7 @@
 //! A promise that the engine itself settles has no resolving functions, and `await` makes neither functions nor a
 //! second promise. Programs cannot tell.
 
-mod awaiters;
+pub(crate) mod awaiters;
 mod capability;
 mod combinators;
 pub mod jobs;
@@ -39,8 +39,7 @@ const HANDLED: i32 = PromiseFields::HANDLED;
 /// A value, or a reason.
 pub type Outcome = Result<Value, Value>;
 
-pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
-    vm.visit_awaiters = awaiters::visit;
+pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
     Ok(())
 }
 

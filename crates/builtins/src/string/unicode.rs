@@ -274,17 +274,26 @@ fn collation_weights<'a>(vm: &'a Vm, text: Units<'a>) -> impl Fn(usize) -> Box<d
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.localecompare>
 #[builtin("String.prototype.localeCompare", length = 1)]
-fn locale_compare(vm: &mut Vm, args: Args) -> Js<Value> {
-    let flat = |value: Value| value.cast::<JsString>()?.as_flat();
-    if args.len() == 1
-        && let (Some(this), Some(that)) = (flat(args.this()), flat(args.at(0)))
-        && let (Units::Latin1(this), Units::Latin1(that)) = (this.units(), that.units())
-        && let Some(order) = compare_ascii_start(this, that)
-        && let Libraries { has_root_order: true, .. } | Libraries { locale_methods: None, .. } = vm.extension()
-    {
-        return Ok(Value::smi(order as i32));
+pub(crate) fn locale_compare(vm: &mut Vm, args: Args) -> Js<Value> {
+    match compare_plainly(args.this(), args.at(0)).filter(|_| args.len() == 1 && has_root_order(vm)) {
+        Some(order) => Ok(Value::smi(order as i32)),
+        None => compare_for_locale(vm, args),
     }
-    compare_for_locale(vm, args)
+}
+
+/// Whether the default locale is known to order ASCII as Unicode's root does.
+#[inline]
+pub(crate) fn has_root_order(vm: &mut Vm) -> bool {
+    matches!(vm.extension(), Libraries { has_root_order: true, .. } | Libraries { locale_methods: None, .. })
+}
+
+/// The root order of two flat Latin-1 strings, if their ASCII starts decide it.
+#[inline(always)]
+pub(crate) fn compare_plainly(a: Value, b: Value) -> Option<Ordering> {
+    let flat = |value: Value| value.cast::<JsString>()?.as_flat();
+    let (a, b) = (flat(a)?, flat(b)?);
+    let (Units::Latin1(a), Units::Latin1(b)) = (a.units(), b.units()) else { return None };
+    compare_ascii_start(a, b)
 }
 
 #[inline(never)]
