@@ -129,3 +129,11 @@ pub(crate) fn declarations() -> &'static [&'static Declaration] {
         all
     })
 }
+
+/// The body of the first built-in function with this name, if that is written in Rust.
+pub(crate) fn native_named(name: &str) -> Option<NativeFn> {
+    declarations().iter().find_map(|declaration| match declaration.role {
+        Role::Builtin(Builtin { name: own, .. }, Body::Rust(body)) if own == name => Some(body),
+        _ => None,
+    })
+}

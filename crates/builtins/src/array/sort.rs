@@ -1,14 +1,17 @@
 //! `sort` and `toSorted`.
 
+use std::sync::LazyLock;
+
 use cutaway_bytecode::{Decoded, Instruction, Reg};
 use cutaway_layout::*;
 use cutaway_macros::builtin;
-use cutaway_vm::{Args, Js, List, Property, Vm};
+use cutaway_vm::{Args, Js, List, NativeFn, Property, Vm};
 
 use super::like::ArrayLike;
 use super::store::{self, Store};
 use super::timsort;
-use crate::string::unicode::{compare_plainly, has_root_order, locale_compare};
+use crate::registry;
+use crate::string::unicode::{compare_plainly, has_root_order};
 
 /// The comparison function, if one is given.
 pub(crate) fn comparator(vm: &mut Vm, argument: Value) -> Js<Option<Value>> {
@@ -63,7 +66,8 @@ fn collation_order(vm: &mut Vm, comparator: Value) -> Option<i8> {
     let Property::Data { value, .. } = vm.ordinary_get_own_property(strings, Name::unchecked(name).into())? else {
         return None;
     };
-    vm.captured_by(value, locale_compare)?;
+    static BUILT_IN: LazyLock<Option<NativeFn>> = LazyLock::new(|| registry::native_named("localeCompare"));
+    vm.captured_by(value, (*BUILT_IN)?)?;
     direction_of([receiver, first])
         .filter(|_| object == receiver && callee == target.0 && callee.local_index().is_some())
 }

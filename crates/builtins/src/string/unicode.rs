@@ -274,8 +274,9 @@ fn collation_weights<'a>(vm: &'a Vm, text: Units<'a>) -> impl Fn(usize) -> Box<d
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.localecompare>
 #[builtin("String.prototype.localeCompare", length = 1)]
-pub(crate) fn locale_compare(vm: &mut Vm, args: Args) -> Js<Value> {
-    match compare_plainly(args.this(), args.at(0)).filter(|_| args.len() == 1 && has_root_order(vm)) {
+fn locale_compare(vm: &mut Vm, args: Args) -> Js<Value> {
+    let plain = if args.len() == 1 { compare_plainly(args.this(), args.at(0)) } else { None };
+    match plain.filter(|_| has_root_order(vm)) {
         Some(order) => Ok(Value::smi(order as i32)),
         None => compare_for_locale(vm, args),
     }
