@@ -106,6 +106,18 @@ impl Reusable for Collator {
     }
 }
 
+/// For texts that first differ in two ASCII letters. A locale may join a letter to what follows, but not to Latin-1.
+#[inline]
+fn compare_by_first_difference(a: Units, b: Units) -> Option<Ordering> {
+    let at = (0..a.len().min(b.len())).find(|&index| a.at(index) != b.at(index) || a.at(index) > 0x7f)?;
+    let letter = |text: Units| {
+        let stands_alone = at + 1 == text.len() || text.at(at + 1) <= 0xff;
+        let unit = u8::try_from(text.at(at)).ok().filter(|unit| unit.is_ascii_alphabetic() && stands_alone);
+        unit.map(|unit| unit.to_ascii_lowercase())
+    };
+    Some(letter(a)?.cmp(&letter(b)?)).filter(|order| order.is_ne())
+}
+
 impl Collator {
     #[inline]
     fn compare(&self, a: Units, b: Units) -> Ordering {
@@ -113,7 +125,8 @@ impl Collator {
         let quick = match self.shortcut {
             Shortcut::Always => compare_in_root_order(a, b),
             Shortcut::WhollyAscii if is_ascii(a) && is_ascii(b) => compare_in_root_order(a, b),
-            _ => None,
+            Shortcut::WhollyAscii => compare_by_first_difference(a, b),
+            Shortcut::Never => None,
         };
         quick.unwrap_or_else(|| self.collate(a, b))
     }
