@@ -16,7 +16,7 @@ fn any_heap_limit_fits_a_cap_on_memory() {
         "const all = []; for (;;) all.push({ all })",
         "Array(1e7).fill(1)[4e9] = 1",
         "const map = new WeakMap, keys = []; for (;;) map.set(keys[keys.length] = {}, keys)",
-        "('a' + '\\u0301'.repeat(1e7)).normalize()",
+        "('a' + '\\u0301'.repeat(1.2e7)).normalize()",
     ] {
         for flags in ["", "--max-heap-size=2000"] {
             run_capped("-d 200000", flags, hoard).fails(1, OUT_OF_MEMORY);
