@@ -30,10 +30,11 @@ const CONTAINERS: [&str; 13] = [
     "::SmallVec<",
 ];
 /// The code that may hold values in containers: prefixes of function paths.
-const ALLOWED: [&str; 18] = [
+const ALLOWED: [&str; 19] = [
     // The collector itself, the roots that it visits, and the job queue, which is one of them.
     "cutaway_heap::",
     "cutaway_vm::memory::",
+    "cutaway_vm::Vm>::check_roots",
     "cutaway_builtins::promise::jobs::",
     // Interned names do not move, and a handle keeps each of these alive.
     "cutaway_vm::call::Natives",
@@ -81,6 +82,8 @@ pub fn run(options: Options) -> Result<()> {
 fn build() -> Result<PathBuf> {
     let target = files::in_repository("target/tidy");
     let mut cargo = engine::cargo_build(&target);
+    // The start-up snapshot would add no code, and double the build.
+    cargo.args(["--no-default-features", "--features=intl"]);
     cargo.env("RUSTFLAGS", "-Csymbol-mangling-version=v0 -Clink-arg=-Wl,--emit-relocs -Copt-level=0 -Cdebuginfo=0");
     process::run_tool(&mut cargo)?;
     Ok(target.join("debug/cutaway"))
