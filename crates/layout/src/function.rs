@@ -85,6 +85,8 @@ heap_objects! {
         origin: Option<Script>,
         /// Its number in the isolate's recording, from one, or zero.
         record: i32,
+        /// Its number in the isolate, from one, by which debuggers and profiles name it.
+        id: i32,
     }
 
     /// A global object and its intrinsics, which are the tail. It never moves.

@@ -90,6 +90,7 @@ pub struct Vm {
     /// While Rust's innermost frames hold no value: how much lies below the frame pointer of the stub that called them.
     exit_frame_bytes: Option<usize>,
     realm_count: u32,
+    last_script_id: i32,
     call_counts: entries::CallCounts,
     recorder: Option<Box<inside::record::Recorder>>,
     extensions: FxHashMap<TypeId, Box<dyn Any + Send>>,
@@ -131,6 +132,7 @@ impl Vm {
             collection_bans: 0,
             exit_frame_bytes: None,
             realm_count: 0,
+            last_script_id: 0,
             call_counts: entries::CallCounts::default(),
             recorder: inside::record::Recorder::wanted_by(&options),
             extensions: FxHashMap::default(),

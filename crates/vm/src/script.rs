@@ -63,6 +63,8 @@ impl Vm {
         let script = self.allocate::<Script>();
         script.set_name(name);
         script.set_source(source);
+        self.last_script_id = self.last_script_id % Value::MAX_SMI + 1;
+        script.set_id(self.last_script_id);
         script
     }
 

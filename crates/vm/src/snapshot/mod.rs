@@ -34,6 +34,7 @@ struct Image<F> {
     /// The realm, then the isolate's lasting roots.
     roots: [u32; 4],
     realm_count: u32,
+    last_script_id: i32,
     protectors: Vec<u8>,
     natives: Vec<Native>,
     attachments: Vec<Attachment<F>>,

@@ -26,6 +26,7 @@ impl Vm {
         [realm, self.roots.symbols, self.roots.finalizers, self.roots.null_prototype_info] =
             image.roots.map(Value::from_word);
         self.realm_count = image.realm_count;
+        self.last_script_id = image.last_script_id;
         for (&which, state) in Protector::ALL.iter().zip(image.protectors) {
             isolate::set(isolate::protector(which), state);
         }

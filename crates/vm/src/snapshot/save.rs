@@ -20,6 +20,7 @@ impl Vm {
                 heap,
                 roots: [entered_realm.0, symbols, finalizers, null_prototype_info].map(Value::word),
                 realm_count: vm.realm_count,
+                last_script_id: vm.last_script_id,
                 protectors: Protector::ALL.iter().map(|&which| isolate::get(isolate::protector(which))).collect(),
                 natives: vm.saved_natives(library),
                 attachments: vm.saved_attachments(buffers, library)?,
