@@ -2,17 +2,15 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::io::{Read, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::Arc;
-use std::{fmt, fs, io};
+use std::{fmt, io};
 
 use cutaway_builtins::snapshot::{StandardLibrary, restore_isolate};
+use cutaway_os::files;
 use cutaway_vm::snapshot::Library;
 use cutaway_vm::snapshot::envelope::{self, Kind};
 use cutaway_vm::{NativeFn, Options};
-use memmap2::{Advice, MmapMut};
 
 use crate::function::host::{self, Host};
 use crate::raw::{Value, Vm};
@@ -56,7 +54,7 @@ impl Snapshot {
     }
 
     pub fn read(path: impl AsRef<Path>) -> Result<Snapshot> {
-        Snapshot::checked(read_on_huge_pages(path.as_ref()).map_err(|error| file_error(path.as_ref(), error))?)
+        Snapshot::checked(files::read_on_huge_pages(path.as_ref()).map_err(|error| file_error(path.as_ref(), error))?)
     }
 
     /// Replaces the file whole, or not at all.
@@ -99,23 +97,8 @@ fn file_error(path: &Path, error: io::Error) -> Error {
     Error::File(path.to_owned(), error)
 }
 
-/// Faulting in small pages would take longer than starting the engine.
-fn read_on_huge_pages(path: &Path) -> io::Result<MmapMut> {
-    let mut file = fs::File::open(path)?;
-    let mut bytes = MmapMut::map_anon(file.metadata()?.len() as usize)?;
-    _ = bytes.advise(Advice::HugePage);
-    file.read_exact(&mut bytes).map(|()| bytes)
-}
-
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        let folder = path.parent().unwrap_or(path);
-        let mut file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(io::Error::from)
-    };
-    write().map_err(|error| file_error(path, error))
+    files::replace(path, bytes).map_err(|error| file_error(path, error))
 }
 
 /// A host function is saved as its name.

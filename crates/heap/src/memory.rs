@@ -6,10 +6,11 @@ use std::sync::{Mutex, PoisonError};
 
 use cutaway_layout::cage::{self, HEAP_START};
 use cutaway_layout::{isolate, statics};
+use cutaway_os::pages;
 
 use crate::blocks::{Blocks, start_at};
 
-const BELOW: usize = (-(cage::MARK_BITS as isize) as usize).next_multiple_of(1 << 16);
+const BELOW: usize = (-(cage::MARK_BITS as isize) as usize).next_multiple_of(pages::MAX_SIZE);
 pub const RESERVED_ADDRESSES: usize = Reservation::LENGTH;
 /// Memory is committed in steps of this size. The first step stays on small pages.
 const HUGE_PAGE: usize = 2 << 20;
@@ -34,15 +35,9 @@ impl Reservation {
         if let Some(spare) = SPARE.lock().unwrap_or_else(PoisonError::into_inner).pop() {
             return Ok(spare);
         }
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-        // SAFETY: this makes a new mapping.
-        let mapping = unsafe { libc::mmap(std::ptr::null_mut(), Self::LENGTH, libc::PROT_NONE, flags, -1, 0) };
-        if mapping == libc::MAP_FAILED {
-            return Err(io::Error::last_os_error());
-        }
-        let base = (mapping as usize + BELOW).next_multiple_of(cage::SIZE);
-        let reservation =
-            Reservation { mapping: mapping as usize, base, committed: HEAP_START as usize, is_reused: false };
+        let mapping = pages::reserve(Self::LENGTH)?;
+        let base = (mapping + BELOW).next_multiple_of(cage::SIZE);
+        let reservation = Reservation { mapping, base, committed: HEAP_START as usize, is_reused: false };
         reservation.open(cage::DIRTY_BLOCKS as isize, (statics::END as i32 - cage::DIRTY_BLOCKS) as usize)?;
         Ok(reservation)
     }
@@ -60,38 +55,33 @@ impl Reservation {
             self.open(table as isize + start as isize / 32, (end - start) / 32)?;
         }
         if start > HEAP_START as usize {
-            // SAFETY: advice on a range of this mapping, which changes no contents.
-            unsafe { libc::madvise((self.base + start) as *mut _, end - start, libc::MADV_HUGEPAGE) };
+            pages::prefer_huge(self.base + start..self.base + end);
         }
         self.committed = end;
         Ok(())
     }
 
-    /// Faults in pages that are about to be written, in one call and not one at a time. An old kernel refuses.
+    fn addresses(&self, offsets: Range<u32>) -> Range<usize> {
+        self.base + offsets.start as usize..self.base + offsets.end as usize
+    }
+
+    /// Faults in pages that are about to be written.
     pub fn populate(&self, range: Range<u32>) {
         if !self.is_reused {
-            let start = range.start as usize & !0xfff;
-            // SAFETY: advice on a range of this mapping, which changes no contents.
-            unsafe {
-                libc::madvise((self.base + start) as *mut _, range.end as usize - start, libc::MADV_POPULATE_WRITE)
-            };
+            pages::populate(self.addresses(range));
         }
     }
 
-    /// Gives the memory of free blocks back to the system. They stay usable.
+    /// Gives the memory of free blocks back to the system, but for a page that they share with others. They stay usable.
     pub fn discard(&self, blocks: Range<u32>) {
         // SAFETY: the range lies in this mapping, and holds no object.
-        unsafe { libc::madvise((self.base + blocks.start as usize) as *mut _, blocks.len(), libc::MADV_DONTNEED) };
+        unsafe { pages::discard(self.addresses(blocks)) };
     }
 
     fn open(&self, offset: isize, length: usize) -> io::Result<()> {
         let start = self.base.wrapping_add_signed(offset);
-        let page_start = start & !0xffff;
         // SAFETY: the range lies in this mapping.
-        let status = unsafe {
-            libc::mprotect(page_start as *mut _, start - page_start + length, libc::PROT_READ | libc::PROT_WRITE)
-        };
-        if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+        unsafe { pages::commit(start..start + length) }
     }
 
     /// Keeps the cage for the next heap, if it is small. `end` is past the last block that was used.
@@ -119,7 +109,7 @@ impl Reservation {
 impl Drop for Reservation {
     fn drop(&mut self) {
         // SAFETY: this owns the mapping, and the heap that used it is gone.
-        unsafe { libc::munmap(self.mapping as *mut _, Self::LENGTH) };
+        unsafe { pages::release(self.mapping..self.mapping + Self::LENGTH) };
     }
 }
 

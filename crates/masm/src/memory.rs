@@ -1,9 +1,9 @@
 //! Memory for code made at run time.
-//!
-//! Each region is mapped twice, once writable and once executable, so no address is ever both.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
+
+use cutaway_os::code::Region;
 
 const REGION_BYTES: usize = 32 << 20;
 const GRANULE: usize = 64;
@@ -20,10 +20,11 @@ impl Code {
     pub fn new(bytes: &[u8]) -> Option<Code> {
         let mut space = SPACE.lock().unwrap_or_else(PoisonError::into_inner);
         let address = space.allocate(rounded(bytes.len()))?;
-        let (&start, &writable) = space.regions.range(..=address).next_back()?;
-        // SAFETY: the range was just taken from the free list, and lies in the writable view of its region.
-        unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), (writable + address - start) as *mut u8, bytes.len()) };
-        Some(Code { address, len: bytes.len() })
+        let region = space.regions.range(..=address).next_back()?.1;
+        // SAFETY: the range was just taken from the free list, and lies in this region.
+        let written = unsafe { region.write(address, bytes) };
+        drop(space);
+        Some(Code { address, len: bytes.len() }).filter(|_| written.is_ok())
     }
 
     #[inline]
@@ -48,8 +49,8 @@ fn rounded(len: usize) -> usize {
 }
 
 struct Space {
-    /// Each region's executable address, and its writable one.
-    regions: BTreeMap<usize, usize>,
+    /// By address.
+    regions: BTreeMap<usize, Region>,
     free_by_address: BTreeMap<usize, usize>,
     free_by_size: BTreeSet<(usize, usize)>,
 }
@@ -98,28 +99,10 @@ impl Space {
     }
 
     fn map_region(&mut self, size: usize) -> Option<(usize, usize)> {
-        // Shared anonymous memory can be mapped a second time, and `perf` still takes it for generated code.
-        let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-        // SAFETY: these calls make new mappings, and change or remove only those.
-        let (writable, executable) = unsafe {
-            let writable = libc::mmap(std::ptr::null_mut(), size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0);
-            if writable == libc::MAP_FAILED {
-                return None;
-            }
-            let executable = libc::mremap(writable, 0, size, libc::MREMAP_MAYMOVE);
-            if executable == libc::MAP_FAILED
-                || libc::mprotect(executable, size, libc::PROT_READ | libc::PROT_EXEC) != 0
-            {
-                if executable != libc::MAP_FAILED {
-                    libc::munmap(executable, size);
-                }
-                libc::munmap(writable, size);
-                return None;
-            }
-            (writable as usize, executable as usize)
-        };
-        self.regions.insert(executable, writable);
-        crate::debug::describe_region(executable..executable + size);
-        Some((size, executable))
+        let region = Region::new(size).ok()?;
+        let start = region.addresses().start;
+        crate::debug::describe_region(region.addresses());
+        self.regions.insert(start, region);
+        Some((size, start))
     }
 }

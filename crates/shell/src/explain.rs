@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
@@ -37,8 +36,7 @@ impl Request {
     /// Keeps standard output for the JSON alone: the program's text and the engine's traces go to standard error.
     pub fn prepare(&self) -> io::Result<()> {
         if self.json {
-            _ = JSON_OUTPUT.set(io::stdout().as_fd().try_clone_to_owned()?.into());
-            nix::unistd::dup2_stdout(io::stderr())?;
+            _ = JSON_OUTPUT.set(cutaway_os::process::take_standard_output()?);
         }
         Ok(())
     }

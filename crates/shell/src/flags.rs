@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use cutaway::Options;
 
+use crate::completions::{Shell, Spelling};
 use crate::explain;
 
 /// Something to run.
@@ -35,6 +36,7 @@ pub struct Config {
     pub help: bool,
     pub list_flags: bool,
     pub version: bool,
+    pub completions: Option<Shell>,
     /// Lines for standard error, about flags that can have no effect.
     pub notices: Vec<String>,
 }
@@ -110,6 +112,8 @@ const FLAGS: &[Flag] = &[
     switch!("help" | "h", help, "print a short guide"),
     switch!("v8-options", list_flags, "list every flag"),
     switch!("version", version, "print the version"),
+    valued!("completions" = "SHELL", completions, |name| Shell::named(name).map(Some), |_| "none".to_owned(),
+        "print a script that completes these flags in bash, fish or zsh"),
     switch!("shell", opens_repl, "open the REPL after the files"),
     Flag {
         names: &["module"],
@@ -218,6 +222,21 @@ pub fn list() -> String {
     text
 }
 
+/// Each flag by its long names, and by their opposites if it is on by default.
+pub fn spellings() -> impl Iterator<Item = Spelling> {
+    FLAGS.iter().flat_map(|flag| {
+        let (placeholder, is_on) = match flag.setting {
+            Setting::Switch(field) => (None, *field(&mut Config::default())),
+            Setting::Value { placeholder, .. } => (Some(placeholder), false),
+        };
+        flag.names.iter().filter(|name| name.len() > 1).flat_map(move |&name| {
+            let opposite = is_on.then(|| (format!("no-{name}"), format!("do not {}", flag.help)));
+            let both = [(name.to_owned(), flag.help.to_owned())].into_iter().chain(opposite);
+            both.map(move |(name, help)| Spelling { name, help, placeholder })
+        })
+    })
+}
+
 fn find(name: &str) -> Option<&'static Flag> {
     FLAGS.iter().find(|flag| flag.names.contains(&name))
 }
@@ -276,7 +295,11 @@ impl Config {
                 let usage = format!("--{}={placeholder}", flag.names[0]);
                 let value = value.map(str::to_owned).or_else(next_word).filter(|_| is_on);
                 let value = value.ok_or_else(|| format!("{written} needs a value, as in {usage}"))?;
-                let choices = if *placeholder == "KIND" { explain::kind_names() } else { String::new() };
+                let choices = match *placeholder {
+                    "KIND" => explain::kind_names(),
+                    "SHELL" => "; the shells are bash, fish and zsh".into(),
+                    _ => String::new(),
+                };
                 set(self, &value).ok_or_else(|| format!("'{value}' is not a value for {usage}{choices}"))?;
             }
         }

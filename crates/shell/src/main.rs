@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod completions;
 mod events;
 mod explain;
 mod flags;
@@ -37,6 +38,8 @@ fn main() -> ExitCode {
         Stream::Output.write(flags::HELP);
     } else if config.list_flags {
         Stream::Output.write(&flags::list());
+    } else if let Some(shell) = config.completions {
+        Stream::Output.write(&shell.script(flags::spellings()));
     } else if config.version {
         Stream::Output.write_line(format_args!("Cutaway {}", env!("CARGO_PKG_VERSION")));
     } else {

@@ -8,7 +8,6 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use cutaway::{Interrupter, Module, Options, Promise, Script, Snapshot, inside};
-use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
 use crate::flags::{Config, Input};
 use crate::output::{Stream, complain};
@@ -17,10 +16,6 @@ use crate::{events, globals, modules, output, repl, source};
 
 /// The stack beyond what scripts may use: for the collector, the compilers and the frames between two checks.
 const STACK_MARGIN: usize = 8 << 20;
-/// The command line and the environment are on the first stack too.
-const ARGUMENT_ROOM: usize = 4 << 20;
-/// Linux leaves twice this much room below the first stack, whatever its limit was at the start.
-const MAX_MAIN_STACK: u64 = 64 << 20;
 /// How long an interrupted program has to end by itself. It cannot while it collects garbage or waits for input.
 const TIMEOUT_GRACE: Duration = Duration::from_millis(50);
 /// How long it then has to write its reports.
@@ -62,15 +57,6 @@ fn run_engine(work: impl FnOnce() -> Result<()>) {
     ENGINE_THREADS.fetch_sub(1, SeqCst);
 }
 
-/// Lets the process's first stack grow as far as scripts need, if it can.
-fn has_main_stack() -> bool {
-    let (Ok((limit, ceiling)), needed) = (getrlimit(Resource::RLIMIT_STACK), (stack_needed() + ARGUMENT_ROOM) as u64)
-    else {
-        return false;
-    };
-    limit >= needed || (needed <= MAX_MAIN_STACK && setrlimit(Resource::RLIMIT_STACK, needed, ceiling).is_ok())
-}
-
 pub fn has_other_threads() -> bool {
     ENGINE_THREADS.load(SeqCst) > 1
 }
@@ -98,7 +84,7 @@ pub fn program(config: Config) -> ExitCode {
     CONFIG.get_or_init(|| config);
     if let Err(error) = self::config().report.prepare() {
         complain(format_args!("cannot set standard output aside: {}", source::reason(&error)));
-    } else if has_main_stack() {
+    } else if cutaway_os::stack::grow_first(stack_needed()) {
         ENGINE_THREADS.fetch_add(1, SeqCst);
         run_engine(main_thread);
     } else {

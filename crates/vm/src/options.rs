@@ -1,16 +1,10 @@
 //! What an isolate is told when it is made.
 
-use std::fs;
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use cutaway_heap::{MAX_HEAP_LIMIT, RESERVED_ADDRESSES};
-use nix::sys::resource::{Resource, getrlimit};
-use nix::sys::sysinfo::sysinfo;
 
 const DEFAULT_OBJECT_LIMIT: usize = 2 << 30;
-/// Where a container sees its memory cap, under each version of control groups.
-const CONTAINER_CAPS: [&str; 2] = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -70,19 +64,6 @@ pub struct Options {
     pub explain_with_code: bool,
 }
 
-/// The most memory that the process may have.
-fn memory_cap() -> usize {
-    let machine = sysinfo().ok().map(|info| info.ram_total());
-    let soft_limit = |resource| getrlimit(resource).ok().map(|(soft, _)| soft);
-    // Buffers and the compilers have only the addresses that the cage leaves.
-    let addresses = soft_limit(Resource::RLIMIT_AS).map(|bytes| bytes.saturating_sub(RESERVED_ADDRESSES as u64));
-    // Read once, since opening files would slow the start of each later engine.
-    static CONTAINER: LazyLock<Option<u64>> =
-        LazyLock::new(|| CONTAINER_CAPS.iter().find_map(|path| fs::read_to_string(path).ok()?.trim().parse().ok()));
-    [machine, soft_limit(Resource::RLIMIT_DATA), addresses, *CONTAINER].into_iter().flatten().fold(u64::MAX, u64::min)
-        as usize
-}
-
 impl Default for Options {
     fn default() -> Options {
         Options {
@@ -129,9 +110,11 @@ impl Default for Options {
 impl Options {
     /// Collecting and growing take room beyond the limit, so it stays well below what the process may have.
     pub(crate) fn heap_config(&self) -> cutaway_heap::Config {
+        // Buffers and the compilers have only the addresses that the cage leaves.
+        let memory_cap = cutaway_os::process::memory_cap(RESERVED_ADDRESSES);
         let (total, for_objects) = match self.heap_limit {
-            Some(wanted) => (wanted.min(memory_cap() / 3), MAX_HEAP_LIMIT),
-            None => (memory_cap() / 4, DEFAULT_OBJECT_LIMIT),
+            Some(wanted) => (wanted.min(memory_cap / 3), MAX_HEAP_LIMIT),
+            None => (memory_cap / 4, DEFAULT_OBJECT_LIMIT),
         };
         let (limit, attachment_allowance) = (total.min(for_objects), total.saturating_sub(for_objects));
         cutaway_heap::Config { limit, attachment_allowance, stress: self.gc_stress, verify: self.verify_heap }

@@ -1,11 +1,8 @@
 //! Entering an isolate on a thread, and how much of that thread's stack its scripts may use.
 
 use std::cell::Cell;
-use std::ffi::CStr;
-use std::ops::Range;
 
 use cutaway_layout::cage;
-use nix::sys::resource::{Resource, getrlimit};
 
 use crate::Vm;
 use crate::inside::record::{Pause, Recorder};
@@ -18,33 +15,9 @@ thread_local! {
     static BOUNDS: Cell<(usize, usize)> = const { Cell::new((0, 0)) };
 }
 
-/// The C library would read `/proc` for this one, which is slow. The program's name is the last thing on it.
-fn first_stack() -> Option<Range<usize>> {
-    // SAFETY: these only read the process's state, and the kernel gives the address of a C string or zero.
-    let name = unsafe {
-        let name = libc::getauxval(libc::AT_EXECFN) as *const libc::c_char;
-        (libc::gettid() == libc::getpid() && !name.is_null()).then(|| CStr::from_ptr(name))?
-    };
-    let end = (name.as_ptr().addr() + name.count_bytes()).next_multiple_of(4096);
-    Some(end.saturating_sub(getrlimit(Resource::RLIMIT_STACK).ok()?.0 as usize)..end)
-}
-
-fn thread_stack() -> Option<Range<usize>> {
-    // SAFETY: zeros are valid for the attributes, which are only read and destroyed once they have been filled.
-    unsafe {
-        let (mut attributes, mut start, mut size) = std::mem::zeroed();
-        if libc::pthread_getattr_np(libc::pthread_self(), &mut attributes) != 0 {
-            return None;
-        }
-        libc::pthread_attr_getstack(&attributes, &mut start, &mut size);
-        libc::pthread_attr_destroy(&mut attributes);
-        Some(start.addr()..start.addr() + size)
-    }
-}
-
 #[cold]
 fn find_bounds(here: usize) -> (usize, usize) {
-    let stack = first_stack().filter(|stack| stack.contains(&here)).or_else(thread_stack).unwrap_or(0..usize::MAX);
+    let stack = cutaway_os::stack::bounds(here).unwrap_or(0..usize::MAX);
     BOUNDS.set((stack.start, stack.end));
     BOUNDS.get()
 }

@@ -68,8 +68,3 @@ pub fn callee_saved_words() -> [usize; 6] {
     }
     words
 }
-
-/// The program counter, the stack pointer and the frame pointer of the code that a signal has stopped.
-pub fn interrupted(context: &libc::ucontext_t) -> [usize; 3] {
-    [libc::REG_RIP, libc::REG_RSP, libc::REG_RBP].map(|index| context.uc_mcontext.gregs[index as usize] as usize)
-}

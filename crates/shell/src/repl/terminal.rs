@@ -1,8 +1,8 @@
 //! The REPL in a terminal: line editing, history and Ctrl-C.
 
 use std::borrow::Cow;
+use std::env;
 use std::path::PathBuf;
-use std::{env, thread};
 
 use cutaway::{Interrupter, interactive};
 use rustyline::completion::Completer;
@@ -12,8 +12,6 @@ use rustyline::hint::Hinter;
 use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{CompletionType, Context, Editor, Helper};
-use signal_hook::consts::SIGINT;
-use signal_hook::iterator::Signals;
 
 use super::Remote;
 use crate::output::{Stream, complain};
@@ -73,13 +71,11 @@ fn edit_lines(remote: Remote, interrupter: Interrupter) -> rustyline::Result<()>
     let mut editor = Editor::<Remote, FileHistory>::with_config(config.build())?;
     editor.set_helper(Some(remote.clone()));
     // While a line is being edited, Ctrl-C is a key and raises no signal.
-    let (mut signals, engine_thread) = (Signals::new([SIGINT])?, remote.engine_thread.clone());
-    thread::spawn(move || {
-        for _ in signals.forever() {
-            interrupter.terminate();
-            engine_thread.unpark();
-        }
-    });
+    let engine_thread = remote.engine_thread.clone();
+    cutaway_os::process::on_ctrl_c(move || {
+        interrupter.terminate();
+        engine_thread.unpark();
+    })?;
     // A session works without its history, so the file's errors are not worth a message.
     let history = history_path().inspect(|path| _ = editor.load_history(path));
     Stream::Output

@@ -14,6 +14,22 @@ fn inputs_run_in_order_in_one_global() {
 }
 
 #[test]
+fn bash_completes_flags_and_the_subcommand() {
+    let complete = |word: &str| {
+        let ask = format!("COMP_CWORD=1; _cutaway cutaway '{word}'; echo \"${{COMPREPLY[@]}}\"");
+        Folder::with(&[]).run_program("bash", &[], &(run(&["--completions=bash"]).stdout + &ask))
+    };
+    complete("--trace-o").prints("--trace-opt --trace-osr\n");
+    complete("--no-sp").prints("--no-sparkplug\n");
+    complete("exp").prints("explain\n");
+    complete("a.js").prints("\n");
+    assert_has(&run(&["--completions=zsh"]).stdout, &["'--print-ast[list each function'\\''s syntax tree]'"]);
+    assert_has(&run(&["--completions=fish"]).stdout, &["complete -c cutaway -l timeout -x -d 'end the program"]);
+    run(&["--completions=csh"])
+        .fails(2, "cutaway: 'csh' is not a value for --completions=SHELL; the shells are bash, fish and zsh");
+}
+
+#[test]
 fn source_may_be_saved_in_many_ways() {
     let (folder, text) = (Folder::with(&[]), "\u{feff}#!/usr/bin/env cutaway\r\nprint('é😀', `a\r\nb`.length)\r\n");
     let utf16 = |order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<_>>();

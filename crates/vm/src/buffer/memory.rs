@@ -2,11 +2,13 @@
 
 use std::alloc::{self, Layout};
 use std::any::Any;
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use bytemuck::Pod;
+use cutaway_os::pages;
 
 use super::wait::Queue;
 
@@ -15,7 +17,7 @@ const ALIGNMENT: usize = 8;
 const SMALL_WORDS: usize = 8;
 
 /// A block that can grow beyond this has pages of its own, and commits them this many bytes at a time.
-const GRANULE: u64 = 1 << 16;
+const GRANULE: u64 = pages::MAX_SIZE as u64;
 /// The addresses that all such blocks of the process may have: the rest of it needs some too.
 const MAX_RESERVED: u64 = 1 << 46;
 /// What each counts as at least, which keeps their number below the system's limit on mappings.
@@ -56,11 +58,14 @@ impl Block {
         self.start.as_ptr().expose_provenance() as u64
     }
 
+    fn addresses(&self, offsets: Range<usize>) -> Range<usize> {
+        self.address() as usize + offsets.start..self.address() as usize + offsets.end
+    }
+
     fn commit(&self, length: u64) -> bool {
         let length = (length.next_multiple_of(GRANULE) as usize).min(self.layout.size());
-        let access = libc::PROT_READ | libc::PROT_WRITE;
         // SAFETY: the range lies in this block's mapping, and its contents stay.
-        !self.is_mapped || unsafe { libc::mprotect(self.start.as_ptr().cast(), length, access) } == 0
+        !self.is_mapped || unsafe { pages::commit(self.addresses(0..length)) }.is_ok()
     }
 
     /// Gives back the whole granules from `length` on, which are zero when next committed. Tells where they start.
@@ -70,11 +75,7 @@ impl Block {
             return size as u64;
         }
         // SAFETY: the range lies in this block's mapping, beyond what its buffer and the views on it may touch.
-        unsafe {
-            let rest = self.start.as_ptr().add(kept).cast();
-            libc::madvise(rest, size - kept, libc::MADV_DONTNEED);
-            libc::mprotect(rest, size - kept, libc::PROT_NONE);
-        }
+        unsafe { pages::decommit(self.addresses(kept..size)) };
         kept as u64
     }
 }
@@ -83,21 +84,15 @@ impl Block {
 fn reserve(size: u64) -> Option<*mut u8> {
     let share = size.max(MIN_RESERVED);
     RESERVED.try_update(SeqCst, SeqCst, |total| Some(total + share).filter(|&total| total <= MAX_RESERVED)).ok()?;
-    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-    // SAFETY: this makes a new mapping.
-    let start = unsafe { libc::mmap(std::ptr::null_mut(), size as usize, libc::PROT_NONE, flags, -1, 0) };
-    if start == libc::MAP_FAILED {
-        RESERVED.fetch_sub(share, SeqCst);
-        return None;
-    }
-    Some(start.cast())
+    let start = pages::reserve(size as usize).inspect_err(|_| _ = RESERVED.fetch_sub(share, SeqCst));
+    start.ok().map(std::ptr::with_exposed_provenance_mut)
 }
 
 impl Drop for Block {
     fn drop(&mut self) {
         if self.is_mapped {
             // SAFETY: `new` mapped this range.
-            unsafe { libc::munmap(self.start.as_ptr().cast(), self.layout.size()) };
+            unsafe { pages::release(self.addresses(0..self.layout.size())) };
             RESERVED.fetch_sub((self.layout.size() as u64).max(MIN_RESERVED), SeqCst);
         } else {
             // SAFETY: `new` allocated it with this layout.

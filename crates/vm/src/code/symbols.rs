@@ -1,6 +1,5 @@
 //! Naming code made at run time for outside tools: `perf` and gdb.
 
-use std::fs::File;
 use std::io::Write;
 
 use cutaway_layout::SharedFunction;
@@ -17,9 +16,7 @@ impl Vm {
         if self.options.perf_map {
             let name = self.name_and_place(function).replace(['\n', '\r'], " ");
             let line = format!("{:x} {:x} JS:{mark}{name}\n", code.address(), code.bytes().len());
-            let path = format!("/tmp/perf-{}.map", std::process::id());
-            let open = || File::options().create(true).append(true).open(path).ok();
-            self.code.perf_map = self.code.perf_map.take().or_else(open);
+            self.code.perf_map = self.code.perf_map.take().or_else(|| cutaway_os::files::open_perf_map().ok());
             _ = self.code.perf_map.as_mut().map(|file| file.write_all(line.as_bytes()));
         }
         if !self.options.gdbjit {

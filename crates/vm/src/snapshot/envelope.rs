@@ -4,7 +4,6 @@ use std::fmt;
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
-use findshlibs::{Avma, IterationControl, Segment, SharedLibrary, TargetSharedLibrary};
 use foldhash::quality::FixedState;
 
 use crate::{code, entries};
@@ -46,14 +45,7 @@ impl Kind {
 
 /// The linker's id of the file that has the engine. A linker may give none, so where the code lies counts too.
 static BUILD: LazyLock<u64> = LazyLock::new(|| {
-    let mut id = None;
-    TargetSharedLibrary::each(|file| {
-        if !file.segments().any(|segment| segment.contains_avma(file, Avma(code::anchor()))) {
-            return IterationControl::Continue;
-        }
-        id = Some((file.id(), file.len()));
-        IterationControl::Break
-    });
+    let id = cutaway_os::process::identity_of_file_at(code::anchor());
     let places =
         cutaway_layout::Entry::ALL.iter().map(|&entry| entries::address_of(entry).wrapping_sub(code::anchor()));
     checksum((id, places.collect::<Vec<_>>()))

@@ -22,6 +22,7 @@ use cutaway_heap::{Collection, Report};
 use cutaway_layout::feedback::SiteRef;
 use cutaway_layout::{SharedFunction, Value};
 pub use cutaway_optimizer::Reason;
+use cutaway_os::sampling::thread_time;
 pub use deopts::{Cause, Deopt};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use sampler::Pause;
@@ -150,9 +151,9 @@ impl Vm {
 
     /// Runs the optimizer's graph builder, which is the part of its work that holds up the program.
     pub(crate) fn timing_graph<T>(&mut self, build: impl FnOnce(&mut Vm) -> T) -> T {
-        let started = self.options.explain.then(sampler::thread_time);
+        let started = self.options.explain.then(thread_time);
         let built = build(self);
-        started.and_then(|started| self.record(|recorder, _| recorder.graph_time = sampler::thread_time() - started));
+        started.and_then(|started| self.record(|recorder, _| recorder.graph_time = thread_time() - started));
         built
     }
 

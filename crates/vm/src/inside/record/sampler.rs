@@ -4,13 +4,13 @@
 //! holds a [`Pause`].
 
 use std::cell::Cell;
-use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use cutaway_layout::{cage, frame, isolate};
+use cutaway_os::sampling::{self, Sampler, Stopped};
 
 use super::Recorder;
 use crate::code::is_linked;
@@ -43,40 +43,16 @@ impl Drop for Pause {
     }
 }
 
-/// The time for which the thread has run.
-pub(super) fn thread_time() -> Duration {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: it only writes `time`.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
-}
-
-/// Signals the thread that made it, until it is dropped.
+/// Samples the thread that made it, until it is dropped.
 pub(super) struct Timer {
-    id: usize,
+    _running: sampling::Timer,
     thread: ThreadId,
 }
 
 impl Timer {
     /// `None` if the system has no timer to give.
     pub fn start() -> Option<Timer> {
-        let period = libc::timespec { tv_sec: 0, tv_nsec: SAMPLE_INTERVAL.subsec_nanos().into() };
-        // SAFETY: zeros are valid for these C structures, and the handler does only what a handler may.
-        unsafe {
-            let (mut action, mut event, mut timer): (libc::sigaction, libc::sigevent, _) = std::mem::zeroed();
-            action.sa_sigaction = on_signal as *const () as usize;
-            action.sa_flags = libc::SA_SIGINFO | libc::SA_RESTART;
-            (event.sigev_notify, event.sigev_signo) = (libc::SIGEV_THREAD_ID, libc::SIGPROF);
-            event.sigev_notify_thread_id = libc::gettid();
-            // The clocks of CPU time tick too seldom.
-            if libc::sigaction(libc::SIGPROF, &action, null_mut()) != 0
-                || libc::timer_create(libc::CLOCK_MONOTONIC, &mut event, &mut timer) != 0
-            {
-                return None;
-            }
-            libc::timer_settime(timer, 0, &libc::itimerspec { it_interval: period, it_value: period }, null_mut());
-            Some(Timer { id: timer as usize, thread: thread::current().id() })
-        }
+        Some(Timer { _running: sampling::Timer::start::<Timer>(SAMPLE_INTERVAL)?, thread: thread::current().id() })
     }
 }
 
@@ -84,18 +60,18 @@ impl Drop for Timer {
     fn drop(&mut self) {
         SAMPLED.set(null_mut());
         compiler_fence(SeqCst);
-        // SAFETY: this owns the timer.
-        unsafe { libc::timer_delete(self.id as libc::timer_t) };
     }
 }
 
-extern "C" fn on_signal(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
-    // SAFETY: the recorder is in use by nothing else unless it is paused, and the system passes a context.
-    let (recorder, context) = unsafe { (SAMPLED.get().as_mut(), context.cast::<libc::ucontext_t>().as_ref()) };
-    if let (Some(recorder), Some(context)) = (recorder, context)
-        && cage::base() != 0
-    {
-        recorder.sample(cutaway_masm::regs::interrupted(context));
+// SAFETY: taking a sample only reads the stack and counts.
+unsafe impl Sampler for Timer {
+    fn sample(stopped: Stopped) {
+        // SAFETY: the recorder is in use by nothing else unless it is paused.
+        if let Some(recorder) = unsafe { SAMPLED.get().as_mut() }
+            && cage::base() != 0
+        {
+            recorder.sample(stopped);
+        }
     }
 }
 
@@ -113,7 +89,7 @@ impl Recorder {
         Some(outer)
     }
 
-    fn sample(&mut self, [pc, stack_pointer, frame_pointer]: [usize; 3]) -> Option<()> {
+    fn sample(&mut self, Stopped { pc, stack_pointer, frame_pointer, link }: Stopped) -> Option<()> {
         let stack = stack_pointer..self.stack_end.saturating_sub(8);
         let word = |address: usize, offset: i32| {
             let address = address.wrapping_add_signed(offset as isize);
@@ -125,12 +101,15 @@ impl Recorder {
         if self.code_at(pc).is_none() {
             let exit_frame: usize = isolate::get(isolate::EXIT_FRAME);
             let searched = match is_linked(pc) {
-                true => 1,
+                true => usize::from(link.is_none()),
                 false if exit_frame == 0 => return None,
                 false if exit_frame < stack_pointer => MAX_LEAF_WORDS,
                 false => (frame = exit_frame, 0).1,
             };
-            let mut words = (0..searched as i32).filter_map(|index| word(stack_pointer, index * 8));
+            // A link that the frame has saved leads to the caller of the frame's function, not to that function.
+            let link = link.filter(|&link| word(frame, frame::RETURN_ADDRESS) != Some(link) && frame == frame_pointer);
+            let mut words =
+                link.into_iter().chain((0..searched as i32).filter_map(|index| word(stack_pointer, index * 8)));
             address = words.find(|&word| self.code_at(word).is_some()).map_or(pc, |returns_to| returns_to - 1);
         }
         for _ in 0..MAX_FRAMES {

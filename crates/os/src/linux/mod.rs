@@ -1,0 +1,6 @@
+pub mod code;
+pub mod files;
+pub mod pages;
+pub mod process;
+pub mod sampling;
+pub mod stack;
