@@ -45,6 +45,7 @@ pub use date::Date;
 pub use error::call_site::describe as describe_frame;
 pub use regexp::escape::for_literal as escape_pattern;
 pub use runtime::variables::allow_redeclaration;
+pub use weak::table::entries as weak_entries;
 
 type Hook = fn(&mut Vm) -> Js<()>;
 

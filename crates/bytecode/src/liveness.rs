@@ -92,6 +92,13 @@ impl Analysis {
         analysis
     }
 
+    /// Makes registers live everywhere, so that a debugger can read them.
+    pub fn keep(&mut self, registers: impl Iterator<Item = Reg>) {
+        let mut kept = vec![0; self.words];
+        registers.filter_map(|reg| self.bit(reg)).for_each(|bit| set_bit(&mut kept, bit, true));
+        self.live_in.iter_mut().zip(kept.iter().cycle()).for_each(|(live, kept)| *live |= kept);
+    }
+
     /// The index of the instruction that starts at `offset`.
     pub fn index_of(&self, offset: u32) -> usize {
         self.instructions.partition_point(|decoded| decoded.start < offset)

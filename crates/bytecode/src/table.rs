@@ -382,11 +382,14 @@ bytecodes! {
     ReThrow In Throw;
     /// Returns the accumulator.
     Return In Return;
-    /// Pauses in a debugger, if one is attached.
-    Debugger Untouched Next;
+    /// Pauses in a debugger, if one is attached. It spoils the accumulator.
+    Debugger Out Throws;
 }
 
 impl Opcode {
+    /// No opcode has this byte. It stands for a breakpoint in the copy of the code that the interpreter runs.
+    pub const BREAKPOINT: u8 = u8::MAX;
+
     /// Whether `cutaway explain` counts its runs: it may read or change an object's properties or elements.
     pub fn is_counted(self) -> bool {
         use Opcode::*;

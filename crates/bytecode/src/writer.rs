@@ -19,6 +19,13 @@ struct Mark {
     jumps: u32,
 }
 
+impl Mark {
+    /// `jump_bytes` is the running total of the jumps' sizes.
+    fn offset(self, jump_bytes: &[u32]) -> u32 {
+        self.bytes + jump_bytes[self.jumps as usize]
+    }
+}
+
 /// Jumps stay out of the byte stream until their distances, and so their sizes, are known.
 struct PendingJump {
     at: u32,
@@ -127,9 +134,15 @@ impl Writer {
         self.tables.push((table, self.mark(), targets));
     }
 
+    /// Gives the offsets of labels, once all the code has been written.
+    pub fn offsets(&mut self) -> impl Fn(Label) -> u32 {
+        let (jump_bytes, labels) = (self.size_jumps(), &self.labels);
+        move |label| labels[label.0 as usize].0.offset(&jump_bytes)
+    }
+
     pub fn finish(mut self, parameter_count: u32, register_count: u32, new_target: Option<Reg>) -> Bytecode {
         let jump_bytes = self.size_jumps();
-        let offset = |mark: Mark| mark.bytes + jump_bytes[mark.jumps as usize];
+        let offset = |mark: Mark| mark.offset(&jump_bytes);
         let place = |label: Label| offset(self.labels[label.0 as usize].0);
 
         let mut code = Vec::with_capacity(offset(self.mark()) as usize);
@@ -175,6 +188,9 @@ impl Writer {
     fn size_jumps(&mut self) -> Vec<u32> {
         let mut totals = vec![0; self.jumps.len() + 1];
         loop {
+            for (index, jump) in self.jumps.iter().enumerate() {
+                totals[index + 1] = totals[index] + jump.size;
+            }
             let mut grew = false;
             for index in 0..self.jumps.len() {
                 let resolved = self.resolve(index, &totals);
@@ -185,17 +201,13 @@ impl Writer {
             if !grew {
                 return totals;
             }
-            for (index, jump) in self.jumps.iter().enumerate() {
-                totals[index + 1] = totals[index] + jump.size;
-            }
         }
     }
 
     fn resolve(&self, index: usize, jump_bytes: &[u32]) -> Instruction {
         let jump = &self.jumps[index];
         let target = self.labels[label_of(&jump.instruction)].0;
-        let distance =
-            (target.bytes + jump_bytes[target.jumps as usize]) as i32 - (jump.at + jump_bytes[index + 1]) as i32;
+        let distance = target.offset(jump_bytes) as i32 - (jump.at + jump_bytes[index + 1]) as i32;
         match jump.instruction {
             Instruction::JumpLoop { site, .. } => Instruction::JumpLoop { target: Offset(distance), site },
             other => other.opcode().with_operands(|_| distance),

@@ -194,7 +194,7 @@ fn entry_trampoline(asm: &mut Asm) {
     asm.has_frame = true;
     asm.mov(shared, field(CALLEE, Closure::SHARED));
     asm.mov(array, field(shared, SharedFunction::BYTECODE));
-    asm.mov(PC, field(array, BytecodeArray::CODE));
+    asm.mov(PC, field(array, BytecodeArray::EXECUTED));
     asm.address(W64, PC, field(PC, ByteArray::SIZE));
     asm.mov(A4, field(CALLEE, Closure::CONTEXT));
     asm.mov(A5, field(shared, SharedFunction::FEEDBACK));
@@ -215,6 +215,7 @@ fn entry_trampoline(asm: &mut Asm) {
 }
 
 /// Takes a handler's place in the dispatch table, and shows Rust each instruction. Rust gives the handler's offset.
+/// A debugger may meanwhile change the accumulator, and move the frame to another copy of the code.
 fn observe(asm: &mut Asm) {
     asm.has_frame = true;
     asm.add64(S0, PC, 1);
@@ -222,6 +223,9 @@ fn observe(asm: &mut Asm) {
     asm.call_rust_saving(Entry::ObserveBytecode, &[ACC.into()]);
     asm.shr(S0, TEMP, 1);
     asm.add64(S0, S0, global(isolate::ANCHOR));
+    asm.mov(ACC, global(isolate::SAVING_ARGUMENTS));
+    asm.mov64(PC, slot(frame::PC));
+    asm.sub64(PC, PC, 1);
     asm.jump_to(S0);
 }
 

@@ -15,7 +15,7 @@ pub use cutaway_syntax::{
     Error, ErrorKind, EvalSite, FunctionKind, Grammar, Import, IndirectExport, LocalExport, ModuleRecord,
     ModuleRequest, Options, Program, Role, SavedScope, Source, Span, StackLimit, scopes_text, stored, tree_text,
 };
-pub use output::{Code, DebugScope, Description, Function, FunctionInfo};
+pub use output::{Code, DebugInfo, DebugScope, Description, Function, FunctionInfo, RegisterVariable};
 
 fn compile(source: Source, goal: Goal, options: &Options) -> Result<(Function, ModuleRecord), Error> {
     let arena = Arena::default();
@@ -59,6 +59,21 @@ pub fn compile_function(source: Source, description: &Description, options: &Opt
         return Err(no_text());
     }
     compile(source, description.goal.clone(), options)?.0.code.map(|code| *code).ok_or_else(no_text)
+}
+
+/// Compiles again the function that has the instructions `code`, to learn what a debugger needs.
+pub fn describe_function(source: Source, info: &FunctionInfo, code: &[u8], options: &Options) -> Option<DebugInfo> {
+    let options = Options { describe_scopes: true, observer: None, ..*options };
+    // A function with no text of its own comes with the one around it.
+    let mut candidates = vec![compile(source, info.description.goal.clone(), &options).ok()?.0];
+    while let Some(Function { info: found, code: compiled }) = candidates.pop() {
+        let Some(compiled) = compiled else { continue };
+        if found.position == info.position && compiled.bytecode.code == code {
+            return compiled.debug.map(|debug| *debug);
+        }
+        candidates.extend(compiled.functions);
+    }
+    None
 }
 
 /// The text for a message such as "a.b is not a function", given the source position of the instruction that failed.

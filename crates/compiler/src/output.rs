@@ -1,8 +1,10 @@
 //! What the compiler gives back. All of it is plain data that may move between threads.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use cutaway_bytecode::{Bytecode, Literal, Reg};
+use cutaway_syntax::scope::{ScopeKind, VariableKind};
 use cutaway_syntax::{EvalSite, FunctionKind, Goal, SavedScope, Span};
 use serde::{Deserialize, Serialize};
 
@@ -64,18 +66,39 @@ pub struct Code {
     pub functions: Vec<Function>,
     /// What `Runtime::ResolveEval` indexes.
     pub eval_sites: Vec<EvalSite>,
-    /// Outer scopes first. Empty unless `Options::describe_scopes`.
-    pub scopes: Vec<DebugScope>,
+    /// Only with `Options::describe_scopes`.
+    #[serde(skip)]
+    pub debug: Option<Box<DebugInfo>>,
     /// In the outermost code of a compilation: about how much memory the descriptions of the functions in it keep.
     pub lasting_bytes: usize,
 }
 
-/// One of a function's own scopes, for a debugger.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// What a debugger needs to know of a function. Ranges are of bytecode offsets.
+#[derive(Clone, Debug, Default)]
+pub struct DebugInfo {
+    /// Outer scopes first.
+    pub scopes: Vec<DebugScope>,
+    /// The blocks of the `try` statements that have a `catch`.
+    pub caught: Vec<Range<u32>>,
+}
+
+/// One of a function's own scopes.
+#[derive(Clone, Debug)]
 pub struct DebugScope {
+    pub kind: ScopeKind,
     pub span: Span,
-    /// The variables that live in registers, by name.
-    pub registers: Vec<(Literal, Reg)>,
-    /// The context slots that are visible here, and what code evaluated here may use.
-    pub site: EvalSite,
+    pub code: Range<u32>,
+    pub registers: Vec<RegisterVariable>,
+    /// Whether the first link of `chain` is this scope's own context.
+    pub has_context: bool,
+    pub chain: Option<Arc<SavedScope>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RegisterVariable {
+    pub name: Box<[u16]>,
+    pub kind: VariableKind,
+    pub register: Reg,
+    /// Before this source position the register may hold something else.
+    pub start: u32,
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU32;
 
 use cutaway_bytecode::verify;
 use cutaway_compiler::{ErrorKind, Function, Options, Source, StackLimit};
-use cutaway_compiler::{compile_function, compile_module, compile_script};
+use cutaway_compiler::{compile_function, compile_module, compile_script, describe_function};
 
 fn options(is_eager: bool) -> Options<'static> {
     Options { is_eager, ..Options::new(StackLimit::below_here(500_000)) }
@@ -16,6 +16,10 @@ fn compare(source: Source, eager: &Function, lazy: &Function) {
     verify(&early.bytecode).unwrap();
     assert_eq!(early.bytecode.code, late.bytecode.code, "the function at {}", eager.info.position);
     assert_eq!(early.bytecode.constants, late.bytecode.constants);
+    for function in [eager, lazy] {
+        let described = describe_function(source, &function.info, &early.bytecode.code, &options(false));
+        assert!(described.is_some(), "the function at {} is other code for a debugger", eager.info.position);
+    }
     early.functions.iter().zip(&late.functions).for_each(|(eager, lazy)| compare(source, eager, lazy));
 }
 

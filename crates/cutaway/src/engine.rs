@@ -100,6 +100,8 @@ impl Engine {
     /// [`Class`](crate::Class), a `SharedArrayBuffer` or an `Intl` object cannot be saved.
     pub fn into_snapshot(mut self) -> Result<Snapshot> {
         self.run_jobs()?;
+        #[cfg(feature = "inspector")]
+        self.close_inspector();
         Snapshot::of(self.vm)
     }
 
@@ -137,6 +139,7 @@ impl Engine {
     pub(crate) fn run_jobs_for(&mut self, awaited: Option<&Promise>) -> Result<()> {
         self.run(|vm| {
             jobs::run(vm)?;
+            vm.tell_debugger(cutaway_vm::debug::Event::Idle)?;
             if let Some(promise) = awaited.map(|promise| promise.require_as(vm)).transpose()? {
                 rejections::throw_if_rejected(vm, promise)?;
             }

@@ -46,6 +46,8 @@ pub enum Error {
     System(io::Error),
     /// The system refused the thread that keeps time.
     NoTimer(io::Error),
+    /// The inspector cannot listen at this address.
+    Inspector(String, io::Error),
     /// A snapshot cannot be made or used, for this reason.
     Snapshot(String),
     /// A snapshot or a code cache cannot be read or written.
@@ -132,10 +134,13 @@ impl Exception {
     /// One from another engine keeps only its text.
     fn throw<T>(&self, vm: &mut Vm) -> Js<T> {
         let Some(value) = self.value.to_raw(vm) else { return vm.plain_error(&self.message) };
-        let place = self.origin.as_ref().and_then(|&(ref script, position)| {
-            Some(SourcePlace { script: raw::Script::unchecked(script.to_raw(vm)?), position })
-        });
+        let place = self.source_place(vm);
         vm.throw_at(value, place)
+    }
+
+    pub(crate) fn source_place(&self, vm: &mut Vm) -> Option<SourcePlace> {
+        let (script, position) = self.origin.as_ref()?;
+        Some(SourcePlace { script: raw::Script::unchecked(script.to_raw(vm)?), position: *position })
     }
 }
 
@@ -244,6 +249,7 @@ impl fmt::Display for Error {
             Error::TimedOut => f.write_str("the script reached the time limit"),
             Error::OutOfMemory => f.write_str("out of memory: the script reached the heap limit"),
             Error::Stalled => f.write_str("the script is waiting for a promise that nothing can settle"),
+            Error::Inspector(address, error) => write!(f, "cannot listen on {address}: {error}"),
             Error::System(error) => write!(f, "cannot reserve memory for the heap: {error}"),
             Error::Snapshot(reason) => f.write_str(reason),
             Error::File(path, error) => write!(f, "{}: {error}", path.display()),

@@ -25,6 +25,7 @@
 //! | stop a script | [`Builder`], [`Interrupter`] |
 //! | start quickly | [`Snapshot`], [`Script::with_cache`] |
 //! | copy values between engines | [`Message`] |
+//! | debug | `Engine::open_inspector`, with the feature `inspector` |
 //! | look inside | [`Inspect`], [`inside`], [`interactive`] |
 
 #![deny(unsafe_code)]
@@ -38,6 +39,8 @@ mod class;
 mod clone;
 mod context;
 mod convert;
+#[cfg(feature = "inspector")]
+mod devtools;
 mod engine;
 mod error;
 mod function;
@@ -61,6 +64,8 @@ pub use convert::{Coerced, FromJs, IntoJs};
 pub use cutaway_builtins::module::ModuleLoader;
 pub use cutaway_layout::Attributes;
 pub use cutaway_vm::{Interrupter, Options};
+#[cfg(feature = "inspector")]
+pub use devtools::{Inspector, TaskOrigin};
 pub use engine::{Builder, Engine};
 pub use error::{Error, Exception, HostError, Place, Result};
 pub use function::{Arguments, Function, HostFunction, Rest, This};

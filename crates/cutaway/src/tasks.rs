@@ -128,6 +128,8 @@ impl Engine {
     pub(crate) fn poll_tasks(&mut self, host: &Waker, awaited: Option<&Promise>) -> Result<Poll<()>> {
         let inbox = self.tasks().inbox.clone();
         inbox.lock().host = Some(host.clone());
+        #[cfg(feature = "inspector")]
+        cutaway_inspector::protocol::wake_on_arrival(self.vm(), host);
         self.run_jobs_for(awaited)?;
         let count = inbox.lock().numbers.len();
         for number in std::iter::from_fn(|| inbox.lock().numbers.pop_front()).take(count) {

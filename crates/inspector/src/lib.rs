@@ -4,6 +4,9 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "protocol")]
+pub mod protocol;
+
 mod explain;
 mod page;
 mod report;

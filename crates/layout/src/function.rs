@@ -17,6 +17,8 @@ bitflags::bitflags! {
         /// The top level of a script, a module or an `eval`.
         const TOP_LEVEL = 1 << 6;
         const NEVER_OPTIMIZE = 1 << 7;
+        /// It stays in the interpreter.
+        const HAS_BREAKPOINTS = 1 << 8;
     }
 }
 
@@ -70,6 +72,8 @@ heap_objects! {
         /// The frame offset of the register that gets `new.target`, or zero.
         new_target_offset: u32,
         code: ByteArray,
+        /// What the interpreter runs: `code`, or a copy of it with breakpoints.
+        executed: ByteArray,
     }
 
     pub struct Script: HeapObject = Script {

@@ -159,6 +159,7 @@ ids! {
     /// A Rust function that generated code calls with its arguments in registers.
     enum Entry: u8 {
         Allocate, Interrupt, Unwind, CompileLazy, BudgetSpent, LoopBudgetSpent, Deoptimize, WriteFrames, ObserveBytecode,
+        DebuggerStatement, WatchedCallNative, WatchedCallRuntime,
         CallNative, CallRuntime, CallOther, ConstructOther, CreateReceiver, ThrowDerivedResult, RecordCall, ListArguments,
         LoadMiss, LoadSlow, StoreMiss, StoreSlow, DefineMiss, KeyedLoadMiss, KeyedStoreMiss, KeyedDefineMiss,
         LoadGlobalMiss, StoreGlobalMiss, StoreCell, GrowElements, TransitionElements, Migrate,

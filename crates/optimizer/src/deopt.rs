@@ -15,6 +15,7 @@ pub enum Reason {
     Call,
     NeverRan,
     Stress,
+    Debugger,
     WrongShape,
     WrongType,
     WrongValue,
@@ -38,6 +39,7 @@ impl Reason {
             Reason::Call => "an assumption changed during a call",
             Reason::NeverRan => "insufficient type feedback",
             Reason::Stress => "forced by --deopt-every-n-times",
+            Reason::Debugger => "a debugger is waiting",
             Reason::WrongShape => "wrong map",
             Reason::WrongType => "wrong type",
             Reason::WrongValue => "wrong value",
@@ -117,6 +119,13 @@ pub struct Point {
     pub(crate) places: Box<[Place]>,
 }
 
+impl Point {
+    /// Whether its state can be read while a call from it is under way, when the registers hold other things.
+    pub fn is_all_in_frame(&self) -> bool {
+        self.places.iter().all(|place| matches!(place, Place::Frame(_)))
+    }
+}
+
 /// The stopped code's registers and frame, and the heap.
 pub trait Machine {
     fn register(&self, index: usize) -> u64;
@@ -149,6 +158,14 @@ pub struct RebuiltFrame {
     pub arguments: Vec<Value>,
     /// If the call is an inlined `new`: the new object, or the hole.
     pub new_object: Option<Value>,
+}
+
+impl RebuiltFrame {
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        let registers = self.registers.iter().map(|register| register.1);
+        let fixed = [self.closure.value(), self.context, self.accumulator];
+        fixed.into_iter().chain(registers).chain(self.arguments.iter().copied()).chain(self.new_object)
+    }
 }
 
 pub struct Deoptimizer {

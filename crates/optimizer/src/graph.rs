@@ -174,6 +174,8 @@ pub struct Graph {
     /// For on-stack replacement, the size of the frame that the code takes over.
     pub inherited_frame: Option<u32>,
     pub uses_new_target: bool,
+    /// Each loop ends with an [`Op::Poll`].
+    pub has_polls: bool,
     /// The function whose budget calls and loop turns spend, if the code is to be replaced.
     pub spends_budget_of: Option<SharedFunction>,
     /// By node, if notes are taken.

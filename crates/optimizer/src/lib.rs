@@ -64,6 +64,16 @@ pub enum Effort {
     Full,
 }
 
+/// What the code gives up for a debugger.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Debuggability {
+    None,
+    /// One may attach, so each loop has a way back to the interpreter.
+    Interruptible,
+    /// One has attached, so variables also outlive their last use, and every `throw` unwinds.
+    Full,
+}
+
 #[derive(Clone, Copy)]
 pub struct Request {
     pub closure: Closure,
@@ -78,6 +88,7 @@ pub struct Request {
     pub stresses_guards: bool,
     /// Keep each node's origin, for [`Notes`] and listings.
     pub takes_notes: bool,
+    pub debuggability: Debuggability,
 }
 
 /// What the code will rely on.

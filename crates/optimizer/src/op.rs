@@ -159,6 +159,8 @@ pub enum Op {
     Migrate,
     /// Adds one to the counter at this address.
     Count(usize),
+    /// Serves interrupts in place of the loop's jump, and leaves for the interpreter if a debugger is waiting.
+    Poll,
     /// An entry that keeps every register. Its state repeats the instruction.
     CallSaving(Entry),
     Call {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use cutaway::Options;
 
 use crate::completions::{Shell, Spelling};
-use crate::explain;
+use crate::{devtools, explain};
 
 /// Something to run.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +29,9 @@ pub struct Config {
     pub timeout: Option<Duration>,
     pub build_snapshot: Option<PathBuf>,
     pub snapshot_blob: Option<PathBuf>,
+    /// The address to listen on.
+    pub inspect: Option<String>,
+    pub inspect_brk: Option<String>,
     pub report: explain::Request,
     pub opens_repl: bool,
     pub expose_gc: bool,
@@ -98,6 +101,10 @@ fn show_path(path: &Option<PathBuf>) -> String {
     path.as_ref().map_or("none".into(), |path| path.display().to_string())
 }
 
+fn show_address(address: &Option<String>) -> String {
+    address.as_deref().unwrap_or("off").into()
+}
+
 fn parse_seconds(text: &str) -> Option<Option<Duration>> {
     let duration = Duration::try_from_secs_f64(text.parse().ok()?).ok()?;
     Some((!duration.is_zero()).then_some(duration))
@@ -138,6 +145,7 @@ const FLAGS: &[Flag] = &[
     switch!("predictable", engine.predictable, "use no threads, and fixed seeds"),
     valued!("deopt-every-n-times" = "N", engine.deopt_every_n_times, |text| str::parse(text).ok(), u32::to_string,
         "fail every Nth guard in optimized code"),
+    switch!("debuggable-code", engine.debuggable_code, "optimize as if a debugger were attached"),
     switch!("gc-stress", engine.gc_stress, "collect garbage very often"),
     switch!("verify-heap", engine.verify_heap, "check the heap at each collection"),
 
@@ -169,6 +177,10 @@ const FLAGS: &[Flag] = &[
     switch!("runtime-call-stats", engine.runtime_call_stats, "count the calls from machine code into Rust"),
     switch!("perf-basic-prof", engine.perf_map, "name generated code in a map file for perf"),
     switch!("gdbjit", engine.gdbjit, "name JavaScript functions in gdb; implies --always-sparkplug"),
+
+    valued!("inspect" = "[HOST:PORT]", inspect, devtools::parse_address, show_address, "let Chrome DevTools attach"),
+    valued!("inspect-brk" = "[HOST:PORT]", inspect_brk, devtools::parse_address, show_address,
+        "wait for Chrome DevTools, and pause at the first statement"),
 
     switch!("json", report.json, "with explain, print the report as JSON"),
     valued!("html" = "FILE", report.html, parse_path, show_path, "with explain, write the report as a page too"),
@@ -207,6 +219,7 @@ With explain, it then reports what kept the program slow, and how to mend it.
   --print-bytecode     list each function's bytecode; also --annotate, --print-ast and --print-scopes
   --trace-ic           say what property accesses learn; also --trace-maps
   --trace-opt          say what is optimized; also --trace-deopt, --trace-osr and --trace-gc
+  --inspect-brk        wait for Chrome DevTools to attach; --inspect does not wait
   --v8-options         list every flag
 ";
 
@@ -293,7 +306,9 @@ impl Config {
             (Setting::Switch(_), Some(_)) => return Err(format!("{written} takes no value")),
             (Setting::Value { placeholder, set, .. }, _) => {
                 let usage = format!("--{}={placeholder}", flag.names[0]);
-                let value = value.map(str::to_owned).or_else(next_word).filter(|_| is_on);
+                // A value that may be left out is never the next word.
+                let implied = placeholder.starts_with('[').then(String::new);
+                let value = value.map(str::to_owned).or(implied).or_else(next_word).filter(|_| is_on);
                 let value = value.ok_or_else(|| format!("{written} needs a value, as in {usage}"))?;
                 let choices = match *placeholder {
                     "KIND" => explain::kind_names(),

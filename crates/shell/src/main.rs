@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod completions;
+mod devtools;
 mod events;
 mod explain;
 mod flags;

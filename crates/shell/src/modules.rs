@@ -19,6 +19,11 @@ pub fn name_of(path: &Path) -> std::io::Result<String> {
     Ok(real.strip_prefix(here).unwrap_or(&real).to_string_lossy().into_owned())
 }
 
+/// For an absolute path.
+pub fn file_url(path: &Path) -> String {
+    format!("file://{}", utf8_percent_encode(&path.to_string_lossy(), URL_ESCAPES))
+}
+
 pub struct Files;
 
 impl ModuleLoader for Files {
@@ -50,7 +55,7 @@ impl ModuleLoader for Files {
         let path = std::path::absolute(name).unwrap_or_else(|_| name.into());
         let [filename, dirname] =
             [&path, path.parent().unwrap_or(&path)].map(|path| path.to_string_lossy().into_owned());
-        let url = format!("file://{}", utf8_percent_encode(&filename, URL_ESCAPES));
+        let url = file_url(&path);
         [("dirname", dirname), ("filename", filename), ("url", url)].map(|(key, text)| (key.to_owned(), text)).into()
     }
 }

@@ -12,7 +12,7 @@ use cutaway::{Interrupter, Module, Options, Promise, Script, Snapshot, inside};
 use crate::flags::{Config, Input};
 use crate::output::{Stream, complain};
 use crate::prelude::*;
-use crate::{events, globals, modules, output, repl, source};
+use crate::{devtools, events, globals, modules, output, repl, source};
 
 /// The stack beyond what scripts may use: for the collector, the compilers and the frames between two checks.
 const STACK_MARGIN: usize = 8 << 20;
@@ -100,13 +100,15 @@ fn main_thread() -> Result<()> {
     let mut owned = create_engine(config().engine.clone(), config().snapshot_blob.as_deref())?;
     let engine = &mut owned;
     config().timeout.inspect(|&limit| watch(limit, engine.interrupter()));
+    devtools::open(engine)?;
     let has_run_all = config().inputs.iter().all(|input| run_input(engine, input).is_ok());
     if config().inputs.is_empty() || config().opens_repl {
         HAS_FAILED.store(false, SeqCst);
         repl::run(engine);
     } else if has_run_all {
-        events::run_all(engine).unwrap_or_else(|error| fail(&error));
+        events::run_all(engine).unwrap_or_else(|error| fail_in(engine, &error));
     }
+    devtools::linger(engine).unwrap_or_else(|error| fail(&error));
     if let Some(path) = config().build_snapshot.as_ref().filter(|_| !HAS_FAILED.load(SeqCst)) {
         owned.into_snapshot()?.write(path)?;
         process::exit(0);
@@ -127,7 +129,7 @@ fn run_input(engine: &mut Engine, input: &Input) -> Result<(), ()> {
         Input::File(path) => run_file(engine, path, &text),
         _ => run_file(engine, Path::new(&*name), &text),
     };
-    if !has_finished.map_err(|error| fail(&error))? {
+    if !has_finished.map_err(|error| fail_in(engine, &error))? {
         fail_with(format!("{name}: a top-level await is waiting for a promise that nothing can settle"));
         return Err(());
     }
@@ -180,6 +182,12 @@ pub fn has_timed_out() -> bool {
 pub fn fail(error: &Error) {
     HAS_FAILED.store(true, SeqCst);
     if matches!(error, Error::Interrupted) && has_timed_out() { report_timeout() } else { output::report(error) }
+}
+
+/// Shows the error to a debugger too.
+fn fail_in(cx: &mut Context, error: &Error) {
+    fail(error);
+    cx.report_uncaught(error).unwrap_or_else(|error| fail(&error));
 }
 
 fn fail_with(message: String) {

@@ -19,7 +19,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(120);
 /// Makes the seeded tests take fewer steps.
 const SLOW: &str = "var isSlowMode = true";
 
-const MODES: [(&str, &[&str]); 10] = [
+const MODES: [(&str, &[&str]); 11] = [
     ("default", &[]),
     ("jitless", &["--jitless"]),
     ("no-opt", &["--no-opt"]),
@@ -28,6 +28,7 @@ const MODES: [(&str, &[&str]); 10] = [
     ("jit-fuzzing", &["--jit-fuzzing"]),
     ("quick-budget", &["--jit-fuzzing", "--no-turbofan"]),
     ("deopt-stress", &["--jit-fuzzing", "--deopt-every-n-times=7", "-e", SLOW]),
+    ("debuggable", &["--jit-fuzzing", "--debuggable-code", "--deopt-every-n-times=101", "-e", SLOW]),
     ("gc-stress", &["--gc-stress", "--verify-heap", "-e", SLOW]),
     ("explain", &["explain", "--jit-fuzzing", "--gdbjit", "--html=/dev/null"]),
 ];

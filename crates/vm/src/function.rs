@@ -27,6 +27,8 @@ pub struct FunctionData {
     pub(crate) site_count: u32,
     pub(crate) has_loop: bool,
     #[serde(skip)]
+    pub(crate) debug: Option<std::sync::Arc<cutaway_compiler::DebugInfo>>,
+    #[serde(skip)]
     pub(crate) tiers: crate::code::Tiers,
 }
 
@@ -139,10 +141,15 @@ impl Vm {
         self.shape_caches.template(body).insert((body as usize, SharedFunction::unchecked(shared))).1
     }
 
+    /// For a native function.
+    pub fn native_body(&self, function: SharedFunction) -> NativeFn {
+        self.natives.bodies[function.data() as usize]
+    }
+
     /// What `function` captures, if it is a native closure with this body.
     pub fn captured_by(&self, function: Value, body: NativeFn) -> Option<Value> {
         let closure = function.cast::<Closure>().filter(|closure| closure.shared().has(FunctionFlags::NATIVE))?;
-        std::ptr::fn_addr_eq(self.natives.bodies[closure.shared().data() as usize], body).then(|| closure.context())
+        std::ptr::fn_addr_eq(self.native_body(closure.shared()), body).then(|| closure.context())
     }
 
     /// A built-in method written in JavaScript, compiled on its first call. `source` is one plain function expression,

@@ -102,7 +102,7 @@ impl Vm {
         isolate::set(isolate::REAL_STACK_LIMIT, limit);
         // SAFETY: the isolate is entered, and this aligned word is only accessed atomically.
         unsafe { AtomicUsize::from_ptr(cage::below(isolate::STACK_LIMIT, 0)) }.store(limit, SeqCst);
-        if self.is_interrupted() {
+        if self.is_interrupted() || self.has_debugger_request() {
             self.interrupter.trip_stack_checks();
         }
     }
@@ -162,6 +162,11 @@ impl Vm {
             Interrupter::TIME_OUT => self.terminate(Termination::TimedOut),
             _ => self.terminate(Termination::Requested),
         }
+    }
+
+    /// For generated code whose stack check has failed, though the stack has room.
+    pub(crate) fn serve_stack_check(&mut self) -> Js<()> {
+        self.serve_interrupt().map(|()| self.apply_watch())
     }
 
     /// Ends the script. Nothing can catch this.

@@ -7,6 +7,7 @@
 
 pub mod bigint;
 pub mod buffer;
+pub mod debug;
 pub mod exotic;
 pub mod inside;
 pub mod math;
@@ -73,6 +74,8 @@ pub struct Vm {
     pub visit_awaiters: fn(&Vm, &mut dyn FnMut(StackFrame)),
     /// Lets the embedder drop the handles that it need not hold during a collection. It may allocate.
     pub before_collection: fn(&mut Vm),
+    /// Runs at each `debugger` statement, before a debugger hears of it.
+    pub on_debugger_statement: fn(&mut Vm) -> Js<()>,
     /// The index in [`Roots::handles`] of the realm that the embedder's calls start in.
     pub home_realm: usize,
     handles: handles::Handles,
@@ -91,6 +94,7 @@ pub struct Vm {
     exit_frame_bytes: Option<usize>,
     realm_count: u32,
     last_script_id: i32,
+    debugger: Option<Box<debug::Attachment>>,
     call_counts: entries::CallCounts,
     recorder: Option<Box<inside::record::Recorder>>,
     extensions: FxHashMap<TypeId, Box<dyn Any + Send>>,
@@ -119,6 +123,7 @@ impl Vm {
             regexp_context: cutaway_regexp::Context::new(interrupter.flag(), regexp_tiering),
             visit_awaiters: |_, _| {},
             before_collection: |_| {},
+            on_debugger_statement: |_| Ok(()),
             home_realm: 0,
             handles: handles::Handles::default(),
             strings: string::Interner::new(),
@@ -133,6 +138,7 @@ impl Vm {
             exit_frame_bytes: None,
             realm_count: 0,
             last_script_id: 0,
+            debugger: None,
             call_counts: entries::CallCounts::default(),
             recorder: inside::record::Recorder::wanted_by(&options),
             extensions: FxHashMap::default(),

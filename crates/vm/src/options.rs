@@ -28,6 +28,8 @@ pub struct Options {
     pub predictable: bool,
     /// Zero for never.
     pub deopt_every_n_times: u32,
+    /// Optimize as if a debugger were attached.
+    pub debuggable_code: bool,
     pub gc_stress: bool,
     pub verify_heap: bool,
 
@@ -79,6 +81,7 @@ impl Default for Options {
             jit_fuzzing: false,
             predictable: false,
             deopt_every_n_times: 0,
+            debuggable_code: false,
             gc_stress: false,
             verify_heap: false,
             stack_size: 984 << 10,

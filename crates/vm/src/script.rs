@@ -4,6 +4,7 @@ use cutaway_bytecode::{Constant, Decoded, Instruction, Literal};
 use cutaway_compiler::{self as compiler, ErrorKind, EvalSite, FunctionKind, ModuleRecord, Role, Source};
 use cutaway_layout::*;
 
+use crate::debug::Event;
 use crate::inside::record::Pause;
 use crate::{FunctionData, Js, List, StackFrame, Vm};
 
@@ -28,7 +29,7 @@ pub struct SourcePlace {
     pub position: u32,
 }
 
-fn source_of(units: Units) -> Source {
+pub(crate) fn source_of(units: Units) -> Source {
     match units {
         Units::Latin1(bytes) => Source::Latin1(bytes),
         Units::Utf16(units) => Source::Utf16(units),
@@ -68,7 +69,7 @@ impl Vm {
         script
     }
 
-    fn compiler_options(&self, is_builtin: bool) -> compiler::Options<'_> {
+    pub(crate) fn compiler_options(&self, is_builtin: bool) -> compiler::Options<'_> {
         compiler::Options {
             // Vectors that double take more than they hold.
             memory_limit: self.heap.limit() / 2,
@@ -86,7 +87,12 @@ impl Vm {
     pub fn compile(&mut self, script: Script, goal: Goal) -> Js<(SharedFunction, ModuleRecord)> {
         let _pause = Pause::new();
         let (function, record) = self.generate(script, goal)?;
-        Ok((self.instantiate(script, function, FunctionFlags::empty())?, record))
+        Ok((self.instantiate_top_level(script, function)?, record))
+    }
+
+    pub(crate) fn instantiate_top_level(&mut self, script: Script, top: compiler::Function) -> Js<SharedFunction> {
+        let shared = self.instantiate(script, top, FunctionFlags::empty())?;
+        self.tell_debugger(Event::Compiled(script)).map(|()| shared)
     }
 
     pub(crate) fn generate(&mut self, script: Script, goal: Goal) -> Js<(compiler::Function, ModuleRecord)> {
@@ -123,7 +129,7 @@ impl Vm {
         thrown
     }
 
-    pub(crate) fn instantiate(
+    fn instantiate(
         &mut self,
         script: Script,
         function: compiler::Function,
@@ -209,6 +215,7 @@ impl Vm {
         let bytes: ByteArray = self.allocate_fixed(Kind::ByteArray, bytecode.code.len() as u32);
         bytes.copy_from_slice(&bytecode.code);
         array.set_code(bytes);
+        array.set_executed(bytes);
         array.set_frame_size(frame::size(bytecode.register_count));
         array.set_new_target_offset(bytecode.new_target.map_or(0, |reg| reg.frame_offset() as u32));
         shared.set_parameter_count(bytecode.parameter_count);

@@ -29,6 +29,42 @@ pub(crate) fn visit(vm: &Vm, visit: &mut dyn FnMut(StackFrame)) {
     }
 }
 
+/// Whether a handler waits for a rejection of the promise that a generator or a capability will settle. `catches` says
+/// whether a call that awaits is inside a `try`.
+pub fn will_catch(vm: &mut Vm, settler: Value, catches: fn(&mut Vm, StackFrame) -> bool) -> bool {
+    fn search(
+        vm: &mut Vm,
+        promise: Option<Promise>,
+        catches: fn(&mut Vm, StackFrame) -> bool,
+        steps: &mut usize,
+    ) -> bool {
+        let latest = promise.filter(|promise| promise.outcome().is_none()).and_then(|promise| promise.content().cast());
+        std::iter::successors(latest, |reaction: &Reaction| reaction.link()).any(|reaction| {
+            let handlers @ [on_fulfilled, on_rejected] = [reaction.on_fulfilled(), reaction.on_rejected()];
+            let is_internal =
+                |handler: Closure| handler.shared().has(FunctionFlags::NATIVE) && handler.shared().name().length() == 0;
+            let next = match on_rejected.cast::<Generator>() {
+                Some(call)
+                    if catches(vm, StackFrame::awaiting(call.function(), generator::suspension_offset(call))) =>
+                {
+                    return true;
+                }
+                Some(_) => promise_of(on_rejected),
+                None if on_rejected.is_callable() && !on_rejected.cast().is_some_and(is_internal) => return true,
+                // `allSettled` and `any` keep the reason.
+                None if combinators::waiting_call(vm, [on_rejected; 2]).is_some() => return true,
+                None => match combinators::waiting_call(vm, handlers) {
+                    Some((_, whole)) => whole.cast(),
+                    None => capability::resolved_by(vm, on_fulfilled).or_else(|| promise_of(reaction.target())),
+                },
+            };
+            *steps += 1;
+            *steps < MAX_STEPS && !vm.stack_limit().is_exceeded() && search(vm, next, catches, steps)
+        })
+    }
+    search(vm, promise_of(settler), catches, &mut 0)
+}
+
 /// The promise that a generator or a capability will settle.
 fn promise_of(settler: Value) -> Option<Promise> {
     settler.cast().map_or_else(|| Capability(settler).promise().cast(), generator::result_promise)

@@ -3,7 +3,7 @@
 //! A promise that the engine itself settles has no resolving functions, and `await` makes neither functions nor a
 //! second promise. Programs cannot tell.
 
-pub(crate) mod awaiters;
+pub mod awaiters;
 mod capability;
 mod combinators;
 pub mod jobs;
@@ -166,6 +166,10 @@ impl Promise {
         self.settle(vm, Err(reason));
         if !self.is_handled() {
             rejections::track(vm, self, origin);
+            if matches!(origin, Origin::Caller) {
+                // If the debugger ends the script, the next poll finds that.
+                _ = vm.tell_debugger(cutaway_vm::debug::Event::Rejection { reason });
+            }
         }
     }
 

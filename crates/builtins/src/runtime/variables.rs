@@ -23,9 +23,9 @@ struct Redeclaration {
     is_allowed: bool,
 }
 
-/// Lets a top-level `let`, `const` or `class` replace an earlier script's, as a REPL needs.
-pub fn allow_redeclaration(vm: &mut Vm) {
-    vm.extension::<Redeclaration>().is_allowed = true;
+/// Lets a top-level `let`, `const` or `class` replace an earlier script's, as a REPL needs. Gives the setting before.
+pub fn allow_redeclaration(vm: &mut Vm, is_allowed: bool) -> bool {
+    std::mem::replace(&mut vm.extension::<Redeclaration>().is_allowed, is_allowed)
 }
 
 /// <https://tc39.es/ecma262/#sec-globaldeclarationinstantiation>

@@ -3,7 +3,7 @@
 mod collection;
 mod finalization;
 mod reference;
-mod table;
+pub(crate) mod table;
 
 use cutaway_layout::{RealmSlot, Symbol, Value};
 use cutaway_vm::{Js, Vm};

@@ -29,6 +29,11 @@ fn probe(vm: &mut Vm, pairs: Ephemerons, key: Value) -> u32 {
     index * 2
 }
 
+/// The keys and values of a weak map or set, for a debugger.
+pub fn entries(collection: Object) -> impl Iterator<Item = (Value, Value)> {
+    collection.cast::<WeakCollection>().and_then(WeakCollection::pairs).into_iter().flat_map(live)
+}
+
 fn live(pairs: Ephemerons) -> impl Iterator<Item = (Value, Value)> {
     let all = (0..pairs.length()).map(move |index| (pairs.get(index * 2), pairs.get(index * 2 + 1)));
     all.filter(|&(key, _)| key != Value::ZERO && !key.is_hole())

@@ -156,7 +156,8 @@ impl<T: Tier> Emit for T {}
 pub(crate) fn emit(t: &mut impl Tier, instruction: Instruction) {
     use Instruction as I;
     match instruction {
-        I::Wide | I::ExtraWide | I::Debugger => {}
+        I::Wide | I::ExtraWide => {}
+        I::Debugger => t.call_rust(Entry::DebuggerStatement),
         I::Ldar { source } => t.load_register(ACC, source),
         I::Star { target } => t.store_register(target.0, ACC),
         I::Mov { source, target } => {

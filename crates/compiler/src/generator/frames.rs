@@ -34,9 +34,7 @@ impl<'a> Generator<'a, '_> {
         let kind = self.function.header.kind;
         match definition.function.body {
             Body::Parsed(body) if definition.is_module_body => {
-                if self.options.describe_scopes {
-                    self.describe_scope(body.scope);
-                }
+                self.mark_scope_start(body.scope);
                 self.with_disposal(|this| this.statements(body.block.statements));
             }
             Body::Parsed(body) if kind == FunctionKind::Module => return self.instantiate_module(definition, body),

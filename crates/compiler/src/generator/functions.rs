@@ -153,19 +153,14 @@ impl<'a> Generator<'a, '_> {
         if self.has_failed(header.start) {
             return None;
         }
+        let debug = self.options.describe_scopes.then(|| Box::new(self.debug_info()));
         let Emitter { writer, register_count, .. } = std::mem::take(&mut self.code);
         let state = std::mem::replace(&mut self.function, FunctionState::new(header, scope));
         self.bytes += writer.memory_used() + size_of::<Code>() + state.inner.len() * size_of::<Function>();
         let bytecode = writer.finish(header.parameter_count, register_count, state.new_target);
         let unless_failed = |inner| (!self.has_failed(header.start)).then(|| self.compile_inner(inner, goal));
         let functions = state.inner.into_iter().map(unless_failed).collect::<Option<_>>()?;
-        Some(Box::new(Code {
-            bytecode,
-            functions,
-            eval_sites: state.eval_sites,
-            scopes: state.debug_scopes,
-            lasting_bytes: 0,
-        }))
+        Some(Box::new(Code { bytecode, functions, eval_sites: state.eval_sites, debug, lasting_bytes: 0 }))
     }
 
     fn pass(&mut self, definition: &Definition<'a>, scope: ScopeId, census: Option<Census>) {

@@ -7,6 +7,7 @@
 mod calls;
 mod classes;
 mod control;
+mod debug;
 mod declarations;
 mod emit;
 mod expressions;
@@ -35,7 +36,7 @@ use cutaway_syntax::{Program, Span};
 use self::emit::Argument;
 use self::functions::{Definition, Naming};
 use self::variables::Write;
-use crate::output::{DebugScope, Function};
+use crate::output::Function;
 
 struct Generator<'a, 'o> {
     names: Names,
@@ -79,7 +80,7 @@ struct FunctionState<'a> {
     suspensions: suspension::Suspensions,
     inner: Vec<Definition<'a>>,
     eval_sites: Vec<EvalSite>,
-    debug_scopes: Vec<DebugScope>,
+    marks: debug::Marks,
 }
 
 impl FunctionState<'_> {
@@ -101,7 +102,7 @@ impl FunctionState<'_> {
             suspensions: suspension::Suspensions::default(),
             inner: Vec::new(),
             eval_sites: Vec::new(),
-            debug_scopes: Vec::new(),
+            marks: debug::Marks::default(),
         }
     }
 }

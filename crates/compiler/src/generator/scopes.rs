@@ -1,10 +1,9 @@
 //! Entering and leaving scopes: their registers, their contexts and the resources that `using` ties to them.
 
 use cutaway_bytecode::RegOut;
-use cutaway_syntax::Grammar;
 use smallvec::SmallVec;
 
-use super::emit::{IF_FALSE, IF_NOT_HOLE, string_literal};
+use super::emit::{IF_FALSE, IF_NOT_HOLE};
 use super::*;
 
 impl<'a> Generator<'a, '_> {
@@ -47,25 +46,13 @@ impl<'a> Generator<'a, '_> {
                 self.store(self.homes[variable.id.index()]);
             }
         }
-        if self.options.describe_scopes {
-            self.describe_scope(scope);
-        }
+        self.mark_scope_start(scope);
     }
 
     fn push_context(&mut self, saved: Reg) {
         let scope = &self.scopes[self.function.scope];
         self.emit(I::CreateContext { slots: Count(scope.slot_count), holes: Count(scope.hole_count) });
         self.emit(I::PushContext { saved: RegOut(saved) });
-    }
-
-    pub(super) fn describe_scope(&mut self, scope: ScopeId) {
-        let in_register = |variable: &&Variable| variable.location == Location::Register;
-        let describe =
-            |variable: &Variable| (string_literal(self.names.text(variable.name)), self.homes[variable.id.index()]);
-        let registers = self.variables_of(scope).iter().filter(in_register).map(describe).collect();
-        let grammar = if self.function.is_strict { Grammar::STRICT } else { Grammar::empty() };
-        let site = EvalSite { scope: self.scopes.save(scope, &self.names), grammar };
-        self.function.debug_scopes.push(DebugScope { span: self.scopes[scope].span, registers, site });
     }
 
     /// Runs `generate` in a new instance of `scope`, and keeps the accumulator that it leaves.
@@ -75,6 +62,7 @@ impl<'a> Generator<'a, '_> {
             this.open_scope(scope);
             generate(this);
             this.pop_contexts_to(contexts);
+            this.mark_scope_end(scope);
             this.function.saved_contexts.truncate(contexts);
             this.function.scope = outer;
         });

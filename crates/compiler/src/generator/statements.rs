@@ -119,7 +119,9 @@ impl<'a> Generator<'a, '_> {
 
     fn try_statement(&mut self, parts: &Try<'a>) {
         let guarded = |this: &mut Self| match parts.catch {
-            Some(catch) => this.try_catch(|this| this.block(parts.block), |this| this.catch_clause(catch)),
+            Some(catch) => {
+                this.try_catch(|this| this.mark_caught(|this| this.block(parts.block)), |this| this.catch_clause(catch))
+            }
             None => this.block(parts.block),
         };
         let Some(finalizer) = parts.finally else { return guarded(self) };

@@ -17,7 +17,7 @@ pub enum Evaluation {
 
 /// From now on, a script may declare a global `let`, `const` or `class` again.
 pub fn allow_redeclaration(cx: &mut Context) {
-    builtins::allow_redeclaration(cx.vm());
+    builtins::allow_redeclaration(cx.vm(), true);
 }
 
 fn compile_exactly(vm: &mut Vm, text: &str) -> Js<SharedFunction> {

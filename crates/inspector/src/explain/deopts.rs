@@ -68,7 +68,9 @@ impl Analysis<'_> {
         let mut blameless = BTreeMap::<(Place, String), Failures>::new();
         for (deopt, place) in self.recording.deopts.iter().filter_map(|deopt| Some((deopt, deopt.place?))) {
             match &deopt.cause {
-                Cause::Guard { reason: Reason::Call | Reason::NeverRan | Reason::Stress, .. } => {}
+                Cause::Guard {
+                    reason: Reason::Call | Reason::NeverRan | Reason::Stress | Reason::Debugger, ..
+                } => {}
                 _ if self.is_blamed(deopt, place) => {
                     blamed.entry(place.function).or_default().entry(place).or_default().push(deopt)
                 }

@@ -41,7 +41,8 @@ impl Builder<'_> {
         let acc = self.accumulator();
         let test = |builder: &mut Self, answer: Answer| builder.boolean(answer);
         Some(match instruction {
-            I::Wide | I::ExtraWide | I::Debugger => DEAD,
+            I::Wide | I::ExtraWide => DEAD,
+            I::Debugger => self.call_with(Target::Rust(Entry::DebuggerStatement), &[], None, EVERYTHING, Type::VALUE),
             I::Ldar { source } => self.get(source),
             I::Star { target } => (self.set(target.0, acc), DEAD).1,
             I::Mov { source, target } => {
@@ -237,6 +238,9 @@ impl Builder<'_> {
 
             I::Jump { target } => self.branch(Answer::Known(true), target)?,
             I::JumpLoop { .. } => {
+                if self.graph.has_polls {
+                    self.effect(Op::Poll, &[]).pipe(|poll| self.repeat_on_failure(poll));
+                }
                 self.unit.back_edge = self.take_path();
                 return None;
             }

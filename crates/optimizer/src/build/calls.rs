@@ -188,7 +188,7 @@ impl Builder<'_> {
         size <= limit
             && function.feedback() != statics::COLD_FEEDBACK
             && function.realm() == self.realm
-            && !function.has(FunctionFlags::NEVER_OPTIMIZE | FunctionFlags::TOP_LEVEL)
+            && !function.has(FunctionFlags::NEVER_OPTIMIZE | FunctionFlags::HAS_BREAKPOINTS | FunctionFlags::TOP_LEVEL)
             && callers().count() <= MAX_INLINING_DEPTH
             && callers().filter(|&caller| caller == function).count() < 2
             && call.arguments.len().max(function.parameter_count() as usize) <= 32
@@ -327,7 +327,8 @@ impl Builder<'_> {
 
     /// A `throw` whose handler is in this code is a jump.
     pub(super) fn throw_value(&mut self, exception: NodeId, is_first_throw: bool) -> Option<NodeId> {
-        if !self.is_caught() || self.unit.function.has(FunctionFlags::BUILTIN) {
+        let must_unwind = self.request.debuggability == Debuggability::Full;
+        if must_unwind || !self.is_caught() || self.unit.function.has(FunctionFlags::BUILTIN) {
             return self.throw(if is_first_throw { Entry::Throw } else { Entry::ReThrow }, &[exception]);
         }
         self.mark_cold();

@@ -38,7 +38,7 @@ use smallvec::SmallVec;
 use crate::graph::{self, *};
 use crate::op::{Condition, Op, Rep, Target};
 use crate::types::{Info, Range, Type};
-use crate::{Effort, Isolate, Origin, Reason, Request};
+use crate::{Debuggability, Effort, Isolate, Origin, Reason, Request};
 
 pub struct Built {
     pub graph: Graph,
@@ -158,6 +158,7 @@ pub fn build(isolate: &mut dyn Isolate, request: Request) -> Built {
     graph.frames.reserve(expected_nodes / 6);
     graph.blocks.reserve(expected_nodes / 6);
     graph.spends_budget_of = (request.effort == Effort::Quick).then_some(function);
+    graph.has_polls = request.debuggability != Debuggability::None;
     graph.add_block(&[]);
     graph.origins = request.takes_notes.then(|| vec![None]);
     graph.nodes.push(Node {

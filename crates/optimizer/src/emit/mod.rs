@@ -202,8 +202,10 @@ impl<'a> Emitter<'a> {
                             self.asm.count_down(budget, LOOP_COST, spent);
                             self.asm.bind(spent);
                         }
-                        self.asm.branch(!Asm::needs_interrupt(SP), header);
-                        self.asm.serve_interrupt(0);
+                        if !self.graph.has_polls {
+                            self.asm.branch(!Asm::needs_interrupt(SP), header);
+                            self.asm.serve_interrupt(0);
+                        }
                     }
                     self.jump_unless_next(successors[0], next);
                 }

@@ -226,6 +226,13 @@ impl<'a> Emitter<'a> {
                 self.asm.call_stub(Stub::Deoptimize);
                 self.asm.bind(returned);
             }
+            Op::Poll => {
+                let exit = self.exit(node, Reason::Debugger);
+                self.asm.rarely(Asm::needs_interrupt(SP), move |asm| {
+                    asm.serve_interrupt(0);
+                    asm.branch(Asm::needs_interrupt(SP), exit);
+                });
+            }
             Op::Count(counter) => self.asm.count(counter),
             Op::Unreachable => self.asm.trap(),
             _ => unreachable!("{op:?} has no code of its own"),

@@ -40,7 +40,7 @@ impl Emitter<'_> {
 
     /// The code that follows is a guard, whose way out returns to `exit`.
     pub(super) fn note_guard(&mut self, node: &Assigned, reason: Reason, exit: Label) {
-        if self.notes.is_none() || reason == Reason::Stress {
+        if self.notes.is_none() || matches!(reason, Reason::Stress | Reason::Debugger) {
             return;
         }
         let expected = self.graph.expectation(node.id);

@@ -43,10 +43,18 @@ const METHODS: [(&str, Method); 19] = [
     ("clear", clear),
 ];
 
+/// The starts of the names of the methods that show a debugger something other than their arguments.
+const REPORT_THEMSELVES: [&str; 3] = ["assert", "count", "time"];
+
 pub fn install(global: &mut Holder) -> Result<()> {
     let mut console = global.namespace("console")?;
     for (name, method) in METHODS {
-        console.function(name, move |cx: &mut Context, Rest(args): Rest<Value>| method(cx, &args))?;
+        console.function(name, move |cx: &mut Context, Rest(args): Rest<Value>| {
+            if !REPORT_THEMSELVES.iter().any(|start| name.starts_with(start)) {
+                cx.report_console_call(name, &args)?;
+            }
+            method(cx, &args)
+        })?;
     }
     console.object.define_tag(console.cx, "console")
 }
@@ -86,6 +94,7 @@ fn assert(cx: &mut Context, args: &[Value]) -> Result<()> {
     if cx.convert::<Coerced<bool>>(args.first())?.0 {
         return Ok(());
     }
+    cx.report_console_call("assert", after_first(args))?;
     let text = headed(cx, "Assertion failed", after_first(args))?;
     emit(cx, Stream::Errors, &text)
 }
@@ -141,7 +150,8 @@ fn warn(cx: &mut Context, message: std::fmt::Arguments) -> Result<()> {
 fn count(cx: &mut Context, args: &[Value]) -> Result<()> {
     let label = label(cx, args)?;
     let count = *cx.data::<State>().counts.entry(label.clone()).and_modify(|count| *count += 1).or_insert(1);
-    emit(cx, Stream::Output, &format!("{label}: {count}"))
+    let text = cx.convert(format!("{label}: {count}"))?;
+    cx.report_console_call("count", std::slice::from_ref(&text)).and_then(|()| log(cx, &[text]))
 }
 
 fn count_reset(cx: &mut Context, args: &[Value]) -> Result<()> {
@@ -175,7 +185,8 @@ fn print_time(cx: &mut Context, args: &[Value], method: &str) -> Result<()> {
         return warn(cx, format_args!("No such label '{label}' for console.{method}()"));
     };
     let heading = cx.convert(format!("{}: {}", label.replace('%', "%%"), format_duration(elapsed)))?;
-    log(cx, &[&[heading], after_first(args)].concat())
+    let parts = [&[heading], after_first(args)].concat();
+    cx.report_console_call(method, &parts).and_then(|()| log(cx, &parts))
 }
 
 fn time_end(cx: &mut Context, args: &[Value]) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
-use cutaway::Array;
+use cutaway::{Array, TaskOrigin};
 
 use super::Holder;
 use crate::prelude::*;
@@ -18,6 +18,7 @@ struct Timer {
     operands: Array,
     due: Instant,
     period: Option<Duration>,
+    origin: TaskOrigin,
 }
 
 #[derive(Default)]
@@ -54,9 +55,10 @@ fn set<const REPEATS: bool>(
 ) -> Result<u64> {
     let delay = Duration::from_millis(delay.unwrap_or_default().0.max(0) as u64);
     operands.insert(0, cx.globals().into());
+    let origin = TaskOrigin::here(cx, if REPEATS { "setInterval" } else { "setTimeout" })?;
     let (operands, timers) = (cx.convert(operands)?, cx.data::<Timers>());
     timers.last_number += 1;
-    let timer = Timer { callback, operands, due: Instant::now() + delay, period: REPEATS.then_some(delay) };
+    let timer = Timer { callback, operands, due: Instant::now() + delay, period: REPEATS.then_some(delay), origin };
     timers.schedule(timers.last_number, timer);
     Ok(timers.last_number)
 }
@@ -78,5 +80,5 @@ pub fn run_one(cx: &mut Context) -> Result<bool> {
         timers.schedule(number, Timer { due: Instant::now() + period, ..timer.clone() });
     }
     let mut arguments: Vec<Value> = timer.operands.to(cx)?;
-    timer.callback.call_on(cx, arguments.remove(0), Rest(arguments)).map(|()| true)
+    timer.origin.run(cx, |cx| timer.callback.call_on(cx, arguments.remove(0), Rest(arguments))).map(|()| true)
 }

@@ -1,6 +1,7 @@
 //! The command, as a user runs it.
 
 mod console;
+mod devtools;
 mod explain;
 mod globals;
 mod inside;

@@ -154,7 +154,7 @@ pub struct Variable {
     /// For a function in a sloppy block: the `var` that its declaration also assigns.
     pub hoists_to: Option<VariableId>,
     /// For a lexical variable, the end of its initializer. For a `var`, its latest declaration.
-    position: u32,
+    pub position: u32,
     is_captured: bool,
     is_written: bool,
     /// Whether some use does more than read a property of it.

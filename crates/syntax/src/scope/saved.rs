@@ -60,13 +60,31 @@ impl SavedScope {
         self.variables.iter().map(|variable| (self.text(variable), variable.kind, variable.location))
     }
 
-    /// The scope of a `with` inside `parent`. Its context has one slot, which holds the object.
-    pub fn with_object(parent: Option<Arc<SavedScope>>) -> Arc<SavedScope> {
-        let mut scope = Scope::new(ScopeKind::With, None, 0);
-        (scope.slot_count, scope.has_dynamic_object) = (1, true);
-        let mut object = Variable::new(VariableId(0), Name::DYNAMIC_OBJECT, VariableKind::Hidden, ScopeId(0), 0);
-        object.location = Location::Context(0);
-        Arc::new(SavedScope::new(&scope, [&object].into_iter(), parent, &Names::new()))
+    /// A block inside `parent` whose context has a slot for each variable, in order.
+    pub fn block<'t>(
+        parent: Option<Arc<SavedScope>>,
+        declared: impl Iterator<Item = (&'t [u16], VariableKind)>,
+    ) -> Arc<SavedScope> {
+        let mut text = Vec::new();
+        let save = |(slot, (name, kind))| {
+            let start = text.len() as u32;
+            text.extend_from_slice(name);
+            let (text, location) = (Span { start, end: text.len() as u32 }, Location::Context(slot));
+            SavedVariable { hash: 0, text, kind, location, is_reassigned: true, position: 0 }
+        };
+        let variables: Box<[_]> = (0..).zip(declared).map(save).collect();
+        let mut block = SavedScope {
+            parent,
+            kind: ScopeKind::Block,
+            span: Span::default(),
+            slot_count: variables.len() as u32,
+            has_dynamic_object: false,
+            variables,
+            text: text.into(),
+            hoisted_functions: Box::default(),
+        };
+        block.hash_again();
+        Arc::new(block)
     }
 
     fn new<'v>(

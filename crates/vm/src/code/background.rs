@@ -74,6 +74,10 @@ impl Registry {
             .for_each(|(order, holds)| *holds &= !order.terms.dependencies.contains(&broken));
     }
 
+    pub(super) fn cancel_all_orders(&mut self) {
+        self.background.orders.iter_mut().for_each(|(_, holds)| *holds = false);
+    }
+
     /// What the unfinished code refers to.
     pub(super) fn pin_orders(&self, pin: &mut dyn FnMut(Value)) {
         for (order, _) in &self.background.orders {

@@ -134,7 +134,10 @@ impl Vm {
     }
 
     /// Innermost first.
-    fn rebuild_frames(&mut self, frame: Frame) -> Vec<RebuiltFrame> {
+    pub(super) fn rebuild_frames(&mut self, frame: Frame) -> Vec<RebuiltFrame> {
+        if let Some(opened) = self.code.take_opened(frame) {
+            return opened;
+        }
         let (optimized, offset) = self
             .code
             .stop_of(frame)
@@ -178,7 +181,7 @@ impl Vm {
         }
         let rebuilt = self.rebuild_frames(frame);
         match reason {
-            Reason::Call => {}
+            Reason::Call | Reason::Debugger => {}
             Reason::Stress => isolate::set(isolate::DEOPT_COUNTDOWN, self.options.deopt_every_n_times),
             Reason::NeverRan if optimized.exits_left.load(Relaxed) > 0 => {
                 _ = optimized.exits_left.fetch_sub(1, Relaxed)

@@ -41,6 +41,10 @@ impl Vm {
         isolate::set(isolate::DEOPT_COUNTDOWN, self.options.deopt_every_n_times);
         Stub::ALL.iter().for_each(|&stub| isolate::set(isolate::stub(stub), stub_address(stub)));
         Entry::ALL.iter().for_each(|&entry| isolate::set(isolate::entry(entry), crate::entries::address_of(entry)));
+        self.link_handlers();
+    }
+
+    pub(crate) fn link_handlers(&mut self) {
         for (scale, handlers) in (0..).zip(HANDLERS) {
             for (opcode, &offset) in (0..).zip(handlers) {
                 isolate::set(isolate::DISPATCH_TABLE + (scale * 256 + opcode) * 8, anchor() + offset as usize);

@@ -1,6 +1,7 @@
 //! The machine code that the isolate has made, and how long it lives.
 
 mod background;
+mod debugging;
 mod deoptimize;
 mod link;
 mod optimize;
@@ -18,7 +19,7 @@ pub(crate) use background::Order;
 use cutaway_heap::Collection;
 use cutaway_layout::*;
 use cutaway_masm::Code;
-use cutaway_optimizer::{Deoptimizer, Point};
+use cutaway_optimizer::{Deoptimizer, Point, RebuiltFrame};
 pub(crate) use link::{anchor, handler_offset, is_linked};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -76,6 +77,10 @@ pub(crate) struct Registry {
     bereaved: Vec<usize>,
     /// The stack words of the frames that a deoptimization has rebuilt, by address.
     frame_words: Vec<(usize, usize)>,
+    /// The optimized frames that a debugger has looked into, by frame pointer. They go on as it leaves them.
+    opened: FxHashMap<usize, Vec<RebuiltFrame>>,
+    /// The native functions that are entered through a stub of their own.
+    stubbed: Vec<SharedFunction>,
     /// Of functions that have lately been optimized or inlined, as they often are again.
     analyses: FxHashMap<SharedFunction, Arc<cutaway_bytecode::Analysis>>,
     /// How many guesses have failed.
@@ -104,12 +109,17 @@ impl Registry {
         }
     }
 
+    fn take_opened(&mut self, frame: Frame) -> Option<Vec<RebuiltFrame>> {
+        if self.opened.is_empty() { None } else { self.opened.remove(&frame.pointer) }
+    }
+
     fn running(&self) -> FxHashSet<usize> {
         Frame::all().filter_map(|frame| Some(self.containing(frame.resume_address())?.code.address())).collect()
     }
 
     pub fn pins(&mut self, collection: Collection, pin: &mut dyn FnMut(Value)) {
         self.young_constants.iter().copied().for_each(&mut *pin);
+        self.opened.values().flatten().flat_map(RebuiltFrame::values).for_each(&mut *pin);
         if collection == Collection::Full {
             self.pin_orders(pin);
             let running = self.running();
@@ -139,6 +149,7 @@ impl Registry {
 
     pub fn sweep(&mut self, is_live: impl Fn(Value) -> bool) {
         self.all.retain(|_, compiled| is_live(compiled.function.value()));
+        self.stubbed.retain(|function| is_live(function.value()));
         self.analyses.clear();
         self.bereaved = self
             .optimized()

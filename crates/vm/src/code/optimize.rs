@@ -6,7 +6,7 @@ use std::time::Instant;
 use cutaway_bytecode::{Analysis, Decoded, Instruction, Offset, OperandKind};
 use cutaway_layout::feedback::{Lookup, SiteRef};
 use cutaway_layout::*;
-use cutaway_optimizer::{Effort, Isolate, Job, Optimized, Request, Terms};
+use cutaway_optimizer::{Debuggability, Effort, Isolate, Job, Optimized, Request, Terms};
 
 use super::background::Order;
 use super::{OptimizedCode, Tier};
@@ -65,8 +65,13 @@ impl Isolate for Oracle<'_> {
         let (data, bytecode) = (self.vm.function_data(function), function.bytecode().expect("the function has run"));
         let table_entry = |entry: cutaway_bytecode::Const| Offset(bytecode.get(entry.0).imm() >> 1);
         let (code, parameters) = (bytecode.code(), function.parameter_count());
-        let analysis =
-            Arc::new(Analysis::new(code.bytes(), &data.handlers, parameters, data.register_count, table_entry));
+        let mut analysis = Analysis::new(code.bytes(), &data.handlers, parameters, data.register_count, table_entry);
+        if self.vm.debuggability() == Debuggability::Full && !function.has(FunctionFlags::BUILTIN) {
+            let info = self.vm.debug_info(function);
+            let variables = info.scopes.iter().flat_map(|scope| &scope.registers);
+            analysis.keep(variables.map(|variable| variable.register).chain([cutaway_bytecode::Reg::THIS]));
+        }
+        let analysis = Arc::new(analysis);
         if self.vm.code.analyses.len() >= MAX_ANALYSES {
             self.vm.code.analyses.clear();
         }
@@ -191,6 +196,7 @@ impl Vm {
             is_thorough: self.function_data(function).tiers.deoptimizations > 0,
             stresses_guards: options.deopt_every_n_times > 0,
             takes_notes: options.describes_code(),
+            debuggability: self.debuggability(),
         };
         let mut oracle = Oracle { vm: self };
         if !oracle.has_stack_for(function) {

@@ -9,6 +9,7 @@ use cutaway_optimizer::Effort;
 use super::Tier;
 use super::link::{set_entry, stub_address};
 use super::optimize::feedback_fingerprint;
+use crate::debug::Watch;
 use crate::frames::Frame;
 use crate::options::trace;
 use crate::{Js, Vm};
@@ -76,23 +77,24 @@ fn intrinsic_stub(intrinsic: Intrinsic) -> Stub {
 }
 
 impl Vm {
-    fn tiers(&mut self, function: SharedFunction) -> &mut Tiers {
+    pub(super) fn tiers(&mut self, function: SharedFunction) -> &mut Tiers {
         &mut self.function_data_mut(function).tiers
     }
 
-    fn set_budget(&self, function: SharedFunction, calls: u32) {
+    pub(super) fn set_budget(&self, function: SharedFunction, calls: u32) {
         let calls = if self.options.jit_fuzzing && calls != IDLE_BUDGET { 0 } else { calls };
         function.set_budget(calls * CALL_COST as u32);
     }
 
     /// For a function from a snapshot, which has its feedback but no code.
     pub(crate) fn start_tiers_over(&mut self, function: SharedFunction) {
-        set_entry(function, stub_address(Stub::CompileLazy));
+        self.set_entry_stub(function, Stub::CompileLazy);
         self.set_budget(function, BASELINE_BUDGET);
     }
 
     fn may_optimize(&self, function: SharedFunction) -> bool {
-        self.options.optimizer && !self.options.jitless && !function.has(FunctionFlags::NEVER_OPTIMIZE)
+        let is_barred = function.has(FunctionFlags::NEVER_OPTIMIZE | FunctionFlags::HAS_BREAKPOINTS);
+        self.options.optimizer && !self.options.jitless && !is_barred
     }
 
     /// A function that has been deoptimized is known to be hot, and needs only new feedback. Each time it waits longer,
@@ -114,7 +116,10 @@ impl Vm {
     pub(crate) fn prepare_call(&mut self, closure: Closure) -> Js<()> {
         let function = closure.shared();
         if function.has(FunctionFlags::NATIVE) {
-            self.set_entry_stub(function, intrinsic_stub(function.intrinsic()));
+            if intrinsic_stub(function.intrinsic()) != Stub::NativeEntry {
+                self.code.stubbed.push(function);
+            }
+            self.select_entry(function);
             return Ok(());
         }
         self.ensure_bytecode(function)?;
@@ -167,7 +172,15 @@ impl Vm {
         }
     }
 
-    fn select_entry(&mut self, function: SharedFunction) {
+    pub(crate) fn select_entry(&mut self, function: SharedFunction) {
+        let is_watched = function.has(FunctionFlags::HAS_BREAKPOINTS) || self.applied_watch() == Watch::Everything;
+        if function.has(FunctionFlags::NATIVE) {
+            let intrinsic = if is_watched { Intrinsic::None } else { function.intrinsic() };
+            return self.set_entry_stub(function, intrinsic_stub(intrinsic));
+        }
+        if is_watched && function.bytecode().is_some() {
+            return self.set_entry_stub(function, Stub::InterpreterEntryTrampoline);
+        }
         let Tiers { optimized, baseline, optimizes_on_next_call, .. } = *self.tiers(function);
         let pending =
             (optimizes_on_next_call || function.bytecode().is_none()).then(|| stub_address(Stub::CompileLazy));
@@ -327,9 +340,13 @@ impl Vm {
 
     /// Also serves interrupts. Says whether the loop goes on at the resume address.
     pub(crate) fn spend_loop_budget(&mut self) -> Js<bool> {
-        self.serve_interrupt()?;
+        self.serve_stack_check()?;
         let (frame, closure) = Self::spending_frame();
         let function = closure.shared();
+        if self.must_interpret(function) {
+            self.set_budget(function, POLLING_BUDGET);
+            return Ok(self.leave_baseline_loop(frame));
+        }
         let Some(bytecode) = function.bytecode().filter(|_| (function.budget() as i32) < 0) else { return Ok(false) };
         let (offset, array) = (self.running_offset(frame, bytecode).unwrap_or(0), bytecode.code());
         self.install_finished();

@@ -10,9 +10,9 @@ use super::{Compiled, Tier};
 use crate::frames::Frame;
 use crate::{StackFrame, Vm};
 
-/// The address of a function's first instruction.
+/// The address at which the interpreter finds a function's first instruction.
 pub(crate) fn bytecode_address(bytecode: BytecodeArray) -> usize {
-    cage::pointer::<u8>(bytecode.code().offset() + ByteArray::SIZE).addr()
+    cage::pointer::<u8>(bytecode.executed().offset() + ByteArray::SIZE).addr()
 }
 
 pub(super) fn resume_at(address: usize, frame_pointer: usize, stack_pointer: usize) {
@@ -92,11 +92,11 @@ impl Vm {
     pub(crate) fn unwind(&mut self) -> Value {
         // An interrupt takes the place of the exception, which may come from work that it cut short.
         _ = self.poll();
-        if self.roots.thrown_at[0].is_smi()
-            && let Some(thrower) = self.user_activation()
-        {
+        let is_first_throw = self.roots.thrown_at[0].is_smi();
+        if is_first_throw && let Some(thrower) = self.user_activation() {
             self.roots.thrown_at = [thrower.function.value(), Value::smi(thrower.offset as i32)];
         }
+        self.show_exception(is_first_throw);
         for frame in Frame::all() {
             if frame.is(Marker::Entry) {
                 resume_at(stub_address(Stub::JsEntryThrow), frame.pointer, frame.pointer - frame::ENTRY_SIZE as usize);
@@ -108,6 +108,7 @@ impl Vm {
             if !self.is_terminating() && self.catch_in(frame).is_some() {
                 return std::mem::replace(&mut self.roots.exception, Value::UNDEFINED);
             }
+            self.code.take_opened(frame);
         }
         Value::UNDEFINED
     }

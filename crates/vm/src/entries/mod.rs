@@ -10,6 +10,7 @@ use cutaway_bytecode::{ArgumentsKind, Runtime};
 use cutaway_layout::feedback::SiteRef;
 use cutaway_layout::*;
 
+use crate::debug::{Callee, Event};
 use crate::frames::Frame;
 use crate::ic::Use;
 use crate::object::Origin;
@@ -84,6 +85,19 @@ fn pushed_arguments() -> Args {
     Args { frame: Frame { pointer: isolate::get(isolate::EXIT_FRAME), callee: 0 }, skipped: 0 }
 }
 
+#[inline(always)]
+fn call_native(vm: &mut Vm, closure: Closure) -> Js<Value> {
+    vm.count_call(|_| closure.shared().name().to_string());
+    let body = |vm: &mut Vm| vm.natives.bodies[closure.shared().data() as usize](vm, pushed_arguments());
+    polled(vm, |vm| vm.in_realm(closure.shared().realm(), body))
+}
+
+#[inline(always)]
+fn call_runtime(vm: &mut Vm, index: u32) -> Js<Value> {
+    vm.count_call(|_| format!("%{}", Runtime::ALL[index as usize].name()));
+    polled(vm, |vm| vm.natives.runtime[index as usize](vm, pushed_arguments()))
+}
+
 macro_rules! entries {
     ($vm:ident; $($name:ident($($argument:ident: $type:ty),*) => $body:expr;)*
      @pure $($pure:ident($($operand:ident: $operand_type:ty),*) -> $result:ty => $formula:expr;)*) => {
@@ -111,7 +125,7 @@ entries! {
     Allocate(size: u32) => vm.allocate_for_code(size);
     Interrupt(needed: u32) => match cutaway_compiler::StackLimit(vm.stack_limit().0 + needed as usize).is_exceeded() {
         true => vm.stack_overflow(),
-        false => vm.serve_interrupt(),
+        false => vm.serve_stack_check(),
     };
     Unwind() => vm.unwind();
     CompileLazy(closure: Closure) => vm.prepare_call(closure);
@@ -120,15 +134,13 @@ entries! {
     Deoptimize() => vm.without_collection(Vm::deoptimize);
     WriteFrames() => vm.write_frames();
     ObserveBytecode(accumulator: Value) => vm.observe_bytecode(accumulator);
+    DebuggerStatement() => (vm.on_debugger_statement)(vm).and_then(|()| vm.tell_debugger(Event::DebuggerStatement));
+    WatchedCallNative(closure: Closure) => vm.watched_call(Callee::Native(closure), pushed_arguments(), |vm| call_native(vm, closure));
+    WatchedCallRuntime(index: u32) =>
+        vm.watched_call(Callee::Runtime(Runtime::ALL[index as usize]), pushed_arguments(), |vm| call_runtime(vm, index));
 
-    CallNative(closure: Closure) => {
-        vm.count_call(|_| closure.shared().name().to_string());
-        polled(vm, |vm| vm.in_realm(closure.shared().realm(), |vm| vm.natives.bodies[closure.shared().data() as usize](vm, pushed_arguments())))
-    };
-    CallRuntime(index: u32) => {
-        vm.count_call(|_| format!("%{}", Runtime::ALL[index as usize].name()));
-        polled(vm, |vm| vm.natives.runtime[index as usize](vm, pushed_arguments()))
-    };
+    CallNative(closure: Closure) => call_native(vm, closure);
+    CallRuntime(index: u32) => call_runtime(vm, index);
     CallOther(callee: Value) => vm.call_other(callee, pushed_arguments());
     ConstructOther(callee: Value) => vm.construct_other(callee, pushed_arguments());
     CreateReceiver(_callee: Value, _count: u32, new_target: Value) => vm.create_receiver(new_target);

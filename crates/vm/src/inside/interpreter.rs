@@ -4,24 +4,25 @@ use cutaway_bytecode::{Decoded, Opcode};
 use cutaway_layout::*;
 
 use super::text::brief;
-use crate::Vm;
 use crate::code::{bytecode_address, handler_offset};
+use crate::debug::Watch;
 use crate::frames::Frame;
 use crate::options::trace;
+use crate::{Js, Vm};
 
 impl Vm {
     /// An instruction with a prefix is seen at its prefix.
     pub(crate) fn observe_bytecodes(&mut self, stub: usize) {
         let is_counted = |opcode: Opcode| opcode.is_counted() || matches!(opcode, Opcode::Wide | Opcode::ExtraWide);
-        let is_observed =
-            |&&opcode: &&Opcode| self.options.trace_ignition || (self.options.explain && is_counted(opcode));
-        for &opcode in Opcode::ALL.iter().filter(is_observed) {
-            isolate::set(isolate::DISPATCH_TABLE + opcode as i32 * 8, stub);
+        let sees_all = self.options.trace_ignition || self.applied_watch() != Watch::Nothing;
+        let is_observed = |&&opcode: &&Opcode| sees_all || (self.options.explain && is_counted(opcode));
+        for byte in Opcode::ALL.iter().filter(is_observed).map(|&opcode| opcode as u8).chain([Opcode::BREAKPOINT]) {
+            isolate::set(isolate::DISPATCH_TABLE + i32::from(byte) * 8, stub);
         }
     }
 
     /// Gives the offset of the handler that is to run. `accumulator` is a value only if the instruction reads it.
-    pub(crate) fn observe_bytecode(&mut self, accumulator: Value) -> Value {
+    pub(crate) fn observe_bytecode(&mut self, accumulator: Value) -> Js<Value> {
         let frame = Frame::all().nth(1).expect("the interpreter has called");
         let function = frame.closure().expect("the frame is a function's").shared();
         let bytecode = function.bytecode().expect("the function is being interpreted");
@@ -45,6 +46,8 @@ impl Vm {
             );
             trace!("{}", line.trim_end());
         }
-        Value::smi(handler_offset(code.bytes()[offset]) as i32)
+        let accumulator = self.show_debugger(frame, Decoded::at(code.bytes(), offset as u32), accumulator)?;
+        isolate::set(isolate::SAVING_ARGUMENTS, accumulator);
+        Ok(Value::smi(handler_offset(code.bytes()[offset]) as i32))
     }
 }

@@ -41,6 +41,13 @@ impl Vm {
         self.push_names(object, keys)
     }
 
+    /// An ordinary object's own keys other than its indices, or else its private names.
+    pub fn own_names(&mut self, object: Object, are_private: bool) -> Js<List> {
+        let mut names = List::new();
+        let mut wanted = named_properties(object).map(|own| own.0).filter(|name| name.is_private() == are_private);
+        wanted.try_for_each(|name| names.push(self, name)).map(|()| names)
+    }
+
     /// Adds an ordinary object's own keys other than its indices.
     pub(super) fn push_names(&mut self, object: Object, mut keys: List) -> Js<List> {
         for wants_strings in

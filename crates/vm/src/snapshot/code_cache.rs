@@ -57,6 +57,6 @@ impl Vm {
             let function = cache.codes.get_mut(outer).map_or(&mut top_level, |outer| &mut outer.0.functions[index]);
             function.code = Some(Box::new(code));
         }
-        self.instantiate(script, top_level, FunctionFlags::empty()).map(Some)
+        self.instantiate_top_level(script, top_level).map(Some)
     }
 }

@@ -106,7 +106,7 @@ impl Recorder {
                 if has_details { format!(": {}", recording.cause_text(&cause)) } else { String::new() },
             );
         }
-        if vm.options.explain && !matches!(point.reason, Reason::Call | Reason::Stress) {
+        if vm.options.explain && !matches!(point.reason, Reason::Call | Reason::Stress | Reason::Debugger) {
             let (time, caller) = (self.now(), self.calling_place(vm));
             self.recording.deopts.push(Deopt { time, code, place: Some(place), caller, cause, change: None });
         }

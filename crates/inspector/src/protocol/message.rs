@@ -1,0 +1,102 @@
+//! Reading a request and writing its answer.
+
+use cutaway_vm::{Js, Throw, Vm};
+use serde::de::DeserializeOwned;
+use serde_json::{Value as Json, json};
+
+use super::send;
+
+/// Why a request gets no result now.
+pub enum Failure {
+    UnknownMethod,
+    /// The name of a parameter that is missing or wrong.
+    Parameter(&'static str),
+    Refused(String),
+    Thrown(Throw),
+    /// The answer will be sent later, with [`send_reply`].
+    Deferred,
+}
+
+pub type Reply<T = Json> = Result<T, Failure>;
+
+impl From<Throw> for Failure {
+    fn from(throw: Throw) -> Failure {
+        Failure::Thrown(throw)
+    }
+}
+
+impl From<&str> for Failure {
+    fn from(reason: &str) -> Failure {
+        Failure::Refused(reason.into())
+    }
+}
+
+impl Failure {
+    /// For work that no request waits for: the failure is dropped, unless the script is being ended.
+    pub fn only_if_ending(self, vm: &mut Vm) -> Js<()> {
+        if let Failure::Thrown(throw) = self { vm.catch(throw).map(drop) } else { Ok(()) }
+    }
+}
+
+/// The result of a method that has nothing to give.
+pub fn done() -> Reply {
+    Ok(json!({}))
+}
+
+pub struct Params {
+    pub request_id: i64,
+    values: Json,
+}
+
+impl Params {
+    /// For a parameter that may be missing, ask for an `Option`.
+    pub fn get<T: DeserializeOwned>(&self, name: &'static str) -> Reply<T> {
+        T::deserialize(&self.values[name]).map_err(|_| Failure::Parameter(name))
+    }
+
+    pub fn with_flag(&self, name: &str) -> Params {
+        let mut values = self.values.as_object().cloned().unwrap_or_default();
+        values.insert(name.into(), true.into());
+        Params { request_id: self.request_id, values: values.into() }
+    }
+
+    pub fn has_flag(&self, name: &str) -> bool {
+        self.values[name] == true
+    }
+}
+
+fn error(code: i32, message: &str) -> Json {
+    json!({"code": code, "message": message})
+}
+
+/// It fails only if the script is being ended.
+pub fn answer(vm: &mut Vm, request: serde_json::Result<Json>, dispatch: fn(&mut Vm, &str, &Params) -> Reply) -> Js<()> {
+    let mut request = match request {
+        Ok(request) => request,
+        Err(cause) => return Ok(send(vm, json!({"error": error(-32700, &format!("Message must be JSON: {cause}"))}))),
+    };
+    let values = request.get_mut("params").map(Json::take).unwrap_or_default();
+    let (Some(request_id), Some(method)) = (request["id"].as_i64(), request["method"].as_str()) else {
+        let error = error(-32600, "Message must have an integer 'id' and a string 'method'");
+        return Ok(send(vm, json!({"id": request["id"], "error": error})));
+    };
+    let reply = dispatch(vm, method, &Params { request_id, values });
+    send_reply(vm, request_id, method, reply)
+}
+
+pub fn send_reply(vm: &mut Vm, id: i64, method: &str, reply: Reply) -> Js<()> {
+    let mut outcome = Ok(());
+    let error = match reply {
+        Ok(result) => return Ok(send(vm, json!({"id": id, "result": result}))),
+        Err(Failure::Deferred) => return Ok(()),
+        Err(Failure::UnknownMethod) => error(-32601, &format!("'{method}' wasn't found")),
+        Err(Failure::Parameter(name)) => error(-32602, &format!("Invalid parameters: '{name}' is missing or wrong")),
+        Err(Failure::Refused(reason)) => error(-32000, &reason),
+        Err(Failure::Thrown(throw)) => match vm.catch(throw) {
+            Ok(exception) => error(-32000, &vm.describe(exception)),
+            Err(termination) => (outcome = Err(termination), error(-32000, "Execution was terminated")).1,
+        },
+    };
+    send(vm, json!({"id": id, "error": error}));
+    outcome
+}
