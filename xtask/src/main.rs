@@ -3,6 +3,7 @@
 mod bench;
 mod cases;
 mod cldr;
+mod devtools;
 mod engine;
 mod files;
 mod fuzz;
@@ -45,6 +46,8 @@ enum Chore {
     StartUp(engine::EngineOptions),
     /// Find JavaScript values kept in Rust's heap, where the collector cannot see them
     Tidy(tidy::Options),
+    /// Drive the real Chrome DevTools against the shell
+    Devtools(engine::EngineOptions),
     /// Make Intl's locale data from Unicode's CLDR
     Cldr,
     /// Compare everyday uses of Intl with Node
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
         Chore::Overrun(options) => overrun::run(options),
         Chore::StartUp(engine) => start_up::run(engine),
         Chore::Tidy(options) => tidy::run(options),
+        Chore::Devtools(engine) => devtools::run(engine),
         Chore::Cldr => cldr::run(),
         Chore::Locales(options) => locales::run(options),
     };

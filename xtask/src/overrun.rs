@@ -25,5 +25,10 @@ pub fn run(options: Options) -> Result<()> {
         let overrun: u32 = output.success()?.trim().parse()?;
         ensure!(overrun <= MAX_MILLISECONDS, "ran for {overrun} ms after the interrupt");
         Ok(())
-    })
+    })?;
+    let probe = files::in_repository("xtask/js/probe.js");
+    let output = process::capture(engine.command().arg(probe), Duration::from_secs(600))?.success()?;
+    let count: u32 = output.trim().parse().ok().with_context(|| format!("some calls did not stop soon:\n{output}"))?;
+    println!("{count} calls of built-in functions with deep or endless operands ended or could be stopped.");
+    Ok(())
 }

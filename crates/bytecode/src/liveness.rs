@@ -55,6 +55,8 @@ pub struct Analysis {
     pub instructions: Vec<Decoded>,
     /// By rising header; of loops with one header, the outer comes first.
     pub loops: Vec<Loop>,
+    /// The most loops that lie around any one.
+    pub loop_nesting: usize,
     handler_of: Vec<Option<u32>>,
     live_in: Vec<u64>,
     words: usize,
@@ -80,6 +82,7 @@ impl Analysis {
             live_in: vec![0; (instructions.len() + 1) * words],
             instructions,
             loops: Vec::new(),
+            loop_nesting: 0,
             words,
             parameter_count,
         };
@@ -142,6 +145,12 @@ impl Analysis {
             self.loops.push(Loop { header, back_edge, has_inner_loop, assigns_context, assigned });
         }
         self.loops.sort_by_key(|found| (found.header, usize::MAX - found.back_edge));
+        let mut open_ends = Vec::new();
+        for found in &self.loops {
+            open_ends.truncate(open_ends.partition_point(|&end| end > found.header));
+            self.loop_nesting = self.loop_nesting.max(open_ends.len());
+            open_ends.push(found.back_edge);
+        }
     }
 
     /// One backward pass. Returns whether anything changed.

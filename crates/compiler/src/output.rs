@@ -80,6 +80,8 @@ pub struct DebugInfo {
     pub scopes: Vec<DebugScope>,
     /// The blocks of the `try` statements that have a `catch`.
     pub caught: Vec<Range<u32>>,
+    /// The offset and the source position of each, in order. One that has no code shares the offset of the next.
+    pub statements: Vec<(u32, u32)>,
 }
 
 /// One of a function's own scopes.

@@ -84,7 +84,7 @@ pub struct Options<'o> {
     pub allows_natives: bool,
     /// Let those name the entries of the runtime too, which trust their arguments.
     pub is_builtin: bool,
-    /// Have the compiler describe each function's scopes and `catch` clauses, for a debugger.
+    /// Have the compiler describe each function's statements and scopes, for a debugger.
     /// The bytecode is the same either way.
     pub describe_scopes: bool,
     /// Is shown each successful [`parse`].

@@ -98,12 +98,16 @@ pub struct Names {
     /// Open addressing, at most half full. Holds a name's number plus one, or zero.
     table: Vec<u32>,
     seed: u64,
+    /// A longer text is cut short before it is copied, and the parse then fails for lack of memory.
+    pub(crate) max_length: usize,
+    has_cut_text: bool,
 }
 
 /// The seed is random so that no source can be made to collide, and shared so that saved hashes stay valid.
 static INITIAL: LazyLock<Names> = LazyLock::new(|| {
     let seed = RandomState::new().hash_one(0);
-    let mut names = Names { text: Vec::new(), entries: Vec::new(), table: vec![0; 512], seed };
+    let (text, entries, table) = (Vec::new(), Vec::new(), vec![0; 512]);
+    let mut names = Names { text, entries, table, seed, max_length: usize::MAX, has_cut_text: false };
     for text in PREDEFINED {
         names.intern(text.as_bytes());
     }
@@ -139,6 +143,19 @@ impl Names {
         size_of_val(&*self.text) + size_of_val(&*self.entries) + size_of_val(&*self.table)
     }
 
+    pub(crate) fn has_cut_text(&self) -> bool {
+        self.has_cut_text
+    }
+
+    /// `units`, or just one of them if they are too many to copy.
+    pub(crate) fn fitting<'u, U>(&mut self, units: &'u [U]) -> &'u [U] {
+        if units.len() <= self.max_length {
+            return units;
+        }
+        self.has_cut_text = true;
+        &units[..1]
+    }
+
     pub(crate) fn hash(&self, name: Name) -> u32 {
         self.entries[name.index()].hash
     }
@@ -171,7 +188,7 @@ impl Names {
 
     #[inline(never)]
     fn insert<U: Unit>(&mut self, units: &[U], hash: u32, slot: usize) -> Name {
-        let name = Name(self.entries.len() as u32);
+        let (name, units) = (Name(self.entries.len() as u32), self.fitting(units));
         self.entries.push(Entry { start: self.text.len() as u32, length: units.len() as u32, hash });
         self.text.extend(units.iter().map(|unit| unit.widen()));
         self.table[slot] = name.0 + 1;

@@ -21,3 +21,5 @@ for (const text of [...spellings, String(new Date(leapDay))]) {
 }
 assertEquals("-271821-04-20T00:00:00.000Z", new Date(-8.64e15).toISOString());
 assertEquals(NaN, new Date(8.64e15 + 1).getTime());
+
+assertEquals(NaN, Date.parse("1 Jan 2020 00:00 +999999:00"));

@@ -336,7 +336,10 @@ pub(super) fn parse(vm: &mut Vm, text: Units) -> Option<f64> {
     let time = calendar::join([year, month, day, hour, minute, second, milli].map(|part| part as f64));
     Some(match reading.zone {
         Some(Offset { sign, hours, minutes }) => {
-            time - (sign * (hours * 60 + minutes.unwrap_or(0)) * MS_PER_MINUTE) as f64
+            let minutes = hours * 60 + minutes.unwrap_or(0);
+            // As in V8, the offset's seconds must fit 32 bits.
+            i32::try_from(minutes * 60).ok()?;
+            time - (sign * minutes * MS_PER_MINUTE) as f64
         }
         None => Zone::local(vm).to_utc(time),
     })

@@ -101,6 +101,7 @@ impl Generator<'_, '_> {
 
     pub(super) fn at_statement(&mut self, position: u32) {
         self.code.writer.position(position, true);
+        self.mark_statement(position);
     }
 
     pub(super) fn is_reachable(&self) -> bool {

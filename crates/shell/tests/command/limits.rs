@@ -53,6 +53,10 @@ fn work_that_waits_counts() {
 fn one_request_that_could_never_fit_is_an_error() {
     for (request, message) in [
         ("eval('a;'.repeat(1e7))", "RangeError: The source is too large for the heap limit"),
+        ("eval('a'.repeat(4e7))", "RangeError: The source is too large for the heap limit"),
+        ("eval('é'.repeat(4e7))", "RangeError: The source is too large for the heap limit"),
+        ("eval(`1 '${'a'.repeat(2e7)}'`)", "SyntaxError: Unexpected string"),
+        ("eval(`'\\\\n${'a'.repeat(2e7)}'`)", "RangeError: The source is too large for the heap limit"),
         ("Function('a => a;'.repeat(1e6))", "RangeError: The source is too large for the heap limit"),
         ("eval(`/[${'a'.repeat(5e6)}]/`)", "SyntaxError: Invalid regular expression: /[aaaaaaaaaaaa"),
         ("RegExp('a|'.repeat(5e5)).test('')", "RangeError: Allocation failed: the heap limit is too low"),
@@ -74,6 +78,13 @@ fn a_resizable_buffer_takes_memory_only_for_its_length() {
                 print(all.every(bytes => bytes.lastIndexOf(7) === 8));
                 for (let i = 0; i < 300; i++) new SharedArrayBuffer(8, { maxByteLength: 2 ** 40 }).grow(1e5)";
     run_capped("-d 200000", "", code).prints("true\n");
+}
+
+#[test]
+fn an_array_that_cannot_grow_is_an_error() {
+    let code = "const all = Array(2 ** 25).fill(0), more = Array(2 ** 16).fill(0);
+                try { for (;;) all.push(...more) } catch (error) { print(error.name, all.length) }";
+    run(&["--max-heap-size=3000", "-e", code]).prints("RangeError 134217728\n");
 }
 
 #[test]

@@ -258,7 +258,8 @@ impl Lexer<'_> {
     pub fn string_value(&mut self) -> Name {
         let inside = self.token.start as usize + 1..self.token.end as usize - 1;
         with_units!(self.source, units => if self.token.escaped {
-            self.names.intern(&decode(&units[inside], false, true).unwrap_or_default())
+            let text = self.names.fitting(&units[inside]);
+            self.names.intern(&decode(text, false, true).unwrap_or_default())
         } else {
             self.names.intern(&units[inside])
         })
@@ -287,7 +288,7 @@ impl Lexer<'_> {
             }
         };
         self.token.end = end as u32 + if is_last { 1 } else { 2 };
-        let text = &units[start..end];
+        let text = self.names.fitting(&units[start..end]);
         if is_plain {
             let raw = self.names.intern(text);
             return Ok(TemplatePiece { cooked: Ok(raw), raw, is_last });

@@ -314,7 +314,9 @@ impl<'s> Lexer<'s> {
             } else if !fits(code_point) {
                 break;
             }
-            push_code_point(&mut text, code_point);
+            if text.len() <= self.names.max_length {
+                push_code_point(&mut text, code_point);
+            }
             end = next;
         }
         if end == word_start {

@@ -27,6 +27,8 @@ type Parsed<T> = Result<T, Box<Error>>;
 type List<T> = smallvec::SmallVec<[T; 4]>;
 
 const NOWHERE: u32 = u32::MAX;
+/// A message quotes no more of a token than this.
+const MAX_QUOTED: u32 = 1000;
 /// The parser looks for a reason to stop each time that it has read this many code units.
 const REVIEW_INTERVAL: u32 = 1 << 12;
 
@@ -100,8 +102,10 @@ impl<'a, 's> Parser<'a, 's> {
                 summary.header.outer_grammar
             }
         };
+        let mut lexer = Lexer::new(source, grammar.contains(Grammar::MODULE));
+        lexer.names.max_length = options.memory_limit / size_of::<u16>();
         Parser {
-            lexer: Lexer::new(source, grammar.contains(Grammar::MODULE)),
+            lexer,
             arena,
             options,
             scopes: Builder::new(goal.outer_scope()),
@@ -126,6 +130,9 @@ impl<'a, 's> Parser<'a, 's> {
 
     pub fn program(mut self, goal: &Goal) -> Parsed<Program<'a>> {
         let function = self.goal(goal);
+        if self.lexer.names.has_cut_text() {
+            self.reason_to_stop = self.options.reason_to_stop(usize::MAX);
+        }
         let function = self.reason_to_stop.take().map_or(function, |reason| Err(Box::new(reason)))?;
         let (bytes, lasting_bytes) = (self.bytes(), self.summary_bytes + self.scopes.scopes.declared_bytes());
         let names = self.lexer.names;
@@ -315,7 +322,8 @@ impl<'a, 's> Parser<'a, 's> {
     #[inline(never)]
     fn unexpected<T>(&mut self) -> Parsed<T> {
         let token = *self.token();
-        let text = String::from_utf16_lossy(&self.lexer.source.to_units(token.start, token.end));
+        let text =
+            String::from_utf16_lossy(&self.lexer.source.to_units(token.start, token.end.min(token.start + MAX_QUOTED)));
         match token.kind {
             Kind::Illegal if let Some(error) = self.lexer.error.take() => Err(Box::new(error)),
             Kind::End => self.fail("Unexpected end of input"),

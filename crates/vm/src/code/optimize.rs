@@ -80,12 +80,7 @@ impl Isolate for Oracle<'_> {
     }
 
     fn has_stack_for(&mut self, function: SharedFunction) -> bool {
-        let analysis = self.analysis(function);
-        let outer_loops = analysis.loops.iter().filter(|found| found.has_inner_loop).count();
-        let nesting = |inner: &cutaway_bytecode::Loop| {
-            analysis.loops.iter().filter(|outer| (outer.header..outer.back_edge).contains(&inner.header)).count()
-        };
-        let depth = if outer_loops < 16 { outer_loops } else { analysis.loops.iter().map(nesting).max().unwrap_or(0) };
+        let depth = self.analysis(function).loop_nesting;
         !cutaway_compiler::StackLimit(self.vm.stack_limit().0 + STACK_NEEDED + depth * STACK_PER_LOOP).is_exceeded()
     }
 

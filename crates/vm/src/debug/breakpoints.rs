@@ -40,9 +40,9 @@ impl Vm {
         // The span of a constructor is its class's, but that of its scope is its own.
         let end = info.scopes.first().map(|scope| scope.span.end).or(data.info.as_ref().map(|info| info.span.end));
         let end = end.unwrap_or_default().saturating_sub(1);
-        let statements = data.positions.iter().filter(|entry| entry.2 && entry.1 != end);
+        let statements = info.statements.iter().rev().filter(|statement| statement.1 != end);
         let mut all: Vec<_> =
-            statements.map(|(offset, position, _)| BreakLocation { offset, position, is_return: false }).collect();
+            statements.map(|&(offset, position)| BreakLocation { offset, position, is_return: false }).collect();
         let (code, mut is_suspending) = (bytecode.code(), false);
         for Decoded { instruction, start, .. } in Decoded::all(code.bytes()) {
             if instruction == Instruction::Return && !is_suspending {

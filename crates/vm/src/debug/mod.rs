@@ -241,9 +241,9 @@ impl Vm {
         let (frame, read) = (DebugFrame::new(frame, 0, call), decoded.instruction.opcode().accumulator().is_read());
         self.take_written_mark();
         self.tell_debugger(Event::Instruction(frame, decoded, read.then_some(accumulator)))?;
-        let starts_statement = |entry: (u32, u32, bool)| entry.0 == decoded.start && entry.2;
+        let starts_statement = |statement: &(u32, u32)| statement.0 == decoded.start;
         let is_stale =
-            self.take_written_mark() && self.function_data(call.function).positions.iter().any(starts_statement);
+            self.take_written_mark() && self.debug_info(call.function).statements.iter().any(starts_statement);
         let mirrored = is_stale.then(|| frame.mirrored_register()).flatten();
         Ok(mirrored.and_then(|register| self.read_register(frame, register)).unwrap_or(accumulator))
     }

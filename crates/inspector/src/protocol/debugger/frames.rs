@@ -20,8 +20,8 @@ struct Shown {
 pub fn place_of(vm: &mut Vm, frame: DebugFrame) -> SourcePlace {
     let (function, offset) = (frame.call.function, frame.call.offset);
     let place = vm.source_place(function, offset).expect("a function that is not built in has a script");
-    let returning = breakpoints::location_at(vm, function, offset).filter(|location| location.is_return);
-    SourcePlace { position: returning.map_or(place.position, |location| location.position), ..place }
+    let location = breakpoints::location_at(vm, function, offset);
+    SourcePlace { position: location.map_or(place.position, |location| location.position), ..place }
 }
 
 fn numbered(vm: &mut Vm, number: usize) -> Reply<(DebugFrame, Environment)> {

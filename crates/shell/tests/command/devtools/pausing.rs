@@ -22,6 +22,7 @@ fn steps_go_into_over_and_out_of_calls() {
         let breakpoint = client.set_breakpoint(6, "n === 30");
         assert_eq!(client.go("Debugger.resume"), "twice:6");
         assert_eq!(client.pause["hitBreakpoints"][0], breakpoint["breakpointId"]);
+        assert_eq!(client.pause["callFrames"][0]["location"]["columnNumber"], "  let ".len());
         client.call("Debugger.removeBreakpoint", json!({"breakpointId": breakpoint["breakpointId"]}));
         let mut walk =
             |steps: &str| steps.split(' ').map(|step| client.go(&format!("Debugger.step{step}"))).collect::<Vec<_>>();
