@@ -3,6 +3,7 @@
 mod buffers;
 mod classes;
 mod functions;
+mod inspector;
 mod limits;
 mod locales;
 mod promises;

@@ -119,7 +119,12 @@ impl Registry {
 
     pub fn pins(&mut self, collection: Collection, pin: &mut dyn FnMut(Value)) {
         self.young_constants.iter().copied().for_each(&mut *pin);
-        self.opened.values().flatten().flat_map(RebuiltFrame::values).for_each(&mut *pin);
+        self.opened
+            .values()
+            .flatten()
+            .flat_map(RebuiltFrame::values)
+            .filter(|value| !value.is_smi())
+            .for_each(&mut *pin);
         if collection == Collection::Full {
             self.pin_orders(pin);
             let running = self.running();

@@ -125,7 +125,7 @@ for (let i = 1; i < 40; i++) last = i % 2 * i, hot(i);
 %OptimizeFunctionOnNextCall(hot);
 last = 100;
 print(hot(100));";
-    let mut client = Client::new(&["--allow-natives-syntax", "--trace-opt"], program);
+    let mut client = Client::new(&["--allow-natives-syntax", "--trace-opt", "--gc-stress", "--verify-heap"], program);
     while client.go("Debugger.resume") == "leaf:3" && client.evaluate(0, "n") != "100" {}
     assert_eq!(client.stack(), ["leaf:3", "middle:9", "hot:11", ":17"]);
     assert_eq!(client.scopes(0), ["local n=100 p=Object unused=250"]);
