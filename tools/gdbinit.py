@@ -39,7 +39,8 @@ class JavaScriptStack(gdb.Command):
         while frame is not None:
             is_made_at_run_time = (frame.name() or "").startswith(("generated_code", "JS:"))
             if frame.pc() in linked or is_made_at_run_time:
-                return call("cutaway_stack", int(frame.read_register("rbp")))
+                frame_pointer = "x29" if frame.architecture().name() == "aarch64" else "rbp"
+                return call("cutaway_stack", int(frame.read_register(frame_pointer)))
             frame = frame.older()
         print("No JavaScript is running.")
 

@@ -7,18 +7,15 @@ use std::{env, fs};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build.rs");
     let architecture = env::var("CARGO_CFG_TARGET_ARCH")?;
-    if architecture != "x86_64" {
-        return Err(format!("Cutaway has no back end for {architecture}").into());
-    }
-    let (out, builtins) = (PathBuf::from(env::var("OUT_DIR")?), cutaway_codegen::assemble_builtins());
+    let cpu = cutaway_masm::Cpu::named(&architecture).ok_or(format!("Cutaway has no back end for {architecture}"))?;
+    let (out, builtins) = (PathBuf::from(env::var("OUT_DIR")?), cutaway_codegen::assemble_builtins(cpu));
     let mut assembly = String::from(".pushsection .text.cutaway_builtins,\"ax\",@progbits\n.balign 64\n");
     assembly += ".globl cutaway_builtins\n.hidden cutaway_builtins\ncutaway_builtins:\n";
     let ends = builtins.symbols.iter().skip(1).map(|symbol| symbol.1).chain([builtins.bytes.len() as u32]);
     for ((name, start), end) in builtins.symbols.iter().zip(ends) {
-        let bytes: Vec<String> = builtins.bytes[*start as usize..end as usize].iter().map(u8::to_string).collect();
-        let (name, unwinding) = (format!("Builtins_{name}"), cutaway_masm::regs::FRAME_UNWIND_DIRECTIVES);
+        let (name, code) = (format!("Builtins_{name}"), &builtins.bytes[*start as usize..end as usize]);
         writeln!(assembly, ".globl {name}\n.hidden {name}\n.type {name},@function\n{name}:\n.cfi_startproc")?;
-        writeln!(assembly, "{unwinding}.byte {}\n.cfi_endproc\n.size {name},{}", bytes.join(","), bytes.len())?;
+        writeln!(assembly, "{}\n.cfi_endproc\n.size {name},{}", (cpu.directives)(code), code.len())?;
     }
     fs::write(
         out.join("builtins.s"),

@@ -24,13 +24,18 @@ impl EngineOptions {
         let program = match self.engine {
             Some(path) => path.canonicalize().with_context(|| format!("no engine at {}", path.display()))?,
             None => {
-                let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| in_repository("target"), PathBuf::from);
+                let target = target_folder();
                 process::run_tool(cargo_build(&target).arg("--release"))?;
                 target.join("release/cutaway")
             }
         };
         Ok(Engine { name: "Cutaway", program, flags: self.flags })
     }
+}
+
+pub fn target_folder() -> PathBuf {
+    let chosen = env::var_os("CARGO_TARGET_DIR").and_then(|folder| std::path::absolute(folder).ok());
+    chosen.unwrap_or_else(|| in_repository("target"))
 }
 
 /// The command that builds the shell under `target`.

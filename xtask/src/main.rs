@@ -1,5 +1,6 @@
 //! Chores for working on Cutaway: `cargo xtask --help`.
 
+mod aarch64;
 mod bench;
 mod cases;
 mod cldr;
@@ -32,6 +33,8 @@ enum Chore {
     Cases(cases::Options),
     /// Run npm libraries and compare their output with V8's
     Workloads(workloads::Options),
+    /// Build for AArch64, and run the tests under emulation
+    Aarch64(aarch64::Options),
     /// Compare the tiers on generated programs
     Fuzz(fuzz::Options),
     /// Check that the comparison finds faults that are planted in a copy of the engine
@@ -60,6 +63,7 @@ fn main() -> ExitCode {
         Chore::Test262(options) => test262::run(options),
         Chore::Cases(options) => cases::run(options),
         Chore::Workloads(options) => workloads::run(options),
+        Chore::Aarch64(options) => aarch64::run(options),
         Chore::Fuzz(options) => fuzz::run(options),
         Chore::FuzzFaults(options) => fuzz::faults::run(options),
         Chore::FuzzParsers(options) => fuzz::parsers::run(options),

@@ -154,8 +154,8 @@ impl Tier for Handler {
 fn write_handler(asm: &mut Asm, opcode: Opcode, scale: Scale) {
     let mut operand_count = 0;
     let instruction = opcode.with_operands(|_| (operand_count, operand_count += 1).0);
-    let mut handler =
-        Handler { asm: std::mem::replace(asm, Asm::for_linking()), scale, operand_count, deferred: Vec::new() };
+    let blank = Asm::for_linking(asm.cpu());
+    let mut handler = Handler { asm: std::mem::replace(asm, blank), scale, operand_count, deferred: Vec::new() };
     handler.asm.has_frame = true;
     handler.asm.add64(PC, PC, 1 + operand_count * scale as i32);
     emit(&mut handler, instruction);
@@ -230,8 +230,8 @@ fn observe(asm: &mut Asm) {
 }
 
 /// Assembles the stubs and the handlers.
-pub fn assemble_builtins() -> Builtins {
-    let mut all = Stubs { asm: Asm::for_linking(), symbols: Vec::new() };
+pub fn assemble_builtins(cpu: &'static Cpu) -> Builtins {
+    let mut all = Stubs { asm: Asm::for_linking(cpu), symbols: Vec::new() };
     stubs::define_all(&mut all);
     all.define(Stub::InterpreterEntryTrampoline, entry_trampoline);
     all.define(Stub::InterpreterResume, |asm| {

@@ -53,7 +53,7 @@ impl Stack {
 /// what one collection traced would be roots of the next.
 #[inline(never)]
 pub fn with_stack<T>(end: usize, collect: impl FnOnce(Stack) -> T) -> T {
-    let registers = cutaway_masm::regs::callee_saved_words();
+    let registers = cutaway_masm::native::callee_saved_words();
     let all = std::hint::black_box(&registers).as_ptr() as usize..end;
     let result = collect(Stack { all, generated: Vec::new() });
     std::hint::black_box(&registers);

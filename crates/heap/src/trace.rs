@@ -3,7 +3,7 @@
 
 use cutaway_layout::cage::{self, MARK_BITS, MAX_SMALL_OBJECT, block};
 use cutaway_layout::{HeapObject, Shape, Tail, Value, feedback};
-use cutaway_masm::regs::prefetch;
+use cutaway_masm::native::prefetch;
 use rustc_hash::FxHashMap;
 
 use crate::blocks::{Blocks, Use};

@@ -29,10 +29,8 @@ pub const NATIVE_NEW_TARGET: i32 = -24;
 pub const NEW_OBJECT: i32 = -16;
 /// In resume frames.
 pub const GENERATOR: i32 = -16;
-/// In entry frames: the exit frame that was the innermost before.
+/// In entry frames: the exit frame that was the innermost before. The registers that C callers expect back follow it.
 pub const OUTER_EXIT: i32 = -16;
-/// The bytes of an entry frame above the arguments, with the registers that C callers expect back.
-pub const ENTRY_SIZE: i32 = 64;
 
 /// What a frame that runs no function is for. Each is a Smi's word.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -60,6 +60,12 @@ impl<R: Reference> Buffer<R> {
         self.pending.push(Pending { at: self.bytes.len() as u32, size: reference.size(0, 0), target, reference });
     }
 
+    pub fn pad(&mut self, padding: R) {
+        let here = self.label();
+        self.bind(here);
+        self.refer(padding, here);
+    }
+
     pub fn finish(mut self) -> Assembled {
         let mut totals = vec![0; self.pending.len() + 1];
         let place = |totals: &[u32], (bytes, references): (u32, u32)| bytes.saturating_add(totals[references as usize]);

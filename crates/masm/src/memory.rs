@@ -8,7 +8,8 @@ use cutaway_os::code::Region;
 const REGION_BYTES: usize = 32 << 20;
 const GRANULE: usize = 64;
 
-/// Executable code, freed when dropped. It starts on a cache line.
+/// Executable code, freed when dropped. It starts on a cache line, and is never changed. A thread other than its maker
+/// calls [`crate::native::see_new_code`] before it runs it.
 #[derive(Debug)]
 pub struct Code {
     address: usize,
@@ -24,6 +25,7 @@ impl Code {
         // SAFETY: the range was just taken from the free list, and lies in this region.
         let written = unsafe { region.write(address, bytes) };
         drop(space);
+        crate::native::flush_instructions(address..address + bytes.len());
         Some(Code { address, len: bytes.len() }).filter(|_| written.is_ok())
     }
 

@@ -44,9 +44,14 @@ impl Frame {
                 start = frame.pointer;
             }
             if frame.is(Marker::Entry) {
-                stack.add_generated(start..frame.pointer - frame::ENTRY_SIZE as usize);
+                stack.add_generated(start..frame.end_of_entry());
             }
         }
+    }
+
+    /// In an entry frame, the address below the registers of Rust's that it keeps.
+    pub fn end_of_entry(self) -> usize {
+        self.pointer - (cutaway_masm::Cpu::NATIVE.kept_register_bytes - frame::OUTER_EXIT) as usize
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use cutaway_heap::{Collection, Heap, Host, Stack, Tracer, with_stack};
 use cutaway_layout::*;
-use cutaway_masm::regs::ALLOCATABLE;
+use cutaway_masm::Cpu;
 use slab::Slab;
 
 use crate::frames::Frame;
@@ -215,7 +215,8 @@ impl Vm {
 
     /// For the stub that saves generated code's registers: no frame of Rust's below that holds a value.
     pub(crate) fn allocate_for_code(&mut self, size: u32) -> Value {
-        self.exit_frame_bytes = Some(-frame::ARGUMENT_COUNT as usize + ALLOCATABLE.len() * 8);
+        self.exit_frame_bytes =
+            Some(-frame::ARGUMENT_COUNT as usize + Cpu::NATIVE.allocatable.len().next_multiple_of(2) * 8);
         let start = self.allocate_bytes(size);
         self.exit_frame_bytes = None;
         Value::at(start)

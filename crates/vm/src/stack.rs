@@ -62,6 +62,8 @@ impl Vm {
         let (outer_cage, outer_stack_end) = (unsafe { cage::enter(self.heap.base()) }, self.stack_end);
         let (mut visit, marker) = (Visit { vm: self, outer_cage, outer_stack_end, _sampling: None }, 0usize);
         if outer_stack_end == 0 {
+            // The isolate may have come from another thread, with its code.
+            cutaway_masm::native::see_new_code();
             let vm = &mut *visit.vm;
             vm.stack_end = std::hint::black_box(&raw const marker).addr();
             let limit = limit_below(vm.stack_end, vm.options.stack_size);

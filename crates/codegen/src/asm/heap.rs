@@ -66,7 +66,12 @@ impl Asm {
             let is_young = asm.block_has(host.unwrap_or(TEMP).into(), block::YOUNG);
             asm.branch(is_young, back);
             asm.address(W32, TEMP, place);
-            asm.call_stub(Stub::RememberSlot);
+            if asm.has_frame {
+                asm.call_stub(Stub::RememberSlot);
+            } else {
+                let remember = asm.stub_label(Stub::RememberSlot);
+                asm.call_without_frame(remember);
+            }
             asm.jump(back);
         });
         let is_watched = self.block_has(value, block::WATCHED);

@@ -122,8 +122,8 @@ impl Asm {
         Asm { masm: Masm::for_this_cpu(), stubs: Vec::new(), has_frame: true, deferred: Vec::new() }
     }
 
-    pub(crate) fn for_linking() -> Asm {
-        let mut masm = Masm::for_any_cpu();
+    pub(crate) fn for_linking(cpu: &'static Cpu) -> Asm {
+        let mut masm = Masm::for_any(cpu);
         let stubs = Stub::ALL.iter().map(|_| masm.label()).collect();
         Asm { masm, stubs, has_frame: false, deferred: Vec::new() }
     }
@@ -224,7 +224,18 @@ impl Asm {
         self.modify(Op::Add, W64, Mem::at(TEMP, 0), 1);
     }
 
+    /// In a stub with no frame. Index 0 is the receiver.
+    pub(crate) fn argument(&self, index: i32) -> Mem {
+        self.callers_stack(index * 8)
+    }
+
+    pub(crate) fn load_argument(&mut self, target: Reg, index: i32) {
+        let argument = self.argument(index);
+        self.mov(target, argument);
+    }
+
     pub fn call_stub(&mut self, stub: Stub) {
+        assert!(self.has_frame, "code that calls {stub:?} needs a frame");
         match self.stubs.get(stub as usize) {
             Some(&label) => self.call(label),
             None => self.call_to(global(isolate::stub(stub))),
@@ -287,7 +298,7 @@ impl Asm {
 
     /// Calls an entry that gets no isolate, as a C function.
     pub fn call_pure(&mut self, entry: Entry) {
-        self.framed(|asm| asm.call_to(global(isolate::entry(entry))));
+        self.framed(|asm| asm.call_c(global(isolate::entry(entry))));
     }
 
     /// Turns a shared function's `entry` field into its address.

@@ -48,8 +48,8 @@ pub(super) fn define(stubs: &mut Stubs) {
     });
     stubs.define(Stub::Deoptimize, |asm| {
         let place = |number: usize| global(isolate::SAVED_REGISTERS + number as i32 * 8);
-        ALLOCATABLE.into_iter().for_each(|reg| asm.store(W64, place(reg.number()), reg));
-        FLOATS.into_iter().for_each(|reg| asm.store_double(place(COUNT + reg.number()), reg));
+        asm.cpu().allocatable.iter().for_each(|&reg| asm.store(W64, place(reg.number()), reg));
+        asm.cpu().allocatable_floats.iter().for_each(|&reg| asm.store_double(place(COUNT + reg.number()), reg));
         asm.enter_marked_frame(Marker::Stub, 0.into());
         asm.entry_address(RUST_TARGET, Entry::Deoptimize);
         call_with_isolate(asm);
@@ -63,7 +63,7 @@ fn call_with_isolate(asm: &mut Asm) {
     asm.store(W64, global(isolate::EXIT_FRAME), FP);
     asm.mov64(TEMP, RUST_TARGET);
     asm.mov64(ARGS[0], global(isolate::VM));
-    asm.call_to(TEMP);
+    asm.call_c(TEMP);
 }
 
 fn call_and_check(asm: &mut Asm) {
@@ -81,10 +81,11 @@ fn finish_rust_call(asm: &mut Asm) {
 
 /// The registers go on the stack, where the collector finds and pins what they hold.
 fn call_rust_saving(asm: &mut Asm) {
-    let floats = || FLOATS.into_iter().chain([FLOAT_TEMP]).zip((0..).step_by(8).map(|offset| Mem::at(SP, offset)));
+    let (cpu, places) = (asm.cpu(), (0..).step_by(8).map(|offset| Mem::at(SP, offset)));
+    let floats = || cpu.allocatable_floats.iter().copied().chain([FLOAT_TEMP]).zip(places.clone());
     let float_bytes = (floats().count() as i32 * 8 + 15) & !15;
     asm.enter_marked_frame(Marker::Stub, 0.into());
-    asm.push(&ALLOCATABLE.map(Src::from));
+    asm.push(&Vec::from_iter(cpu.allocatable.iter().map(|&reg| reg.into())));
     asm.sub64(SP, SP, float_bytes);
     floats().for_each(|(reg, place)| asm.store_double(place, reg));
     asm.mov64(RUST_TARGET, TEMP);
@@ -94,7 +95,7 @@ fn call_rust_saving(asm: &mut Asm) {
     asm.mov(TEMP, ACC);
     floats().for_each(|(reg, place)| asm.load_double(reg, place));
     asm.add64(SP, SP, float_bytes);
-    asm.pop(&ALLOCATABLE);
+    asm.pop(cpu.allocatable);
     asm.leave_frame();
     asm.ret();
 }
@@ -115,7 +116,7 @@ fn resume(asm: &mut Asm) {
     asm.mov(S2, ACC);
     asm.mov64(SP, global(isolate::RESUME_STACK));
     asm.mov64(ARGS[0], global(isolate::VM));
-    asm.call_to(global(isolate::entry(Entry::WriteFrames)));
+    asm.call_c(global(isolate::entry(Entry::WriteFrames)));
     asm.mov(ACC, S2);
     asm.mov64(FP, global(isolate::RESUME_FRAME));
     asm.jump_to(global(isolate::RESUME_ADDRESS));
@@ -124,11 +125,11 @@ fn resume(asm: &mut Asm) {
 /// A C function of the cage's base, the callee, the receiver, the arguments' address and count, and `new.target`.
 fn js_entry(asm: &mut Asm) {
     let [base, callee, receiver, arguments, count, new_target] = ARGS;
-    let kept: Vec<Reg> = CALLEE_SAVED.into_iter().chain([BASE]).collect();
-    let kept_slot = |index: usize| slot(frame::OUTER_EXIT - 8 - index as i32 * 8);
+    let kept_bytes = asm.cpu().kept_register_bytes;
+    asm.enter_from_c();
     asm.enter_marked_frame(Marker::Entry, Mem::at(base, isolate::EXIT_FRAME).into());
-    asm.sub64(SP, SP, frame::ENTRY_SIZE + frame::OUTER_EXIT);
-    kept.iter().enumerate().for_each(|(index, &reg)| asm.store(W64, kept_slot(index), reg));
+    asm.sub64(SP, SP, kept_bytes);
+    asm.save_kept_registers(frame::OUTER_EXIT);
     asm.mov64(BASE, base);
     asm.reserve_arguments(count);
     asm.mov(S2, receiver);
@@ -146,7 +147,7 @@ fn js_entry(asm: &mut Asm) {
     let exit = asm.here();
     asm.mov64(TEMP, slot(frame::OUTER_EXIT));
     asm.store(W64, global(isolate::EXIT_FRAME), TEMP);
-    kept.iter().enumerate().for_each(|(index, &reg)| asm.mov64(reg, kept_slot(index)));
+    asm.restore_kept_registers(frame::OUTER_EXIT);
     asm.leave_frame();
     asm.ret();
 

@@ -119,7 +119,8 @@ fn unbind(asm: &mut Asm, no_room: Label) {
         asm.give_return_address(return_address);
     });
     asm.mov(TEMP, field(CALLEE, BoundFunction::RECEIVER));
-    asm.store(W64, Mem::at(SP, RETURN_ADDRESS_BYTES), TEMP);
+    let receiver = asm.argument(0);
+    asm.store(W64, receiver, TEMP);
     asm.mov(CALLEE, field(CALLEE, BoundFunction::TARGET));
 }
 

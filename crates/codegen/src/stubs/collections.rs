@@ -5,7 +5,7 @@ use cutaway_masm::Width::*;
 use cutaway_masm::*;
 
 use super::Stubs;
-use super::intrinsics::{FIRST, THIS, argument, load_operands};
+use super::intrinsics::{FIRST, THIS, load_operands};
 use crate::asm::*;
 
 const ENTRY: Reg = S1;
@@ -30,7 +30,7 @@ pub(super) fn define(stubs: &mut Stubs) {
         stubs.define(stub, |asm| {
             let (absent, found) = (find(asm, kind, count, decline), asm.here());
             if kind == Kind::Map {
-                asm.mov(S0, argument(2));
+                asm.load_argument(S0, 2);
                 asm.store_field(ENTRY, Table::ENTRY_VALUE, S0);
             }
             asm.mov(ACC, THIS);

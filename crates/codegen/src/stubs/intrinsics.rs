@@ -12,11 +12,6 @@ use crate::asm::*;
 pub(super) const THIS: Reg = A4;
 pub(super) const FIRST: Reg = A5;
 
-/// Index 0 is the receiver.
-pub(super) fn argument(index: i32) -> Mem {
-    Mem::at(SP, RETURN_ADDRESS_BYTES + index * 8)
-}
-
 pub(super) fn define(stubs: &mut Stubs) {
     let decline = stubs.asm.stub_label(Stub::NativeEntry);
     stubs.define(Stub::FunctionCall, |asm| function_call(asm, decline));
@@ -41,7 +36,7 @@ pub(super) fn define(stubs: &mut Stubs) {
     }
     stubs.define(Stub::MathFloor, |asm| {
         asm.branch(eq(ARGC, 0), decline);
-        asm.mov(FIRST, argument(1));
+        asm.load_argument(FIRST, 1);
         asm.number_to_float(F0, FIRST, Some(decline));
         asm.float_unary(FloatUnary::Floor, F0, F0);
         asm.tag_float(ACC, F0);
@@ -55,7 +50,7 @@ pub(super) fn define(stubs: &mut Stubs) {
 
 /// Loads a receiver that is a heap object, and its shape in `S0`.
 fn load_receiver(asm: &mut Asm, decline: Label) {
-    asm.mov(THIS, argument(0));
+    asm.load_argument(THIS, 0);
     asm.branch(is_smi(THIS), decline);
     asm.mov(S0, shape_of(THIS));
 }
@@ -65,12 +60,12 @@ pub(super) fn load_operands(asm: &mut Asm, count: i32, decline: Label) {
     asm.branch(ne(ARGC, count), decline);
     load_receiver(asm, decline);
     if count > 0 {
-        asm.mov(FIRST, argument(1));
+        asm.load_argument(FIRST, 1);
     }
 }
 
 fn load_callable_receiver(asm: &mut Asm, decline: Label) {
-    asm.mov(THIS, argument(0));
+    asm.load_argument(THIS, 0);
     asm.branch_unless_type(THIS, cutaway_bytecode::TypeName::Function, decline);
 }
 
@@ -80,8 +75,9 @@ fn function_call(asm: &mut Asm, decline: Label) {
     asm.mov(CALLEE, THIS);
     asm.mov(S0, 0);
     let again = asm.here();
-    asm.mov(TEMP, Mem::indexed(SP, S0, 3, argument(1).offset));
-    asm.store(W64, Mem::indexed(SP, S0, 3, argument(0).offset), TEMP);
+    let place = Mem::indexed(SP, S0, 3, asm.argument(0).offset);
+    asm.mov(TEMP, place.plus(8));
+    asm.store(W64, place, TEMP);
     asm.add(S0, S0, 1);
     asm.branch(below(S0, ARGC), again);
     asm.sub(ARGC, ARGC, 1);
@@ -91,12 +87,12 @@ fn function_call(asm: &mut Asm, decline: Label) {
 fn function_apply(asm: &mut Asm, decline: Label) {
     asm.branch(below(ARGC, 2), decline);
     load_callable_receiver(asm, decline);
-    asm.mov(S0, argument(2));
+    asm.load_argument(S0, 2);
     asm.branch(is_smi(S0), decline);
     asm.branch(!is_object(S0), decline);
     asm.mov(CALLEE, THIS);
     asm.mov(A2, S0);
-    asm.mov(A4, argument(1));
+    asm.load_argument(A4, 1);
     asm.jump_stub(Stub::CallWithList);
 }
 
@@ -116,7 +112,7 @@ fn load_fast_array(asm: &mut Asm, argument_count: Option<i32>, decline: Label) {
 
 fn array_push(asm: &mut Asm, decline: Label) {
     let (length, kind, position) = (S3, S4, S0);
-    let pushed = Mem::indexed(SP, position, 3, argument(1).offset);
+    let pushed = Mem::indexed(SP, position, 3, asm.argument(1).offset);
     load_fast_array(asm, None, decline);
     asm.branch(is_broken(Protector::NoPrototypeElements), decline);
     asm.address(W32, ACC, Mem::indexed(length, ARGC, 1, 0));
@@ -124,7 +120,7 @@ fn array_push(asm: &mut Asm, decline: Label) {
     asm.rarely(below_eq(TEMP, 1), move |asm| {
         asm.branch(ne(ARGC, 1), decline);
         asm.branch(above(ACC, field(S1, Sequence::COUNT)), decline);
-        asm.mov(FIRST, argument(1));
+        asm.load_argument(FIRST, 1);
         elements::store_fast(asm, ElementsKind::PackedDouble, [S1, length, FIRST], decline, |asm| {
             asm.store(W32, field(THIS, Array::LENGTH_VALUE), ACC);
         });
@@ -203,7 +199,7 @@ fn generator_next(asm: &mut Asm, decline: Label) {
     asm.branch(shape_is(S0, Cond::Ne, Kind::Generator), decline);
     asm.branch(lt(field(THIS, Generator::STATE), 0), decline);
     asm.constant(FIRST, Value::UNDEFINED);
-    asm.when(ne(ARGC, 0), |asm| asm.mov(FIRST, argument(1)));
+    asm.when(ne(ARGC, 0), |asm| asm.load_argument(FIRST, 1));
     asm.store_field(THIS, Generator::INPUT, FIRST);
     asm.store(W32, field(THIS, Generator::MODE), 0);
 

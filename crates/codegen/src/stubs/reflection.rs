@@ -20,7 +20,7 @@ pub(super) fn define(stubs: &mut Stubs) {
     stubs.define(Stub::ObjectHasOwn, |asm| {
         let (decline, no) = (asm.stub_label(Stub::NativeEntry), answer(asm, false));
         asm.branch(ne(ARGC, 2), decline);
-        [(A4, 1), (A5, 2)].into_iter().for_each(|(target, index)| asm.mov(target, intrinsics::argument(index)));
+        [(A4, 1), (A5, 2)].into_iter().for_each(|(target, index)| asm.load_argument(target, index));
         answer_if_own(asm, A4, A5, no, decline);
     });
 }

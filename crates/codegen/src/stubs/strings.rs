@@ -6,7 +6,7 @@ use cutaway_masm::regs::*;
 use cutaway_masm::*;
 
 use super::Stubs;
-use super::intrinsics::{THIS, argument};
+use super::intrinsics::THIS;
 use crate::asm::*;
 
 const LEFT: Reg = A1;
@@ -148,12 +148,13 @@ fn substring(asm: &mut Asm) {
 fn slice_method(asm: &mut Asm, counts_from_end: bool) {
     let (start, end, length, decline) = (S0, S1, S2, asm.stub_label(Stub::NativeEntry));
     asm.branch(eq(ARGC, 0), decline);
-    asm.mov(THIS, argument(0));
+    asm.load_argument(THIS, 0);
     asm.branch(is_smi(THIS), decline);
     asm.branch(!is_string(THIS), decline);
     asm.mov(length, field(THIS, JsString::COUNT));
-    asm.mov(start, argument(1));
-    asm.select(eq(ARGC, 1), end, length, argument(2));
+    asm.load_argument(start, 1);
+    let second = asm.argument(2);
+    asm.select(eq(ARGC, 1), end, length, second);
     for index in [start, end] {
         asm.branch(!is_smi(index), decline);
         if counts_from_end {
@@ -174,7 +175,7 @@ fn strings_equal_saving(asm: &mut Asm) {
     let (kept, ways) = ([LEFT, RIGHT, S0, S1], asm.labels());
     asm.push(&kept.map(Src::from));
     for (target, slot) in [LEFT, RIGHT].into_iter().zip(kept.len() as i32..) {
-        asm.mov(target, Mem::at(SP, RETURN_ADDRESS_BYTES + slot * 8));
+        asm.load_argument(target, slot);
     }
     asm.compare_short_strings([LEFT, RIGHT], [S0, S1], ways);
     for (label, answer) in [(ways[0], true), (ways[1], false)] {

@@ -11,7 +11,7 @@ use object::elf;
 use object::write::elf::{FileHeader, SectionHeader, Sym, Writer};
 
 use super::Description;
-use crate::x64::{ELF_MACHINE, frame_rules};
+use crate::this_cpu::unwind::{ELF_MACHINE, frame_rules};
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 4, address_size: 8 };
 

@@ -1,11 +1,11 @@
 //! Branches, calls and the stack.
 
-use super::Masm;
+use super::Encoder;
 use super::encode::{LabelUse, Rm};
 use super::integer::COMPARE_GROUP;
-use super::regs::{FP, SP, TEMP};
 use crate::Width::*;
-use crate::{Cond, FloatCond, Label, Mem, Reg, Src, Test};
+use crate::regs::{BASE, CALLEE_SAVED, FP, SP, TEMP};
+use crate::{Cond, FloatCond, Label, Mem, Op, Reg, Src, Test};
 
 const EQUAL: u8 = 0x4;
 const PARITY: u8 = 0xa;
@@ -14,7 +14,12 @@ fn condition_code(cond: Cond) -> u8 {
     [0x4, 0x5, 0xc, 0xd, 0xe, 0xf, 0x2, 0x3, 0x6, 0x7][cond as usize]
 }
 
-impl Masm {
+/// The registers that a C function keeps, with their places in its frame.
+fn kept_registers(end: i32) -> impl Iterator<Item = (Reg, Mem)> {
+    CALLEE_SAVED.into_iter().chain([BASE]).zip((1..).map(move |count| Mem::at(FP, end - count * 8)))
+}
+
+impl Encoder {
     pub fn jump(&mut self, target: Label) {
         self.buffer.refer(LabelUse::Jump, target);
     }
@@ -70,16 +75,15 @@ impl Masm {
         let code = self.evaluate(test);
         match test {
             Test::Float { cond: FloatCond::Eq, holds, .. } => {
-                let skip = self.label();
+                let skip = self.buffer.label();
                 self.jump_if(PARITY, if holds { skip } else { target });
                 self.jump_if(code, target);
-                self.bind(skip);
+                self.buffer.bind(skip);
             }
             _ => self.jump_if(code, target),
         }
     }
 
-    /// Sets `target` to one of two 32-bit values without a branch. The test may use `TEMP`; the values may not.
     pub fn select(&mut self, test: Test, target: Reg, if_true: impl Into<Src>, if_false: impl Into<Src>) {
         let (if_true, if_false) = (if_true.into(), if_false.into());
         if matches!(test, Test::Float { cond: FloatCond::Eq, holds: true, .. }) {
@@ -104,19 +108,17 @@ impl Masm {
         }
     }
 
-    /// Jumps to the address in a register or in memory.
     pub fn jump_to(&mut self, address: impl Into<Src>) {
         self.instruction(W32, &[0xff], 4, address.into());
     }
 
-    /// Jumps to `targets[index]`. Overwrites `index`, which is in range and zero-extended, and `TEMP`.
     pub fn jump_table(&mut self, index: Reg, targets: &[Label]) {
-        let table = self.label();
+        let table = self.buffer.label();
         self.label_address(TEMP, table);
         self.load_signed(W32, W64, index, Mem::indexed(TEMP, index, 2, 0));
-        self.add64(index, index, TEMP);
+        self.sized_op(Op::Add, W64, index, index, TEMP);
         self.jump_to(index);
-        self.bind(table);
+        self.buffer.bind(table);
         for (position, &target) in targets.iter().enumerate() {
             self.buffer.refer(LabelUse::TableEntry(position as u32), target);
         }
@@ -130,9 +132,26 @@ impl Masm {
         self.buffer.refer(LabelUse::Call, target);
     }
 
-    /// Calls the address in a register or in memory.
     pub fn call_to(&mut self, address: impl Into<Src>) {
         self.instruction(W32, &[0xff], 2, address.into());
+    }
+
+    pub fn call_without_frame(&mut self, target: Label) {
+        self.call(target);
+    }
+
+    pub fn call_c(&mut self, address: impl Into<Src>) {
+        self.call_to(address);
+    }
+
+    pub fn enter_from_c(&mut self) {}
+
+    pub fn save_kept_registers(&mut self, end: i32) {
+        kept_registers(end).for_each(|(reg, place)| self.store(W64, place, reg));
+    }
+
+    pub fn restore_kept_registers(&mut self, end: i32) {
+        kept_registers(end).for_each(|(reg, place)| self.mov64(reg, place));
     }
 
     pub fn ret(&mut self) {
@@ -143,28 +162,23 @@ impl Masm {
         self.put(&[0xcc]);
     }
 
-    /// Saves the frame pointer below the return address, and points `FP` and `SP` at it. Code that calls needs a frame.
     pub fn enter_frame(&mut self) {
         self.short_form(W32, 0x50, FP);
         self.mov64(FP, SP);
     }
 
-    /// Undoes `enter_frame`, wherever `SP` is.
     pub fn leave_frame(&mut self) {
         self.put(&[0xc9]);
     }
 
-    /// In code with no frame, moves the return address to a register, so that `SP` is as the caller left it.
     pub fn take_return_address(&mut self, target: Reg) {
         self.short_form(W32, 0x58, target);
     }
 
-    /// Undoes `take_return_address`.
     pub fn give_return_address(&mut self, source: Reg) {
         self.short_form(W32, 0x50, source);
     }
 
-    /// Pushes 64-bit slots in order, after one of padding if their number is odd. None is addressed from `SP`.
     pub fn push(&mut self, slots: &[Src]) {
         if slots.len() % 2 == 1 {
             self.short_form(W32, 0x50, TEMP);
@@ -182,11 +196,10 @@ impl Masm {
         }
     }
 
-    /// Undoes a `push` of the same registers in the same order.
     pub fn pop(&mut self, registers: &[Reg]) {
         registers.iter().rev().for_each(|&reg| self.short_form(W32, 0x58, reg));
         if registers.len() % 2 == 1 {
-            self.add64(SP, SP, 8);
+            self.sized_op(Op::Add, W64, SP, SP, 8);
         }
     }
 }

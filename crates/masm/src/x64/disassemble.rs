@@ -4,15 +4,8 @@ use iced_x86::{
     Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, OpKind, Register, SymbolResolver, SymbolResult,
 };
 
-use super::regs::BASE;
-
-/// A number in an instruction, which may have a name.
-#[derive(Clone, Copy)]
-pub enum Literal {
-    Immediate(u64),
-    /// The distance of a memory operand from [`BASE`].
-    FromBase(i32),
-}
+use crate::Literal;
+use crate::regs::BASE;
 
 struct Resolver<F>(F);
 
@@ -36,12 +29,7 @@ impl<F: FnMut(Literal) -> Option<String>> SymbolResolver for Resolver<F> {
     }
 }
 
-/// Each instruction's offset and text.
-pub fn disassemble(bytes: &[u8]) -> Vec<(u32, String)> {
-    disassemble_naming(bytes, |_| None)
-}
-
-/// The same, with the names that `name` gives in place of numbers.
+/// Each instruction's offset and text, with the names that `name` gives in place of numbers.
 pub fn disassemble_naming(bytes: &[u8], name: impl FnMut(Literal) -> Option<String> + 'static) -> Vec<(u32, String)> {
     let mut formatter = IntelFormatter::with_options(Some(Box::new(Resolver(name))), None);
     let options = formatter.options_mut();

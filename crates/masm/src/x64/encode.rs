@@ -1,6 +1,6 @@
 //! Prefixes, operand bytes and jumps.
 
-use super::Masm;
+use super::Encoder;
 use crate::buffer::Reference;
 use crate::{FReg, Mem, Reg, Src, Width};
 
@@ -49,7 +49,7 @@ impl Rm {
     }
 }
 
-impl Masm {
+impl Encoder {
     #[inline]
     pub(super) fn put(&mut self, bytes: &[u8]) {
         self.buffer.bytes.extend_from_slice(bytes);
@@ -130,7 +130,7 @@ impl Masm {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum LabelUse {
+pub enum LabelUse {
     Jump,
     JumpIf(u8),
     Call,

@@ -1,11 +1,11 @@
-//! Floating point. A register holds a double; singles exist only in memory.
+//! Floating point.
 
-use super::Masm;
-use super::regs::{FLOAT_SCRATCH, TEMP};
+use super::Encoder;
 use crate::Width::*;
+use crate::regs::{FLOAT_SCRATCH, TEMP};
 use crate::{FReg, FloatOp, FloatUnary, Label, Mem, Reg, Width};
 
-impl Masm {
+impl Encoder {
     pub fn mov_float(&mut self, target: FReg, source: FReg) {
         if target != source {
             self.instruction(W32, &[0x0f, 0x28], target.0, source);
@@ -56,18 +56,15 @@ impl Masm {
         self.prefixed(0x66, W64, &[0x0f, 0x7e], source.0, target);
     }
 
-    /// Converts a signed integer of 32 or 64 bits.
     pub fn int_to_float(&mut self, width: Width, target: FReg, source: Reg) {
         self.clear_float(target);
         self.prefixed(0xf2, width, &[0x0f, 0x2a], target.0, source);
     }
 
-    /// Rounds toward zero to 32 bits. The result is unspecified for NaN and for what does not fit.
     pub fn float_to_int(&mut self, target: Reg, source: FReg) {
         self.prefixed(0xf2, W32, &[0x0f, 0x2c], target.0, source);
     }
 
-    /// Rounds toward zero and keeps the low 32 bits. May jump instead for NaN and for magnitudes from 2^63 on.
     pub fn float_to_low_bits(&mut self, target: Reg, source: FReg, too_large: Label) {
         self.prefixed(0xf2, W64, &[0x0f, 0x2c], target.0, source);
         // Only the most negative number, which marks a failed conversion, overflows when one is subtracted.

@@ -1,10 +1,14 @@
 //! Moves and integer arithmetic.
 
 use super::encode::Rm;
-use super::regs::{FLOAT_SCRATCH, RAX, RCX, RDX, TEMP};
-use super::{Masm, Undo};
+use super::{Encoder, Undo};
 use crate::Width::*;
+use crate::regs::{FLOAT_SCRATCH, SP, TEMP};
 use crate::{Division, Label, Mem, Op, Reg, Src, Width};
+
+const RAX: Reg = Reg(0);
+const RCX: Reg = Reg(1);
+const RDX: Reg = Reg(2);
 
 pub(super) const COMPARE_GROUP: u8 = 7;
 const OVERFLOW: u8 = 0x0;
@@ -21,16 +25,7 @@ fn group(op: Op) -> u8 {
     }
 }
 
-macro_rules! shorthands {
-    ($($name:ident $op:ident $width:ident),*) => {$(
-        pub fn $name(&mut self, target: Reg, left: Reg, right: impl Into<Src>) {
-            self.sized_op(Op::$op, $width, target, left, right);
-        }
-    )*};
-}
-
-impl Masm {
-    /// Moves or loads 32 bits.
+impl Encoder {
     pub fn mov(&mut self, target: Reg, source: impl Into<Src>) {
         match source.into() {
             Src::Imm(0) => self.instruction(W32, &[0x33], target.0, target),
@@ -64,7 +59,6 @@ impl Masm {
         }
     }
 
-    /// Reads `width` bytes of a register or of memory, and extends them with zeros.
     pub fn load(&mut self, width: Width, target: Reg, source: impl Into<Src>) {
         match (width, source.into()) {
             (W8, source @ Src::Reg(_)) => self.instruction(W8, &[0x0f, 0xb6], target.0, source),
@@ -75,7 +69,6 @@ impl Masm {
         }
     }
 
-    /// Reads `width` bytes of a register or of memory, and extends their sign to the width `to`.
     pub fn load_signed(&mut self, width: Width, to: Width, target: Reg, source: impl Into<Src>) {
         match (width, source.into()) {
             (W8, source @ Src::Reg(_)) if to == W32 => self.instruction(W8, &[0x0f, 0xbe], target.0, source),
@@ -86,7 +79,6 @@ impl Masm {
         }
     }
 
-    /// Stores a register or an immediate.
     pub fn store(&mut self, width: Width, target: Mem, source: impl Into<Src>) {
         let is_full = u8::from(width != W8);
         match source.into() {
@@ -99,16 +91,8 @@ impl Masm {
         }
     }
 
-    /// Computes an address, or its low 32 bits.
     pub fn address(&mut self, width: Width, target: Reg, mem: Mem) {
         self.instruction(width, &[0x8d], target.0, mem);
-    }
-
-    shorthands!(add Add W32, sub Sub W32, and And W32, or Or W32, xor Xor W32, shl Shl W32, shr Shr W32, sar Sar W32);
-    shorthands!(add64 Add W64, sub64 Sub W64);
-
-    pub fn op(&mut self, op: Op, target: Reg, left: Reg, right: impl Into<Src>) {
-        self.sized_op(op, W32, target, left, right);
     }
 
     pub fn sized_op(&mut self, op: Op, width: Width, target: Reg, left: Reg, right: impl Into<Src>) {
@@ -117,7 +101,7 @@ impl Masm {
             (Op::Sub, Src::Imm(imm)) if target != left && imm != i32::MIN => {
                 self.address(width, target, Mem::at(left, -imm));
             }
-            (Op::Add, Src::Reg(right)) if target != left && target != right && right != super::regs::SP => {
+            (Op::Add, Src::Reg(right)) if target != left && target != right && right != SP => {
                 self.address(width, target, Mem::indexed(left, right, 0, 0));
             }
             (Op::Sub, right) if target != left && right.uses(target) => {
@@ -218,7 +202,6 @@ impl Masm {
         }
     }
 
-    /// Adds, subtracts or multiplies 32 bits. On overflow it jumps, with the operands unchanged.
     pub fn checked(&mut self, op: Op, target: Reg, left: Reg, right: impl Into<Src>, overflow: Label) {
         let right = right.into();
         if target != left && !right.uses(target) {
@@ -228,7 +211,7 @@ impl Masm {
             self.checked(op, target, target, left, overflow);
         } else if op != Op::Mul && !right.uses(target) {
             self.op_setting_flags(op, W32, target, left, right);
-            let (entry, inverse) = (self.label(), if op == Op::Add { Op::Sub } else { Op::Add });
+            let (entry, inverse) = (self.buffer.label(), if op == Op::Add { Op::Sub } else { Op::Add });
             self.jump_if(OVERFLOW, entry);
             self.undos.push(Undo { entry, inverse, target, operand: right, overflow });
         } else {
@@ -238,12 +221,10 @@ impl Masm {
         }
     }
 
-    /// Adds to, subtracts from or combines bits with memory, not atomically.
     pub fn modify(&mut self, op: Op, width: Width, target: Mem, operand: impl Into<Src>) {
         self.arithmetic(group(op), width, target.into(), operand.into());
     }
 
-    /// Subtracts from 32 bits of memory, and jumps if the result is negative.
     pub fn count_down(&mut self, counter: Mem, amount: impl Into<Src>, negative: Label) {
         self.modify(Op::Sub, W32, counter, amount);
         self.jump_if(0x8, negative);
@@ -254,15 +235,13 @@ impl Masm {
         self.instruction(W32, &[0xf7], 3, target);
     }
 
-    /// Counts a 32-bit value's leading zeros: 32 for zero. Overwrites `TEMP`.
     pub fn leading_zeros(&mut self, target: Reg, source: Reg) {
         self.instruction(W32, &[0x0f, 0xbd], target.0, source);
         self.mov_keeping_flags(TEMP, 63);
         self.instruction(W32, &[0x0f, 0x44], target.0, TEMP);
-        self.xor(target, target, 31);
+        self.sized_op(Op::Xor, W32, target, target, 31);
     }
 
-    /// Reverses the bytes of a 32-bit or a 64-bit value.
     pub fn reverse_bytes(&mut self, width: Width, reg: Reg) {
         let rex = u8::from(width == W64) << 3 | reg.0 >> 3;
         self.put(&[0x40 | rex, 0x0f, 0xc8 | reg.0 & 7]);

@@ -1,6 +1,6 @@
 //! Rows of 8-bit or 16-bit lanes, held in the floating-point registers.
 
-use super::Masm;
+use super::Encoder;
 use crate::Width::*;
 use crate::{FReg, Mem, Reg, VectorOp, Width};
 
@@ -16,8 +16,7 @@ impl VectorOp {
     }
 }
 
-impl Masm {
-    /// Loads [`crate::VECTOR_BYTES`] from any address.
+impl Encoder {
     pub fn load_vector(&mut self, target: FReg, source: Mem) {
         self.prefixed(0xf3, W32, &[0x0f, 0x6f], target.0, source);
     }
@@ -26,12 +25,10 @@ impl Masm {
         self.prefixed(0xf3, W32, &[0x0f, 0x7f], source.0, target);
     }
 
-    /// Combines each lane of `target` with that of `right`.
     pub fn vector_op(&mut self, op: VectorOp, lane: Width, target: FReg, right: FReg) {
         self.prefixed(0x66, W32, &[0x0f, op.opcode(lane)], target.0, right);
     }
 
-    /// Combines each lane of `left` with that of a constant, whose address is a multiple of its size.
     pub fn vector_op_constant(&mut self, op: VectorOp, lane: Width, target: FReg, left: FReg, constant: Mem) {
         if self.has_avx {
             return self.vex([1, 1, op.opcode(lane)], W32, target.0, left.0, constant);
@@ -40,12 +37,10 @@ impl Masm {
         self.prefixed(0x66, W32, &[0x0f, op.opcode(lane)], target.0, constant);
     }
 
-    /// Gathers the top bit of each byte, the first byte's lowest.
     pub fn vector_signs(&mut self, target: Reg, source: FReg) {
         self.prefixed(0x66, W32, &[0x0f, 0xd7], target.0, source);
     }
 
-    /// Counts the trailing zeros of a 32-bit value that is not zero.
     pub fn trailing_zeros(&mut self, target: Reg, source: Reg) {
         // CPUs without `tzcnt` read this as `bsf`, which differs only for zero.
         self.prefixed(0xf3, W32, &[0x0f, 0xbc], target.0, source);

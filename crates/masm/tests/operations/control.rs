@@ -57,7 +57,7 @@ fn conditions_negate_and_swap() {
 
 #[test]
 fn float_branches_and_selections() {
-    for ((left, right), target) in pairs(floats(), floats()).zip(ALLOCATABLE.into_iter().cycle()) {
+    for ((left, right), target) in pairs(floats(), floats()).zip(allocatable().cycle()) {
         for test in float_tests(left, right) {
             let branch = Trial::new(test, |masm, target| masm.branch(test, target));
             let select = Trial::new((test, target), |masm, _| masm.select(test, target, 7, 0)).overwriting(TEMP);
@@ -76,7 +76,7 @@ fn float_branches_and_selections() {
 fn selections() {
     let values = sources().filter(|source| !source.uses(TEMP));
     for (turn, (target, (if_true, if_false))) in
-        pairs(ALLOCATABLE, Vec::from_iter(pairs(values.clone(), values))).enumerate()
+        pairs(allocatable(), Vec::from_iter(pairs(values.clone(), values))).enumerate()
     {
         if matches!((if_true, if_false), (Src::Mem(_), Src::Mem(_))) {
             continue;
@@ -126,8 +126,53 @@ fn jump_tables() {
 }
 
 #[test]
+fn branches_cross_megabytes() {
+    let tests = [any_bits(RESULT, 1), ne(RESULT, 0), above(RESULT, 0)];
+    for (test, gap) in pairs(tests, [40 << 10, 3 << 20]) {
+        let trial = Trial::new((test, gap), |masm, taken| {
+            let [back, far, done] = masm.labels();
+            masm.label_address(TEMP, far);
+            masm.jump_to(TEMP);
+            masm.bind(back);
+            masm.branch(test, taken);
+            masm.jump(done);
+            masm.data(&vec![0; gap]);
+            masm.bind(far);
+            masm.branch(test, back);
+            masm.bind(done);
+        })
+        .overwriting(TEMP);
+        (0..2).for_each(|word| trial.check(|it| it.set(RESULT, word), |it| it.jumped = word == 1));
+    }
+}
+
+#[test]
+fn c_functions_are_called_and_code_is_one() {
+    extern "C" fn digits(a: u64, b: u64, c: u64, d: u64, e: u64, f: u64) -> u64 {
+        [a, b, c, d, e, f].into_iter().fold(0, |number, digit| number * 10 + digit)
+    }
+    let mut masm = Masm::for_this_cpu();
+    let increment = masm.label();
+    masm.enter_from_c();
+    masm.call_without_frame(increment);
+    masm.enter_frame();
+    masm.mov_word(TEMP, digits as *const () as u64);
+    masm.call_c(TEMP);
+    masm.leave_frame();
+    masm.ret();
+    masm.bind(increment);
+    ARGS.into_iter().for_each(|reg| masm.add64(reg, reg, 1));
+    masm.ret();
+    let code = Code::new(&masm.finish().bytes).unwrap();
+    // SAFETY: the code is such a function.
+    let function =
+        unsafe { std::mem::transmute::<usize, extern "C" fn(u64, u64, u64, u64, u64, u64) -> u64>(code.address()) };
+    assert_eq!(function(1, 2, 3, 4, 5, 6), 234_567);
+}
+
+#[test]
 fn calls_and_indirect_jumps() {
-    for (reg, through_memory) in pairs(ALLOCATABLE, [false, true]) {
+    for (reg, through_memory) in pairs(allocatable(), [false, true]) {
         let (mem, counter) = (Mem::at(BASE, 8), TEMP);
         let load = |masm: &mut Masm, label| {
             masm.label_address(reg, label);

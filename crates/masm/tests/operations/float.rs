@@ -97,6 +97,12 @@ fn conversions() {
             }
             if value.abs() < 9e18 {
                 to_low_bits().check(prepare, low_bits);
+            } else if value.is_nan() {
+                let zero_or_jump = Trial::new((float, reg), |masm, jumped| {
+                    masm.float_to_low_bits(reg, float, jumped);
+                    masm.branch(eq(reg, 0), jumped);
+                });
+                zero_or_jump.overwriting(reg).check(prepare, |it| it.jumped = true);
             } else {
                 to_low_bits().overwriting(reg).check(prepare, |it| it.jumped = true);
             }

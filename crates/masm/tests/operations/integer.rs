@@ -172,6 +172,18 @@ fn addresses_are_computed() {
 }
 
 #[test]
+fn loads_reach_every_size_of_offset() {
+    let offsets =
+        (0..31).flat_map(|bit| [-8, -1, 0, 1, 8, 300].map(|beside| (1 << bit) + beside)).flat_map(|at| [at, -at]);
+    for (offset, width) in pairs(offsets.chain([i32::MIN, i32::MAX]), WIDTHS) {
+        for mem in (0..4).map(|shift| Mem::indexed(BASE, TEMP, shift, offset)).chain([Mem::at(BASE, offset)]) {
+            Trial::new((width, mem), |masm, _| masm.load(width, RESULT, mem))
+                .check(|it| it.set(mem, WORDS[8]), |it| it.set(RESULT, truncate(width, WORDS[8])));
+        }
+    }
+}
+
+#[test]
 fn stores_and_changes_in_memory() {
     let values = sources().filter(|source| !matches!(source, Src::Mem(_)));
     for (turn, (mem, source)) in pairs(addresses(), values).enumerate() {

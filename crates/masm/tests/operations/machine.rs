@@ -22,13 +22,17 @@ pub const WORDS: [u64; 12] = [
 pub const IMMEDIATES: [i32; 14] = [0, 1, -1, 31, 32, 127, 128, -128, -129, 0xff, 0x100, 0xffff, i32::MAX, i32::MIN];
 pub const WIDTHS: [Width; 4] = [W8, W16, W32, W64];
 
+pub fn allocatable() -> impl Iterator<Item = Reg> + Clone {
+    Cpu::NATIVE.allocatable.iter().copied()
+}
+
 /// All but `SP`.
 pub fn registers() -> impl Iterator<Item = Reg> + Clone {
-    ALLOCATABLE.into_iter().chain([BASE, FP, TEMP])
+    allocatable().chain([BASE, FP, TEMP])
 }
 
 pub fn floats() -> impl Iterator<Item = FReg> + Clone {
-    FLOATS.into_iter().chain([FLOAT_TEMP])
+    Cpu::NATIVE.allocatable_floats.iter().copied().chain([FLOAT_TEMP])
 }
 
 pub fn pairs<A: Copy, B>(
@@ -119,7 +123,7 @@ pub struct Trial<D> {
 
 impl<D: Debug> Trial<D> {
     pub fn new(description: D, emit: impl Fn(&mut Masm, Label)) -> Self {
-        let mut variants = [Masm::for_any_cpu(), Masm::for_this_cpu()].map(|masm| wrap(masm, &emit)).to_vec();
+        let mut variants = [Masm::for_any(Cpu::NATIVE), Masm::for_this_cpu()].map(|masm| wrap(masm, &emit)).to_vec();
         variants.dedup();
         let variants = variants.iter().map(|bytes| Code::new(bytes).unwrap()).collect();
         Trial { description, variants, scratch: Vec::new(), uses_vectors: false }
@@ -167,6 +171,8 @@ fn wrap(mut masm: Masm, emit: impl Fn(&mut Masm, Label)) -> Vec<u8> {
     let kept: Vec<Reg> = CALLEE_SAVED.into_iter().chain([BASE, FP, ARGS[1], ARGS[0]]).collect();
     let [jumped, done] = masm.labels();
 
+    masm.enter_from_c();
+    masm.enter_frame();
     masm.push(&Vec::from_iter(kept.iter().map(|&reg| reg.into())));
     masm.push(&[0.into(), 0.into()]);
     floats().for_each(|reg| masm.load_vector(reg, vector(reg)));
@@ -184,6 +190,7 @@ fn wrap(mut masm: Masm, emit: impl Fn(&mut Masm, Label)) -> Vec<u8> {
     masm.store(W8, field(offset_of!(Machine, jumped)), ARGS[1]);
     masm.store(W64, word(ARGS[0]), ARGS[2]);
     masm.pop(&kept);
+    masm.leave_frame();
     masm.ret();
     masm.finish().bytes
 }

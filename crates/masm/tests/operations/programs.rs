@@ -23,7 +23,7 @@ fn word(rng: &mut Rng) -> u64 {
 }
 
 fn step(rng: &mut Rng, index: usize, length: usize) -> Step {
-    let [target, left, a, b] = [(); 4].map(|()| rng.choice(ALLOCATABLE).unwrap());
+    let [target, left, a, b] = [(); 4].map(|()| *rng.choice(Cpu::NATIVE.allocatable).unwrap());
     let [right, other] = [a, b].map(|reg| if rng.bool() { Src::Reg(reg) } else { Src::Imm(word(rng) as i32) });
     let width = rng.choice([W32, W64]).unwrap();
     let test = compare(left, rng.choice(CONDITIONS).unwrap(), right).sized(width);
@@ -90,9 +90,10 @@ fn random_programs_do_as_their_model() {
         let steps: Vec<Step> = (0..length).map(|index| step(&mut rng, index, length)).collect();
         let trial = Trial::new((seed, &steps), |masm, _| emit(masm, &steps)).overwriting(TEMP);
         for fuel in [0, 3, 10] {
-            let words = ALLOCATABLE.map(|reg| (reg, word(&mut rng)));
-            let prepare =
-                |it: &mut Machine| words.into_iter().chain([(FUEL, fuel)]).for_each(|(reg, word)| it.set(reg, word));
+            let words = Vec::from_iter(allocatable().map(|reg| (reg, word(&mut rng))));
+            let prepare = |it: &mut Machine| {
+                words.iter().copied().chain([(FUEL, fuel)]).for_each(|(reg, word)| it.set(reg, word))
+            };
             trial.check(prepare, |it| interpret(it, &steps));
         }
     }

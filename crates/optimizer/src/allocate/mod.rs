@@ -6,15 +6,18 @@
 mod liveness;
 mod slots;
 
-use cutaway_masm::regs::{ALLOCATABLE, FLOATS, RESULT};
+use cutaway_masm::regs::RESULT;
+use cutaway_masm::{Cpu, FReg, Reg};
 use liveness::{Liveness, needs, phi_inputs};
 use smallvec::SmallVec;
 
 use crate::graph::*;
 use crate::op::{Op, Rep, Use};
 
+pub const ALLOCATABLE: &[Reg] = Cpu::NATIVE.allocatable;
+pub const ALLOCATABLE_FLOATS: &[FReg] = Cpu::NATIVE.allocatable_floats;
 const INTEGER_COUNT: usize = ALLOCATABLE.len();
-const REGISTER_COUNT: usize = INTEGER_COUNT + FLOATS.len();
+const REGISTER_COUNT: usize = INTEGER_COUNT + ALLOCATABLE_FLOATS.len();
 /// At a loop's header this many registers of each class are left for the values that the loop computes.
 const WORKING_REGISTERS: usize = 3;
 
@@ -168,7 +171,7 @@ impl Allocator<'_> {
     }
 
     /// A register that is not in `blocked`: a free one, or else the one whose value is needed last.
-    fn take_register(&mut self, rep: Rep, blocked: u32, hint: Option<usize>) -> usize {
+    fn take_register(&mut self, rep: Rep, blocked: u64, hint: Option<usize>) -> usize {
         let candidates = || {
             hint.into_iter()
                 .filter(|hint| class(rep).contains(hint))
@@ -232,7 +235,7 @@ impl Allocator<'_> {
         let mut wanted: Vec<(NodeId, Option<usize>)> =
             phi_inputs(graph, model, block).map(|(phi, input)| (phi, register_of(&before, input))).collect();
         if graph[block].is_loop_header {
-            wanted = self.choose_loop_values(block, &std::mem::take(&mut registers), wanted);
+            wanted = self.choose_loop_values(block, &std::mem::replace(&mut registers, [None; REGISTER_COUNT]), wanted);
         }
         for pass_takes_any in [false, true] {
             for &(value, hint) in &wanted {
@@ -285,7 +288,7 @@ impl Allocator<'_> {
         if matches!(node.op, Op::FrameSlot(_)) {
             return;
         }
-        let (mut inputs, mut blocked) = (SmallVec::new(), 0u32);
+        let (mut inputs, mut blocked) = (SmallVec::new(), 0u64);
         node.inputs
             .iter()
             .filter_map(|&input| register_of(&self.registers, input))
@@ -346,7 +349,7 @@ impl Allocator<'_> {
         let state = state_needs.iter().map(|&value| self.locate(&self.registers, value)).collect();
         output.inspect(|&register| self.registers[register] = Some(id));
         let empty = class(Rep::Int).filter(|&register| self.registers[register].is_none());
-        let idle = empty.fold(0, |bits, register| bits | 1 << register) & !blocked;
+        let idle = empty.fold(0, |bits, register| bits | 1 << register) & !blocked as u32;
         for register in 0..REGISTER_COUNT {
             self.registers[register] = self.registers[register].filter(|&value| !dies_here(self, value));
         }
@@ -354,7 +357,7 @@ impl Allocator<'_> {
         self.plans[self.block.index()].steps.push(Step::Node(Assigned { id, inputs, output, temporary, state, idle }));
     }
 
-    fn place_input(&mut self, value: NodeId, wanted: Use, blocked: u32) -> Location {
+    fn place_input(&mut self, value: NodeId, wanted: Use, blocked: u64) -> Location {
         let (location, node) = (self.locate(&self.registers, value), &self.graph[value]);
         let is_immediate = match node.op {
             Op::Int(integer) => integer.unsigned_abs() < 1 << 27 || wanted == Use::Operand,

@@ -11,7 +11,7 @@ use cutaway_masm::Width::*;
 use cutaway_masm::regs::*;
 use cutaway_masm::{FReg, Label, Reg, Src};
 
-use crate::allocate::{Allocation, Assigned, Location, Step};
+use crate::allocate::{ALLOCATABLE, ALLOCATABLE_FLOATS, Allocation, Assigned, Location, Step};
 use crate::deopt::{Place, Point, Reason};
 use crate::graph::*;
 use crate::notes::Notes;
@@ -77,7 +77,7 @@ pub fn emit(graph: &Graph, allocation: &Allocation, stresses_guards: bool) -> (V
 fn register(index: u8) -> Spot {
     ALLOCATABLE
         .get(usize::from(index))
-        .map_or_else(|| Spot::Float(FLOATS[usize::from(index) - ALLOCATABLE.len()]), |&reg| Spot::Reg(reg))
+        .map_or_else(|| Spot::Float(ALLOCATABLE_FLOATS[usize::from(index) - ALLOCATABLE.len()]), |&reg| Spot::Reg(reg))
 }
 
 impl Spot {

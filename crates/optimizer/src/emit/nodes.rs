@@ -178,7 +178,7 @@ impl<'a> Emitter<'a> {
             Op::CharacterString => self.asm.character_string(out.reg(), a.reg()),
 
             Op::Allocate(size) => {
-                let idle = ALLOCATABLE.into_iter().enumerate().filter(|(index, _)| node.idle >> index & 1 != 0);
+                let idle = ALLOCATABLE.iter().copied().enumerate().filter(|(index, _)| node.idle >> index & 1 != 0);
                 self.asm.allocate_clearing(out.reg(), size as i32, idle.map(|(_, reg)| reg).collect());
             }
             Op::Inner(offset) => self.asm.add(out.reg(), a.reg(), offset as i32),

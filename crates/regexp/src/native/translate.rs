@@ -52,6 +52,7 @@ pub(super) fn translate(program: &Program, references: &[BackReference]) -> Opti
     for &target in &program.targets {
         labels[target as usize].get_or_insert_with(|| masm.label());
     }
+    masm.enter_from_c();
     masm.mov64(SUBJECT, ARGS[0]);
     masm.mov64(STACK_TOP, field(offset_of!(Environment, stack_start)));
     let ([interrupted, stack_full], constants) = (masm.labels(), Constants::new(masm.label()));
@@ -296,7 +297,7 @@ impl Translator<'_> {
         masm.mov64(ARGS[0], SUBJECT);
         masm.mov_word(ARGS[4], std::ptr::from_ref(reference) as u64);
         masm.mov_word(TEMP, function as u64);
-        masm.call_to(TEMP);
+        masm.call_c(TEMP);
         masm.pop(&kept);
         masm.leave_frame();
         masm.branch(lt(RESULT, 0), otherwise);

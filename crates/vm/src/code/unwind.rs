@@ -99,7 +99,7 @@ impl Vm {
         self.show_exception(is_first_throw);
         for frame in Frame::all() {
             if frame.is(Marker::Entry) {
-                resume_at(stub_address(Stub::JsEntryThrow), frame.pointer, frame.pointer - frame::ENTRY_SIZE as usize);
+                resume_at(stub_address(Stub::JsEntryThrow), frame.pointer, frame.end_of_entry());
                 break;
             }
             if frame.is(Marker::Resume) {

@@ -11,12 +11,6 @@ use crate::{StackFrame, Vm};
 #[used]
 static ENTRY_POINTS: [unsafe extern "C" fn(usize); 2] = [cutaway_job, cutaway_stack];
 
-/// Raises the signal that a breakpoint does.
-pub fn trap() {
-    // SAFETY: the instruction touches no memory and no register.
-    unsafe { std::arch::asm!("int3", options(nomem, nostack)) }
-}
-
 /// # Safety
 /// The thread's isolate, if it has entered one, is stopped and is not collecting.
 unsafe fn with_stopped_isolate(work: impl FnOnce(&mut Vm)) {

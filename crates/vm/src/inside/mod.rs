@@ -11,7 +11,7 @@ mod search;
 mod slots;
 mod text;
 
-pub use debugger::trap;
+pub use cutaway_masm::native::breakpoint as trap;
 pub use layout::{Layout, LayoutField};
 pub use search::Holder;
 pub use text::columns;

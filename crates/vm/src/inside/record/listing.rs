@@ -50,7 +50,7 @@ impl Symbols {
 
     fn name(&self, literal: Literal) -> Option<String> {
         /// Allocators put memory in this range, where few other constants lie.
-        const ADDRESSES: std::ops::Range<u64> = 1 << 34..1 << 47;
+        const ADDRESSES: std::ops::Range<u64> = 1 << 34..1 << 48;
         match literal {
             Literal::Immediate(number) if ADDRESSES.contains(&number) => Some("<address>".into()),
             Literal::Immediate(number) => self.heap_name(number.try_into().ok()?),

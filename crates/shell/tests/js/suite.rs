@@ -1,17 +1,14 @@
-//! Takes each script under `tests/js` through every tier and stress mode.
-//!
-//! A test is named by its file and mode: `cargo test --test js -- arrays/holes` or `-- ::gc-stress`.
+//! The scripts under `tests/js`, each in every tier and stress mode. `cargo xtask aarch64` runs them too.
 
-use libtest_mimic::{Arguments, Failed, Trial};
+use libtest_mimic::{Failed, Trial};
 use process_control::{ChildExt, Control};
 use std::{
     path::Path,
-    process::{Command, ExitCode, Stdio},
+    process::{Command, Stdio},
     time::Duration,
 };
 use walkdir::WalkDir;
 
-const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/js");
 const HARNESS: &str = "harness.js";
 /// What the harness prints for a test that has nothing left to wait for.
 const PASSED: &str = "ok";
@@ -33,9 +30,9 @@ const MODES: [(&str, &[&str]); 11] = [
     ("explain", &["explain", "--jit-fuzzing", "--gdbjit", "--html=/dev/null"]),
 ];
 
-fn run(script: &Path, flags: &[&str]) -> Result<(), Failed> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_cutaway"));
-    command.current_dir(TESTS).args(flags).args(["--expose-gc", HARNESS]).arg(script).args(["-e", "finishTest()"]);
+fn run(engine: &Path, tests: &Path, script: &Path, flags: &[&str]) -> Result<(), Failed> {
+    let mut command = Command::new(engine);
+    command.current_dir(tests).args(flags).args(["--expose-gc", HARNESS]).arg(script).args(["-e", "finishTest()"]);
     command.env("LC_ALL", "C");
     let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let output = child.controlled_with_output().time_limit(TIME_LIMIT).terminate_for_timeout().wait()?;
@@ -47,17 +44,19 @@ fn run(script: &Path, flags: &[&str]) -> Result<(), Failed> {
     Err(format!("{command:?}\ndid not finish ({})\n{stdout}{stderr}", output.status).into())
 }
 
-fn main() -> ExitCode {
-    let mut trials = Vec::new();
-    for entry in WalkDir::new(TESTS).sort_by_file_name() {
+pub fn trials(repository: &Path, engine: &Path) -> Vec<Trial> {
+    let (tests, mut trials) = (repository.join("tests/js"), Vec::new());
+    for entry in WalkDir::new(&tests).sort_by_file_name() {
         let entry = entry.expect("the tests are readable");
-        let script = entry.path().strip_prefix(TESTS).expect("the walk stays in its folder");
+        let script = entry.path().strip_prefix(&tests).expect("the walk stays in its folder");
         if script.extension().is_some_and(|extension| extension == "js") && script != Path::new(HARNESS) {
             trials.extend(MODES.map(|(mode, flags)| {
-                let script = script.to_owned();
-                Trial::test(format!("{}::{mode}", script.with_extension("").display()), move || run(&script, flags))
+                let [engine, tests, script] = [engine, &tests, script].map(Path::to_owned);
+                Trial::test(format!("{}::{mode}", script.with_extension("").display()), move || {
+                    run(&engine, &tests, &script, flags)
+                })
             }));
         }
     }
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    trials
 }

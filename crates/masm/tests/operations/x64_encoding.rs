@@ -30,7 +30,7 @@ fn every_addressing_form() {
         forms.push(Mem::at(base, offset));
         forms.extend(pairs(registers(), 0..4).map(|(index, shift)| Mem::indexed(base, index, shift, offset)));
     }
-    for (emit, new) in pairs(operations, [Masm::for_any_cpu, Masm::for_this_cpu]) {
+    for (emit, new) in pairs(operations, [|| Masm::for_any(Cpu::NATIVE), Masm::for_this_cpu]) {
         let mut masm = new();
         forms.iter().for_each(|&mem| emit(&mut masm, mem));
         let instructions = decode(&masm.finish().bytes);
@@ -49,7 +49,7 @@ fn every_addressing_form() {
 #[test]
 fn jumps_are_short_just_when_they_can_be() {
     for (gap, is_backward) in pairs(120..135, [false, true]) {
-        let mut masm = Masm::for_any_cpu();
+        let mut masm = Masm::for_any(Cpu::NATIVE);
         let (top, bottom) = (masm.here(), masm.label());
         (0..gap).filter(|_| is_backward).for_each(|_| masm.ret());
         masm.jump(if is_backward { top } else { bottom });
@@ -64,7 +64,7 @@ fn jumps_are_short_just_when_they_can_be() {
 fn tangled_jumps_reach_their_aligned_labels() {
     const LABELS: usize = 200;
     for stride in 1..40 {
-        let mut masm = Masm::for_any_cpu();
+        let mut masm = Masm::for_any(Cpu::NATIVE);
         let labels: [Label; LABELS] = masm.labels();
         let target_of = |index: usize| labels[(index + LABELS - 20 + index * stride % 41) % LABELS];
         for (index, &label) in labels.iter().enumerate() {
@@ -89,7 +89,7 @@ fn tangled_jumps_reach_their_aligned_labels() {
 
 #[test]
 fn listing() {
-    let mut masm = Masm::for_any_cpu();
+    let mut masm = Masm::for_any(Cpu::NATIVE);
     masm.add(RESULT, ARGS[0], 16);
     masm.ret();
     assert_eq!(disassemble(&masm.finish().bytes), [(0, "lea eax, [rdi+0x10]".into()), (3, "ret".into())]);
