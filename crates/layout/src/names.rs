@@ -51,9 +51,9 @@ names! {
         REJECTED "rejected" ANONYMOUS "anonymous" EVAL "eval" GLOBAL_THIS "globalThis" NAN "NaN" INFINITY "Infinity"
         OBJECT_TAG "[object Object]" ARRAY_TAG "[object Array]" FUNCTION_TAG "[object Function]"
         STRING_TAG "[object String]" NUMBER_TAG "[object Number]" BOUND_PREFIX "bound "
-        ERROR_CLASS "Error" OBJECT_CLASS "Object" FUNCTION_CLASS "Function" ARRAY_CLASS "Array"
+        ERROR_CLASS "Error" OBJECT_CLASS "Object"
         MAX_BYTE_LENGTH "maxByteLength" STACK_TRACE_LIMIT "stackTraceLimit" PREPARE_STACK_TRACE "prepareStackTrace"
-        WITH "with" TYPE "type" URL "url"
+        WITH "with" URL "url"
     }
     Some(0) => {
         SYMBOL_ASYNC_DISPOSE "Symbol.asyncDispose" SYMBOL_ASYNC_ITERATOR "Symbol.asyncIterator"

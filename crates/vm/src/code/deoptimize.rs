@@ -41,6 +41,8 @@ struct Stack {
     words: Vec<(usize, usize)>,
     frame_pointer: usize,
     pointer: usize,
+    /// What a register gets that the code will not read again. A debugger must not take it for a value.
+    dead: Value,
 }
 
 impl Stack {
@@ -68,7 +70,7 @@ impl Stack {
         let slots = (1 + rebuilt.argument_count.max(rebuilt.closure.shared().parameter_count())).next_multiple_of(2);
         for index in (0..slots as usize).rev() {
             let argument = index.checked_sub(1).and_then(|index| rebuilt.arguments.get(index));
-            self.push(argument.unwrap_or(&Value::UNDEFINED).word() as usize);
+            self.push(argument.unwrap_or(if index == 0 { &Value::UNDEFINED } else { &self.dead }).word() as usize);
         }
         let returns_to = if rebuilt.new_object.is_some() { Stub::ConstructReturn } else { Stub::InterpreterResume };
         self.call(returns_to, rebuilt.closure.word(), rebuilt.argument_count);
@@ -85,7 +87,7 @@ impl Stack {
         ];
         header.into_iter().chain([bytecode.word() as usize]).for_each(|word| self.push(word));
         while self.pointer > self.frame_pointer - bytecode.frame_size() as usize {
-            self.push(Value::UNDEFINED.word() as usize);
+            self.push(self.dead.word() as usize);
         }
         for &(index, value) in &rebuilt.registers {
             self.set(Reg::from_dense_index(index as usize, function.parameter_count()).frame_offset(), value);
@@ -148,8 +150,11 @@ impl Vm {
     }
 
     fn resume_in_interpreter(&mut self, frame: Frame, rebuilt: &[RebuiltFrame]) {
-        let mut stack =
-            Stack { words: std::mem::take(&mut self.code.frame_words), frame_pointer: frame.pointer, pointer: 0 };
+        let (words, dead) = (
+            std::mem::take(&mut self.code.frame_words),
+            if self.has_debugger() { Value::HOLE } else { Value::UNDEFINED },
+        );
+        let mut stack = Stack { words, frame_pointer: frame.pointer, pointer: 0, dead };
         for (depth, rebuilt) in rebuilt.iter().rev().enumerate() {
             if depth > 0 {
                 stack.enter_inlined(rebuilt);

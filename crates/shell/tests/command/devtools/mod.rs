@@ -78,10 +78,15 @@ struct Client {
 }
 
 impl Client {
-    fn attach(program: Debuggee) -> Client {
+    fn connect(program: Debuggee) -> Client {
         let socket = program.connect();
         let mut client = Client { program, socket, events: VecDeque::new(), last_id: 0, pause: Value::Null };
         client.call("Runtime.enable", json!({}));
+        client
+    }
+
+    fn attach(program: Debuggee) -> Client {
+        let mut client = Client::connect(program);
         client.call("Debugger.enable", json!({}));
         client
     }

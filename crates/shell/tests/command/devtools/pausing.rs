@@ -158,6 +158,17 @@ fn a_hot_loop_pauses_and_goes_on() {
 }
 
 #[test]
+fn a_variable_that_optimized_code_dropped_before_the_debugger_came_has_no_value() {
+    let program =
+        "(function () { let first = 5, on = first; for (let i = 0; on; ) if (i++ === 1e7) console.log(); })()";
+    let mut client = Client::connect(Debuggee::start(&["--inspect=0", "--predictable"], &[("a.js", program)]));
+    client.event("Runtime.consoleAPICalled");
+    client.call("Debugger.enable", json!({}));
+    client.go("Debugger.pause");
+    assert_eq!(client.scopes(0)[1], "local first= on=5");
+}
+
+#[test]
 fn exceptions_pause_as_asked() {
     let program = "function fail(n) { throw new Error(n) }
 try { fail(1) } catch {}
