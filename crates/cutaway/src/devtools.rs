@@ -73,7 +73,8 @@ impl Engine {
     /// Serves clients until one says that the program may start. It then pauses at its first statement.
     pub fn wait_for_debugger(&mut self) -> Result<()> {
         self.serve_until(protocol::take_start_signal)?;
-        self.run(|vm| Ok(protocol::pause_at_start(vm)))
+        self.vm().enter(protocol::pause_at_start);
+        Ok(())
     }
 
     pub fn has_debugger(&mut self) -> bool {
@@ -82,7 +83,7 @@ impl Engine {
 
     /// Tells the client that the program has ended, and serves it until it leaves.
     pub fn wait_for_debugger_to_leave(&mut self) -> Result<()> {
-        self.run(|vm| Ok(protocol::announce_end(vm)))?;
+        protocol::announce_end(self.vm());
         self.serve_until(|vm| !protocol::is_connected(vm))
     }
 

@@ -65,38 +65,44 @@ impl Params {
     }
 }
 
-fn error(code: i32, message: &str) -> Json {
-    json!({"code": code, "message": message})
+fn refusal(id: impl Into<Json>, code: i32, message: &str) -> Json {
+    json!({"id": id.into(), "error": {"code": code, "message": message}})
 }
 
 /// It fails only if the script is being ended.
 pub fn answer(vm: &mut Vm, request: serde_json::Result<Json>, dispatch: fn(&mut Vm, &str, &Params) -> Reply) -> Js<()> {
-    let mut request = match request {
-        Ok(request) => request,
-        Err(cause) => return Ok(send(vm, json!({"error": error(-32700, &format!("Message must be JSON: {cause}"))}))),
+    let refusal = match request {
+        Err(cause) => refusal((), -32700, &format!("Message must be JSON: {cause}")),
+        Ok(mut request) => {
+            let values = request.get_mut("params").map(Json::take).unwrap_or_default();
+            if let (Some(request_id), Some(method)) = (request["id"].as_i64(), request["method"].as_str()) {
+                let reply = dispatch(vm, method, &Params { request_id, values });
+                return send_reply(vm, request_id, method, reply);
+            }
+            refusal(request["id"].clone(), -32600, "Message must have an integer 'id' and a string 'method'")
+        }
     };
-    let values = request.get_mut("params").map(Json::take).unwrap_or_default();
-    let (Some(request_id), Some(method)) = (request["id"].as_i64(), request["method"].as_str()) else {
-        let error = error(-32600, "Message must have an integer 'id' and a string 'method'");
-        return Ok(send(vm, json!({"id": request["id"], "error": error})));
-    };
-    let reply = dispatch(vm, method, &Params { request_id, values });
-    send_reply(vm, request_id, method, reply)
+    send(vm, refusal);
+    Ok(())
 }
 
 pub fn send_reply(vm: &mut Vm, id: i64, method: &str, reply: Reply) -> Js<()> {
     let mut outcome = Ok(());
-    let error = match reply {
-        Ok(result) => return Ok(send(vm, json!({"id": id, "result": result}))),
+    let answer = match reply {
+        Ok(result) => json!({"id": id, "result": result}),
         Err(Failure::Deferred) => return Ok(()),
-        Err(Failure::UnknownMethod) => error(-32601, &format!("'{method}' wasn't found")),
-        Err(Failure::Parameter(name)) => error(-32602, &format!("Invalid parameters: '{name}' is missing or wrong")),
-        Err(Failure::Refused(reason)) => error(-32000, &reason),
-        Err(Failure::Thrown(throw)) => match vm.catch(throw) {
-            Ok(exception) => error(-32000, &vm.describe(exception)),
-            Err(termination) => (outcome = Err(termination), error(-32000, "Execution was terminated")).1,
-        },
+        Err(Failure::UnknownMethod) => refusal(id, -32601, &format!("'{method}' wasn't found")),
+        Err(Failure::Parameter(name)) => {
+            refusal(id, -32602, &format!("Invalid parameters: '{name}' is missing or wrong"))
+        }
+        Err(Failure::Refused(reason)) => refusal(id, -32000, &reason),
+        Err(Failure::Thrown(throw)) => {
+            let caught = vm.catch(throw).map(|exception| vm.describe(exception));
+            let answer = refusal(id, -32000, caught.as_deref().unwrap_or("Execution was terminated"));
+            outcome = caught.map(drop);
+            answer
+        }
     };
-    send(vm, json!({"id": id, "error": error}));
+    send(vm, answer);
     outcome
 }

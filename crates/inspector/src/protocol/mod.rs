@@ -26,6 +26,7 @@ use cutaway_layout::{Realm, Value};
 use cutaway_vm::debug::Event;
 use cutaway_vm::{Js, Vm};
 use message::{Failure, Params, Reply};
+pub use runtime::announce_end;
 pub use runtime::console::{report_call, report_uncaught};
 use serde_json::{Value as Json, json};
 use server::{Client, Inbox, Post, Server};
@@ -96,11 +97,6 @@ pub fn pause_at_start(vm: &mut Vm) {
     debugger::stepping::pause_soon(vm, "Break on start", Json::Null);
 }
 
-/// Tells the client that the program has ended.
-pub fn announce_end(vm: &mut Vm) {
-    runtime::announce_end(vm);
-}
-
 fn inbox(vm: &mut Vm) -> Option<Arc<Inbox>> {
     session(vm).server.as_ref().map(|server| server.inbox.clone())
 }
@@ -149,7 +145,8 @@ fn while_busy<T>(vm: &mut Vm, is_busy: bool, work: impl FnOnce(&mut Vm) -> T) ->
 fn serve_one(vm: &mut Vm) -> Js<bool> {
     vm.silence_bell();
     let is_busy = session(vm).is_busy;
-    let is_urgent = |method: &Json| method == "Debugger.pause" || method == "Runtime.terminateExecution";
+    let can_pause = !debugger::is_muted(vm) && !effects::is_checking(vm);
+    let is_urgent = |method: &Json| (can_pause && method == "Debugger.pause") || method == "Runtime.terminateExecution";
     let is_due = |post: &Post| !is_busy || matches!(post, Post::Message(Ok(message)) if is_urgent(&message["method"]));
     let Some((sender, post)) = inbox(vm).and_then(|inbox| inbox.take(is_due)) else { return Ok(false) };
     let is_current = session(vm).client.as_ref().is_some_and(|client| Arc::ptr_eq(client, &sender));

@@ -107,7 +107,9 @@ pub type Visit<'a> = &'a mut dyn FnMut(&mut Vm, &str, Value) -> Reply<()>;
 
 fn named_values(vm: &mut Vm, source: impl FnOnce(&mut Vm, Visit) -> Reply<()>, manner: &Manner) -> Reply {
     let mut all = Vec::new();
-    source(vm, &mut |vm, name, value| Ok(all.push(json!({"name": name, "value": objects::wrap(vm, value, manner)?}))))?;
+    source(vm, &mut |vm, name, value| {
+        objects::wrap(vm, value, manner).map(|value| all.push(json!({"name": name, "value": value})))
+    })?;
     Ok(all.into())
 }
 

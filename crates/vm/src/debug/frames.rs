@@ -64,7 +64,8 @@ impl Vm {
         let index = register.dense_index(at.call.function.parameter_count())? as u32;
         self.debugger.as_mut()?.has_written_register = true;
         if !self.is_optimized(at.frame) {
-            return Some(at.frame.set_word(register.frame_offset(), value.word() as usize));
+            at.frame.set_word(register.frame_offset(), value.word() as usize);
+            return Some(());
         }
         let registers = &mut self.open_frame(at.frame)?[at.inlined].registers;
         registers.retain(|entry| entry.0 != index);

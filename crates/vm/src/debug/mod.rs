@@ -234,8 +234,10 @@ impl Vm {
             return Ok(accumulator);
         };
         // Elsewhere the code may count on no other having run.
-        let is_boundary = matches!(decoded.instruction, Instruction::JumpLoop { .. } | Instruction::Return);
-        if (is_boundary || decoded.start == 0) && self.has_debugger_request() {
+        let is_boundary = matches!(decoded.instruction, Instruction::JumpLoop { .. } | Instruction::Return)
+            || decoded.start == 0
+            || self.has_breakpoint(call.function, decoded.start);
+        if is_boundary && self.has_debugger_request() {
             self.tell_debugger(Event::Rung)?;
         }
         let (frame, read) = (DebugFrame::new(frame, 0, call), decoded.instruction.opcode().accumulator().is_read());

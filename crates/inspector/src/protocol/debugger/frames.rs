@@ -120,7 +120,8 @@ pub fn set_variable(vm: &mut Vm, params: &Params) -> Reply<()> {
     match shown.kind {
         "script" => {
             let (cell, _) = vm.in_realm(realm, |vm| vm.global_lexical(key)).ok_or(&*failure)?;
-            Ok(vm.store_cell(cell, value))
+            vm.store_cell(cell, value);
+            Ok(())
         }
         "global" | "with" => {
             Ok(variables_as_object(vm, &environment, &shown, realm).and_then(|object| vm.set(object, key, value))?)

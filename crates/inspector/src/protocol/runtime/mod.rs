@@ -40,6 +40,7 @@ fn unique_id(vm: &Vm) -> String {
     format!("{}.{}", std::process::id(), vm.identity())
 }
 
+/// Tells the client that the program has ended. The isolate need not be entered.
 pub fn announce_end(vm: &mut Vm) {
     if state(vm).is_enabled {
         let context = json!({"executionContextId": CONTEXT_ID, "executionContextUniqueId": unique_id(vm)});

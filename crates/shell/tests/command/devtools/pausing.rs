@@ -158,6 +158,17 @@ fn a_hot_loop_pauses_and_goes_on() {
 }
 
 #[test]
+fn a_pause_that_is_asked_for_during_a_condition_is_not_lost() {
+    let mut client = Client::new(&[], "var on = true;\nwhile (on)\n  on = !!on;");
+    client.set_breakpoint(3, "(() => { for (let i = 0; i < 1e5; i++); })()");
+    client.call("Debugger.resume", json!({}));
+    std::thread::sleep(Duration::from_millis(50));
+    client.go("Debugger.pause");
+    client.evaluate(0, "on = false");
+    assert_eq!(client.leave(), "");
+}
+
+#[test]
 fn a_variable_that_optimized_code_dropped_before_the_debugger_came_has_no_value() {
     let program =
         "(function () { let first = 5, on = first; for (let i = 0; on; ) if (i++ === 1e7) console.log(); })()";
