@@ -44,13 +44,13 @@ pub enum Error {
     Stalled,
     /// The system refused the memory for a new engine.
     System(io::Error),
-    /// The system refused the thread that keeps time.
+    /// The system refused the thread that keeps time, or the profiler's timer.
     NoTimer(io::Error),
     /// The inspector cannot listen at this address.
     Inspector(String, io::Error),
     /// A snapshot cannot be made or used, for this reason.
     Snapshot(String),
-    /// A snapshot or a code cache cannot be read or written.
+    /// A snapshot, a code cache or a profile cannot be read or written.
     File(std::path::PathBuf, io::Error),
 }
 
@@ -253,7 +253,7 @@ impl fmt::Display for Error {
             Error::System(error) => write!(f, "cannot reserve memory for the heap: {error}"),
             Error::Snapshot(reason) => f.write_str(reason),
             Error::File(path, error) => write!(f, "{}: {error}", path.display()),
-            Error::NoTimer(error) => write!(f, "cannot start the thread that keeps time: {error}"),
+            Error::NoTimer(error) => write!(f, "cannot start a timer: {error}"),
         }
     }
 }

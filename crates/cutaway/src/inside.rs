@@ -2,22 +2,30 @@
 //!
 //! These show addresses, so do not give them to scripts that you do not trust.
 
+pub use cutaway_inspector::heap::HeapSnapshot;
 pub use cutaway_inspector::{Finding, Kind as FindingKind, Location, Report};
 use cutaway_vm::inside::{Layout, columns};
 use cutaway_vm::{Construction, NativeFn};
 
 use crate::Result;
 use crate::convert::checked_string;
+pub use crate::profiling::{Numbers, Profile, start_profiling, stop_profiling, write_heap_snapshot};
 use crate::raw::*;
 
 /// The place in the isolate's roots of the private name under which a result keeps its table.
 #[derive(Default)]
 struct TableKey(Option<usize>);
 
-/// An object with the functions `layout`, `find`, `at` and `memoryUsage`, which the shell calls `Cutaway`.
+/// An object with the functions `layout`, `find`, `at`, `memoryUsage` and `writeHeapSnapshot`, which the shell calls
+/// `Cutaway`. The last can write any file.
 pub fn heap_viewer(cx: &mut crate::Context) -> Result<crate::Object> {
-    let functions: [(&str, u32, NativeFn); 4] =
-        [("layout", 1, layout), ("find", 1, find), ("at", 1, at), ("memoryUsage", 0, memory_usage)];
+    let functions: [(&str, u32, NativeFn); 5] = [
+        ("layout", 1, layout),
+        ("find", 1, find),
+        ("at", 1, at),
+        ("memoryUsage", 0, memory_usage),
+        ("writeHeapSnapshot", 1, snapshot_to_file),
+    ];
     cx.run(|vm| {
         let viewer = vm.create_object();
         for (name, length, body) in functions {
@@ -162,4 +170,16 @@ fn memory_usage(vm: &mut Vm, _: Args) -> Js<Value> {
     let properties = figures.map(|(name, bytes)| (name, vm.integer(bytes as u64)));
     let result = record(vm, &properties);
     with_table(vm, result, &columns(&figures.map(|(name, bytes)| [name.to_owned(), format!("{bytes:>10} bytes")])))
+}
+
+fn snapshot_to_file(vm: &mut Vm, args: Args) -> Js<Value> {
+    let Some(path) = args.at(0).cast::<JsString>().filter(|path| (1..1 << 16).contains(&path.length())) else {
+        return vm.type_error("Cutaway.writeHeapSnapshot takes the path of a file");
+    };
+    let option = vm.name("exposeNumericValues");
+    let shows_numbers =
+        args.at(1).cast().map(|options| vm.get(options, option)).transpose()?.is_some_and(Value::is_truthy);
+    let numbers = if shows_numbers { Numbers::WithValues } else { Numbers::WithoutValues };
+    let written = crate::profiling::write_to_file(vm, path.to_string().as_ref(), numbers)?;
+    written.map(|()| path.value()).or_else(|error| error.throw(vm))
 }

@@ -47,6 +47,7 @@ mod function;
 mod inspect;
 mod locale;
 mod object;
+mod profiling;
 mod promise;
 mod realm;
 mod script;

@@ -93,7 +93,7 @@ pub(crate) fn start_new(options: Options) -> io::Result<(Box<Vm>, usize)> {
 #[cfg(not(feature = "snapshot"))]
 pub(crate) use cutaway_builtins::snapshot::build_isolate as start_new;
 
-fn file_error(path: &Path, error: io::Error) -> Error {
+pub(crate) fn file_error(path: &Path, error: io::Error) -> Error {
     Error::File(path.to_owned(), error)
 }
 

@@ -94,6 +94,7 @@ impl Heap {
 
     pub(crate) fn collect_young(&mut self, stack: &Stack, host: &mut impl Host) {
         self.close_nursery();
+        self.tags.before_collection();
         let dirty = take_dirty_blocks(self.blocks.count());
         if let Some(work) = self.marking_work() {
             work.written.extend(dirty.iter().flat_map(|&start| BlockBits::remembered(start).offsets()));
@@ -122,6 +123,7 @@ impl Heap {
             self.blocks.set_flags(start, self.blocks.old_flags);
         }
         self.attachments.sweep(false, Some);
+        self.tags.sweep(false, Some);
         self.young_bytes = 0;
     }
 
@@ -146,6 +148,7 @@ impl Heap {
         host.sweep_weak_roots(Collection::Minor, &tracer);
         let Tracer { survivor_blocks, copied_young, promoted, promoted_aged, .. } = tracer;
         self.attachments.sweep(false, |owner| survivor(owner, false));
+        self.tags.sweep(false, |object| survivor(object, false));
 
         self.young = survivor_blocks;
         condemned.into_iter().for_each(|start| self.settle_condemned(start, false));
@@ -158,6 +161,7 @@ impl Heap {
     /// Gives up any marking that is under way. Empties the blocks that were sparse last time and have not been refilled.
     pub(crate) fn collect_at_once(&mut self, stack: &Stack, moves_all: bool, host: &mut impl Host) {
         self.close_nursery();
+        self.tags.before_collection();
         self.set_old_flags(0);
         let pins = self.find_stack_objects(stack, true);
         let mut sparse = self.marking.take().map(|marking| marking.sparse).unwrap_or_default();
@@ -203,6 +207,7 @@ impl Heap {
         tracer.finish();
         host.sweep_weak_roots(Collection::Full, &tracer);
         self.attachments.sweep(true, |owner| survivor(owner, true));
+        self.tags.sweep(true, |object| survivor(object, true));
 
         condemned.into_iter().for_each(|start| self.settle_condemned(start, true));
         self.count_survivors();

@@ -18,6 +18,7 @@ mod policy;
 mod space;
 mod stack;
 mod statics;
+mod tags;
 mod trace;
 mod verify;
 
@@ -35,6 +36,7 @@ pub use memory::RESERVED_ADDRESSES;
 use policy::Policy;
 use space::{Space, fill};
 pub use stack::{Stack, with_stack};
+pub use tags::{Tag, Tagging, Tags};
 pub use trace::Tracer;
 
 /// The rest of the cage is the reserve that copying and small allocations use past the limit.
@@ -60,6 +62,9 @@ pub struct Heap {
     young: Vec<u32>,
     /// Bytes handed out to the young generation since the last collection.
     young_bytes: usize,
+    /// The bytes of the nursery's block that [`Heap::narrow_nursery`] has put out of reach.
+    withheld: u32,
+    tags: tags::AllTags,
     old: Space,
     fixed: Space,
     policy: Policy,
@@ -83,6 +88,8 @@ impl Heap {
             blocks,
             young: Vec::new(),
             young_bytes: 0,
+            withheld: 0,
+            tags: tags::AllTags::default(),
             old: Space::new(Use::Old),
             fixed: Space::new(Use::Fixed),
             policy: Policy::new(config.limit.min(MAX_HEAP_LIMIT)),
@@ -178,8 +185,17 @@ impl Heap {
 
     fn close_nursery(&mut self) {
         let top: u32 = isolate::get(isolate::ALLOCATION_TOP);
-        fill(top, isolate::get::<u32>(isolate::ALLOCATION_LIMIT) - top);
+        fill(top, isolate::get::<u32>(isolate::ALLOCATION_LIMIT) + std::mem::take(&mut self.withheld) - top);
         isolate::set(isolate::ALLOCATION_LIMIT, top);
+    }
+
+    /// Makes [`Heap::bump`] and generated code fail once they have taken `bytes` more, if the block has so many.
+    /// Each call undoes the last.
+    pub fn narrow_nursery(&mut self, bytes: u32) {
+        let top: u32 = isolate::get(isolate::ALLOCATION_TOP);
+        let end = isolate::get::<u32>(isolate::ALLOCATION_LIMIT) + self.withheld;
+        self.withheld = (end - top).saturating_sub(bytes & !3);
+        isolate::set(isolate::ALLOCATION_LIMIT, end - self.withheld);
     }
 
     /// The sweeper finds objects by where they started when they were marked, so it goes first.
@@ -207,6 +223,7 @@ impl Heap {
         moved.set_count(rest as i32);
         self.blocks.move_large_object(store.offset(), moved.offset());
         self.move_mark(store.offset(), moved.offset());
+        self.tags.trim(store.offset(), moved.offset());
         moved.value()
     }
 }

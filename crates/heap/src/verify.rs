@@ -4,7 +4,7 @@ use cutaway_layout::cage::{self, REMEMBERED_BITS};
 use cutaway_layout::{HeapObject, Kind, Shape, Tail, Value};
 
 use crate::Heap;
-use crate::blocks::Use;
+use crate::blocks::{Use, start_of};
 use crate::memory::has_bit;
 use crate::space::{is_filler, walk};
 use crate::trace::strong_ranges;
@@ -28,6 +28,17 @@ impl Heap {
                 _ => {}
             }
         }
+    }
+
+    /// Whether an object that never moves starts at an offset, which may be any number. The last full collection has
+    /// not found it dead.
+    pub fn has_fixed_object_at(&mut self, offset: u32) -> bool {
+        if !self.blocks.contains(offset) || self.blocks.at(offset).usage != Use::Fixed {
+            return false;
+        }
+        self.fixed.sweep_now(offset, &mut self.blocks);
+        self.fixed.make_walkable();
+        walk(start_of(offset)).any(|object| object.offset() == offset && !is_filler(object))
     }
 
     /// Panics unless every reference leads to the start of an object, and the barrier has recorded each that it should.

@@ -4,6 +4,8 @@
 
 #![forbid(unsafe_code)]
 
+pub mod heap;
+pub mod profile;
 #[cfg(feature = "protocol")]
 pub mod protocol;
 

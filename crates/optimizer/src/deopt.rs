@@ -5,6 +5,7 @@ use cutaway_masm::FloatOp;
 use rustc_hash::FxHashMap;
 
 use crate::graph::*;
+use crate::notes::Origin;
 use crate::op::{Condition, Op, Rep};
 use crate::types::Range;
 
@@ -174,22 +175,44 @@ pub struct Deoptimizer {
     graph: Graph,
     /// By rising offset.
     points: Vec<Point>,
+    /// Where the code for each instruction starts, by rising offset.
+    positions: Box<[(u32, Option<Position>)]>,
 }
 
 impl Deoptimizer {
-    pub(crate) fn new(mut graph: Graph, mut points: Vec<Point>) -> Deoptimizer {
+    pub(crate) fn new(
+        mut graph: Graph,
+        mut points: Vec<Point>,
+        positions: Box<[(u32, Option<Position>)]>,
+    ) -> Deoptimizer {
         points.sort_unstable_by_key(|point| point.offset);
         points.shrink_to_fit();
         graph.frames.shrink_to_fit();
         graph.states.shrink_to_fit();
         let recipes = (0..graph.nodes.len() as u32).map(|id| recipe(&graph, NodeId(id))).collect();
-        Deoptimizer { recipes, graph: Graph { frames: graph.frames, states: graph.states, ..Graph::default() }, points }
+        Deoptimizer {
+            recipes,
+            graph: Graph { frames: graph.frames, states: graph.states, ..Graph::default() },
+            points,
+            positions,
+        }
     }
 
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
-        let Deoptimizer { recipes, graph: Graph { frames, states, .. }, points } = self;
-        size_of_val(&recipes[..]) + size_of_val(&frames[..]) + size_of_val(&states[..]) + size_of_val(&points[..])
+        let Deoptimizer { recipes, graph: Graph { frames, states, .. }, points, positions } = self;
+        size_of_val(&recipes[..])
+            + size_of_val(&frames[..])
+            + size_of_val(&states[..])
+            + size_of_val(&points[..])
+            + size_of_val(&positions[..])
+    }
+
+    /// The calls that the code at any offset is inside, innermost first. A prologue is in none.
+    pub fn origins_at(&self, offset: u32) -> impl Iterator<Item = Origin> {
+        let passed = self.positions.partition_point(|start| start.0 <= offset);
+        let position = passed.checked_sub(1).and_then(|index| self.positions[index].1);
+        position.into_iter().flat_map(|position| self.graph.origins_at(position))
     }
 
     pub fn points(&self) -> &[Point] {

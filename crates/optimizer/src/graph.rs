@@ -178,8 +178,16 @@ pub struct Graph {
     pub has_polls: bool,
     /// The function whose budget calls and loop turns spend, if the code is to be replaced.
     pub spends_budget_of: Option<SharedFunction>,
-    /// By node, if notes are taken.
-    pub origins: Option<Vec<Option<Origin>>>,
+    /// By node: the instruction that it was made for.
+    pub positions: Vec<Option<Position>>,
+    pub takes_notes: bool,
+}
+
+/// An instruction, and the inlined call that it is in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Position {
+    pub origin: Origin,
+    pub caller: Option<FrameId>,
 }
 
 impl Graph {

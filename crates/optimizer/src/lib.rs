@@ -86,7 +86,7 @@ pub struct Request {
     pub is_thorough: bool,
     /// Count down before each guard, for `--deopt-every-n-times`.
     pub stresses_guards: bool,
-    /// Keep each node's origin, for [`Notes`] and listings.
+    /// Take [`Notes`], and give listings their source lines.
     pub takes_notes: bool,
     pub debuggability: Debuggability,
 }
@@ -133,7 +133,8 @@ impl Job {
 
     pub fn finish(self) -> Optimized {
         let allocation = allocate::allocate(&self.graph);
-        let (bytes, points, notes) = emit::emit(&self.graph, &allocation, self.stresses_guards);
-        Optimized { bytes, deoptimizer: Deoptimizer::new(self.graph, points), notes }
+        let emit::Emitted { bytes, points, positions, notes } =
+            emit::emit(&self.graph, &allocation, self.stresses_guards);
+        Optimized { bytes, deoptimizer: Deoptimizer::new(self.graph, points, positions), notes }
     }
 }

@@ -1,13 +1,13 @@
 //! What tools are told about machine code: where each part comes from, and what each guard expects.
 
-use cutaway_layout::{Shape, SharedFunction, Value};
+use cutaway_layout::{FunctionFlags, Shape, SharedFunction, Value};
 
 use crate::deopt::{Machine, Place, Reason};
-use crate::graph::{Graph, NodeId};
+use crate::graph::{Graph, NodeId, Position};
 use crate::op::{Condition, Op, Rep};
 use crate::types::Type;
 
-/// An instruction of the user's code. Work inside a built-in function belongs to the call of it.
+/// An instruction of a function.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Origin {
     pub function: SharedFunction,
@@ -87,8 +87,21 @@ pub(crate) fn type_text(mut wanted: Type) -> String {
 }
 
 impl Graph {
+    pub(crate) fn position_of(&self, id: NodeId) -> Option<Position> {
+        *self.positions.get(id.index())?
+    }
+
+    /// The instruction, and then the calls that it is inlined in.
+    pub(crate) fn origins_at(&self, position: Position) -> impl Iterator<Item = Origin> {
+        let callers = self.frame_chain(position.caller);
+        let callers = callers.map(|frame| Origin { function: frame.function, offset: frame.offset });
+        std::iter::once(position.origin).chain(callers)
+    }
+
+    /// Work inside a built-in function belongs to the call of it. This reads the heap, so it is only for notes.
     pub(crate) fn origin_of(&self, id: NodeId) -> Option<Origin> {
-        *self.origins.as_ref()?.get(id.index())?
+        let position = self.position_of(id).filter(|_| self.takes_notes)?;
+        self.origins_at(position).find(|origin| !origin.function.has(FunctionFlags::BUILTIN))
     }
 
     /// What a guard expects of its first input.

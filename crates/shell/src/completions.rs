@@ -25,7 +25,7 @@ impl Shell {
     pub fn script(self, flags: impl Iterator<Item = Spelling>) -> String {
         let (start, end) = match self {
             Shell::Bash => ("complete -o default -F _cutaway cutaway\n_cutaway() {\n  local flags=(\n", BASH_END),
-            Shell::Fish => ("complete -c cutaway -n __fish_use_subcommand -a explain\n", ""),
+            Shell::Fish => ("complete -c cutaway -n __fish_use_subcommand -a 'explain heap'\n", ""),
             Shell::Zsh => ("#compdef cutaway\n_arguments -S \\\n", ZSH_END),
         };
         [start, &flags.map(|flag| self.line(flag)).collect::<String>(), end].concat()
@@ -56,4 +56,4 @@ const BASH_END: &str = r#"  )
 }
 "#;
 
-const ZSH_END: &str = "  '1: :{_alternative \"commands:command:(explain)\" files:file:_files}' '*:file:_files'\n";
+const ZSH_END: &str = "  '1: :{_alternative \"commands:command:(explain heap)\" files:file:_files}' '*:file:_files'\n";

@@ -8,7 +8,7 @@ use std::time::Duration;
 use cutaway::Options;
 
 use crate::completions::{Shell, Spelling};
-use crate::{devtools, explain};
+use crate::{devtools, diagnostics, explain, heap};
 
 /// Something to run.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +33,8 @@ pub struct Config {
     pub inspect: Option<String>,
     pub inspect_brk: Option<String>,
     pub report: explain::Request,
+    pub heap: heap::Request,
+    pub diagnostics: diagnostics::Request,
     pub opens_repl: bool,
     pub expose_gc: bool,
     pub test262: bool,
@@ -181,6 +183,16 @@ const FLAGS: &[Flag] = &[
     valued!("inspect" = "[HOST:PORT]", inspect, devtools::parse_address, show_address, "let Chrome DevTools attach"),
     valued!("inspect-brk" = "[HOST:PORT]", inspect_brk, devtools::parse_address, show_address,
         "wait for Chrome DevTools, and pause at the first statement"),
+    switch!("cpu-prof", diagnostics.profiles, "write a CPU profile when the program ends"),
+    valued!("cpu-prof-name" = "FILE", diagnostics.profile_name, parse_path, show_path, "the name of that profile"),
+    valued!("cpu-prof-interval" = "MICROSECONDS", diagnostics.interval,
+        |text: &str| text.parse().ok().filter(|&count| count > 0).map(Duration::from_micros),
+        |interval: &Duration| interval.as_micros().to_string(),
+        "the time between its samples"),
+    valued!("diagnostic-dir" | "cpu-prof-dir" = "FOLDER", diagnostics.folder, parse_path, show_path,
+        "where profiles and the snapshots of debugger statements go"),
+    valued!("find" = "TEXT", heap.find, |text: &str| (!text.is_empty()).then(|| Some(text.to_owned())), |_| "none".to_owned(),
+        "with heap, show the paths to what matches"),
 
     switch!("json", report.json, "with explain, print the report as JSON"),
     valued!("html" = "FILE", report.html, parse_path, show_path, "with explain, write the report as a page too"),
@@ -205,9 +217,11 @@ const FOREIGN_WORDS: &[&str] = &["wasm", "liftoff", "asm", "harmony", "turboshaf
 pub const HELP: &str = "\
 Usage: cutaway [flags] FILE... [-- ARG...]
        cutaway explain [--json] [--html FILE] [--fail-on KIND] [flags] FILE... [-- ARG...]
+       cutaway heap FILE [LATER] [--find TEXT]
 
 Runs the files in order in one global, then timers until none is left. With no file, opens the REPL.
 With explain, it then reports what kept the program slow, and how to mend it.
+With heap, it reads heap snapshots: what retains most, what grew, or who holds what matches.
 
   --module FILE        run a module, as a .mjs file always is
   --shell              open the REPL after the files
@@ -220,6 +234,7 @@ With explain, it then reports what kept the program slow, and how to mend it.
   --trace-ic           say what property accesses learn; also --trace-maps
   --trace-opt          say what is optimized; also --trace-deopt, --trace-osr and --trace-gc
   --inspect-brk        wait for Chrome DevTools to attach; --inspect does not wait
+  --cpu-prof           write a CPU profile for Chrome's DevTools
   --v8-options         list every flag
 ";
 
@@ -273,7 +288,8 @@ impl Config {
                 "-" => config.inputs.push(Input::Stdin),
                 "-e" => config.inputs.push(Input::Text(words.next().map(text).ok_or("-e needs the code to run")?)),
                 flag if flag.starts_with('-') => config.apply(flag, || words.next().map(text))?,
-                "explain" if config.inputs.is_empty() && !config.engine.explain => config.engine.explain = true,
+                "explain" if config.awaits_command() => config.engine.explain = true,
+                "heap" if config.awaits_command() => config.heap.is_made = true,
                 _ => config.inputs.push(Input::File(word.into())),
             }
         }
@@ -285,8 +301,16 @@ impl Config {
         } else if !config.engine.explain && config.report != explain::Request::default() {
             return Err("--json, --html and --fail-on belong to cutaway explain".into());
         }
+        if !config.help {
+            config.heap.check(&config.inputs)?;
+        }
+        config.diagnostics.profiles |= config.diagnostics.profile_name.is_some();
         config.engine.optimizer &= config.engine.quick_budget || config.engine.full_budget;
         Ok(config)
+    }
+
+    fn awaits_command(&self) -> bool {
+        self.inputs.is_empty() && !self.engine.explain && !self.heap.is_made
     }
 
     fn apply(&mut self, word: &str, next_word: impl FnOnce() -> Option<String>) -> Result<(), String> {

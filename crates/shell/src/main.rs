@@ -4,10 +4,12 @@
 
 mod completions;
 mod devtools;
+mod diagnostics;
 mod events;
 mod explain;
 mod flags;
 mod globals;
+mod heap;
 mod modules;
 mod output;
 mod repl;
@@ -43,6 +45,8 @@ fn main() -> ExitCode {
         Stream::Output.write(&shell.script(flags::spellings()));
     } else if config.version {
         Stream::Output.write_line(format_args!("Cutaway {}", env!("CARGO_PKG_VERSION")));
+    } else if config.heap.is_made {
+        return config.heap.run(&config.inputs);
     } else {
         return run::program(config);
     }

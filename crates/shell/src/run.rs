@@ -101,6 +101,7 @@ fn main_thread() -> Result<()> {
     let engine = &mut owned;
     config().timeout.inspect(|&limit| watch(limit, engine.interrupter()));
     devtools::open(engine)?;
+    config().diagnostics.start(engine)?;
     let has_run_all = config().inputs.iter().all(|input| run_input(engine, input).is_ok());
     if config().inputs.is_empty() || config().opens_repl {
         HAS_FAILED.store(false, SeqCst);
@@ -110,8 +111,9 @@ fn main_thread() -> Result<()> {
     }
     devtools::linger(engine).unwrap_or_else(|error| fail(&error));
     if let Some(path) = config().build_snapshot.as_ref().filter(|_| !HAS_FAILED.load(SeqCst)) {
+        let has_profile = config().diagnostics.finish(engine);
         owned.into_snapshot()?.write(path)?;
-        process::exit(0);
+        process::exit((!has_profile).into());
     }
     exit(engine, HAS_FAILED.load(SeqCst).into())
 }
@@ -208,7 +210,7 @@ fn watch(limit: Duration, interrupter: Interrupter) {
         interrupter.terminate();
         watched.unpark();
         thread::sleep(TIMEOUT_GRACE);
-        if TIMEOUT_MESSAGE.is_completed() || config().engine.explain {
+        if TIMEOUT_MESSAGE.is_completed() || config().engine.explain || config().diagnostics.profiles {
             thread::sleep(REPORT_GRACE);
         }
         report_timeout();
@@ -221,6 +223,6 @@ pub fn exit(cx: &mut Context, status: i32) -> ! {
     if config().engine.runtime_call_stats {
         Stream::Output.write(&inside::runtime_call_stats(cx));
     }
-    let has_passed = config().report.report(cx);
+    let has_passed = config().diagnostics.finish(cx) & config().report.report(cx);
     process::exit(if status == 0 && !has_passed { 1 } else { status })
 }

@@ -156,6 +156,7 @@ impl Vm {
     pub(crate) fn serve_interrupt(&mut self) -> Js<()> {
         let reasons = self.interrupter.flag.swap(0, SeqCst);
         self.set_stack_limit(self.stack_limit().0);
+        self.digest_samples();
         match reasons {
             0 => Ok(()),
             _ if reasons & Interrupter::OUT_OF_MEMORY != 0 => self.terminate(Termination::OutOfMemory),

@@ -97,6 +97,8 @@ pub struct Vm {
     debugger: Option<Box<debug::Attachment>>,
     call_counts: entries::CallCounts,
     recorder: Option<Box<inside::record::Recorder>>,
+    sampler: Option<Box<inside::Sampler>>,
+    allocations: Option<Box<inside::AllocationWatch>>,
     extensions: FxHashMap<TypeId, Box<dyn Any + Send>>,
     /// Last, since dropping the others may read it.
     pub heap: Heap,
@@ -141,6 +143,8 @@ impl Vm {
             debugger: None,
             call_counts: entries::CallCounts::default(),
             recorder: inside::record::Recorder::wanted_by(&options),
+            sampler: options.explain.then(Box::default),
+            allocations: None,
             extensions: FxHashMap::default(),
             options,
             heap,

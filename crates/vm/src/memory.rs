@@ -122,7 +122,8 @@ impl Vm {
     /// Its frame must stay out of the scan: one stale word there can hold a dead list that grows for ever.
     #[inline(never)]
     fn collect_below(&mut self, mut stack: Stack, collection: Collection) {
-        let _pause = Pause::new();
+        self.digest_samples();
+        let _pause = Pause::for_collection();
         Frame::describe_all(&mut stack, self.exit_frame_bytes);
         let Vm { roots, strings, code, .. } = self;
         let recorder = self.recorder.as_deref_mut();
@@ -224,6 +225,11 @@ impl Vm {
 
     #[inline(never)]
     fn allocate_in_new_block(&mut self, size: u32) -> u32 {
+        if self.allocations.is_some() { self.allocate_watched(size) } else { self.allocate_young(size) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn allocate_young(&mut self, size: u32) -> u32 {
         self.collect_if_due(size as usize);
         // What cannot throw, such as flattening a rope, ends the script at its next check.
         if size > cage::MAX_SMALL_OBJECT
@@ -279,7 +285,11 @@ impl Vm {
         if self.options.gc_stress || self.heap.due(size as usize).is_some_and(|due| due != Collection::Minor) {
             self.collect_if_due(size as usize);
         }
-        Self::initialize(self.heap.allocate_fixed(size), shape, count, size)
+        let start = self.heap.allocate_fixed(size);
+        if self.allocations.is_some() {
+            self.note_allocation(start, size);
+        }
+        Self::initialize(start, shape, count, size)
     }
 
     /// An array whose slots all hold `filler`, which is a Smi or a static value.

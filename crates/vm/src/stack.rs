@@ -5,7 +5,6 @@ use std::cell::Cell;
 use cutaway_layout::cage;
 
 use crate::Vm;
-use crate::inside::record::{Pause, Recorder};
 
 /// Kept free below the limit, for what does not check it: the collector, the optimizer and the host's functions.
 const MARGIN: usize = 96 << 10;
@@ -37,12 +36,14 @@ struct Visit<'vm> {
     vm: &'vm mut Vm,
     outer_cage: usize,
     outer_stack_end: usize,
-    _sampling: Option<Pause>,
 }
 
 impl Drop for Visit<'_> {
     #[inline]
     fn drop(&mut self) {
+        if self.vm.sampler.is_some() && self.outer_stack_end == 0 {
+            self.vm.suspend_sampling();
+        }
         self.vm.stack_end = self.outer_stack_end;
         // SAFETY: this is the cage that the thread had before.
         unsafe { cage::enter(self.outer_cage) };
@@ -60,7 +61,7 @@ impl Vm {
         }
         // SAFETY: the cage lives as long as `self`, and callers keep values inside `work`.
         let (outer_cage, outer_stack_end) = (unsafe { cage::enter(self.heap.base()) }, self.stack_end);
-        let (mut visit, marker) = (Visit { vm: self, outer_cage, outer_stack_end, _sampling: None }, 0usize);
+        let (visit, marker) = (Visit { vm: self, outer_cage, outer_stack_end }, 0usize);
         if outer_stack_end == 0 {
             // The isolate may have come from another thread, with its code.
             cutaway_masm::native::see_new_code();
@@ -70,7 +71,9 @@ impl Vm {
             if limit != vm.stack_limit().0 {
                 vm.set_stack_limit(limit);
             }
-            visit._sampling = vm.recorder.as_deref_mut().and_then(|recorder| Recorder::resume(recorder, vm.stack_end));
+            if vm.sampler.is_some() {
+                vm.resume_sampling();
+            }
         }
         in_new_frame(visit.vm, work)
     }

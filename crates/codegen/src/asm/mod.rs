@@ -144,6 +144,15 @@ impl Asm {
         label
     }
 
+    /// How many labels of [`Asm::defer`] wait for their code, which is written in their order.
+    pub fn deferred_count(&self) -> usize {
+        self.deferred.len()
+    }
+
+    pub fn deferred_label(&self, index: usize) -> Option<Label> {
+        self.deferred.get(index).map(|deferred| deferred.0)
+    }
+
     /// Runs `write` out of line when `test` holds, and comes back.
     pub fn rarely(&mut self, test: Test, write: impl FnOnce(&mut Asm) + 'static) {
         let back = self.label();
@@ -296,9 +305,12 @@ impl Asm {
         self.framed(|asm| asm.call_stub(Stub::WipeStack));
     }
 
-    /// Calls an entry that gets no isolate, as a C function.
+    /// Calls an entry that gets no isolate, as a C function. The exit frame is only for the sampler.
     pub fn call_pure(&mut self, entry: Entry) {
-        self.framed(|asm| asm.call_c(global(isolate::entry(entry))));
+        self.framed(|asm| {
+            asm.store(W64, global(isolate::EXIT_FRAME), FP);
+            asm.call_c(global(isolate::entry(entry)));
+        });
     }
 
     /// Turns a shared function's `entry` field into its address.

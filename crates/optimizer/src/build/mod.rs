@@ -160,7 +160,9 @@ pub fn build(isolate: &mut dyn Isolate, request: Request) -> Built {
     graph.spends_budget_of = (request.effort == Effort::Quick).then_some(function);
     graph.has_polls = request.debuggability != Debuggability::None;
     graph.add_block(&[]);
-    graph.origins = request.takes_notes.then(|| vec![None]);
+    graph.takes_notes = request.takes_notes;
+    graph.positions.reserve(expected_nodes);
+    graph.positions.push(None);
     graph.nodes.push(Node {
         op: Op::Dead,
         inputs: SmallVec::new(),
@@ -377,19 +379,9 @@ impl Builder<'_> {
     fn create(&mut self, op: Op, inputs: &[NodeId], info: impl Into<Info>, block: BlockId) -> NodeId {
         assert!(!inputs.iter().any(|&input| matches!(self.graph[input].op, Op::Dead | Op::Virtual)), "{op:?}");
         self.graph.nodes.push(Node { op, inputs: SmallVec::from_slice(inputs), info: info.into(), block, state: None });
-        if self.request.takes_notes {
-            self.note_origin();
-        }
+        let origin = Origin { function: self.unit.function, offset: self.unit.current().start };
+        self.graph.positions.push(Some(Position { origin, caller: self.unit.caller }));
         NodeId(self.graph.nodes.len() as u32 - 1)
-    }
-
-    fn note_origin(&mut self) {
-        let own = Origin { function: self.unit.function, offset: self.unit.current().start };
-        let callers = self.graph.frame_chain(self.unit.caller);
-        let origin = std::iter::once(own)
-            .chain(callers.map(|frame| Origin { function: frame.function, offset: frame.offset }))
-            .find(|origin| !origin.function.has(FunctionFlags::BUILTIN));
-        self.graph.origins.get_or_insert_default().push(origin);
     }
 
     fn add(&mut self, op: Op, inputs: &[NodeId], info: impl Into<Info>) -> NodeId {

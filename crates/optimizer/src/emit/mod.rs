@@ -39,9 +39,17 @@ struct Emitter<'a> {
     /// Slots above this offset hold tagged values that other code wrote.
     last_inherited: i32,
     notes: Option<notes::Draft>,
+    positions: notes::Positions,
 }
 
-pub fn emit(graph: &Graph, allocation: &Allocation, stresses_guards: bool) -> (Vec<u8>, Vec<Point>, Notes) {
+pub struct Emitted {
+    pub bytes: Vec<u8>,
+    pub points: Vec<Point>,
+    pub positions: Box<[(u32, Option<Position>)]>,
+    pub notes: Notes,
+}
+
+pub fn emit(graph: &Graph, allocation: &Allocation, stresses_guards: bool) -> Emitted {
     let mut asm = Asm::for_run_time();
     let labels = graph.blocks.iter().map(|_| asm.label()).collect();
     let last_inherited = graph.inherited_frame.map_or(frame::OPTIMIZED_NEW_TARGET, |size| -(size as i32)) - 8;
@@ -54,7 +62,8 @@ pub fn emit(graph: &Graph, allocation: &Allocation, stresses_guards: bool) -> (V
         last_exit: None,
         stresses_guards,
         last_inherited,
-        notes: graph.origins.as_ref().map(|_| notes::Draft::default()),
+        notes: graph.takes_notes.then(notes::Draft::default),
+        positions: notes::Positions::default(),
     };
     emitter.prologue();
     let (edges, main): (Vec<BlockId>, Vec<BlockId>) = allocation
@@ -67,11 +76,12 @@ pub fn emit(graph: &Graph, allocation: &Allocation, stresses_guards: bool) -> (V
         emitter.block(block, layout.get(index + 1).copied());
     }
     emitter.note_origin(None);
+    emitter.positions.end(&mut emitter.asm);
     let code = emitter.asm.finish();
     let points =
         emitter.points.into_iter().map(|(label, point)| Point { offset: code.offset_of(label), ..point }).collect();
     let notes = emitter.notes.map(|draft| draft.finish(&code)).unwrap_or_default();
-    (code.bytes, points, notes)
+    Emitted { points, positions: emitter.positions.finish(&code), notes, bytes: code.bytes }
 }
 
 fn register(index: u8) -> Spot {

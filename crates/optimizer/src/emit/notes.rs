@@ -1,4 +1,4 @@
-//! Taking notes while code is written, if the graph has origins.
+//! Noting where code comes from as it is written: always its inlined calls, and more if the graph asks for notes.
 
 use cutaway_masm::Assembled;
 
@@ -27,9 +27,40 @@ impl Draft {
     }
 }
 
+/// Where the code for each position starts.
+#[derive(Default)]
+pub(super) struct Positions {
+    main: Vec<(Label, Option<Position>)>,
+    /// The slow paths come after all the main ones, in the same order.
+    slow: Vec<(Label, Option<Position>)>,
+    slow_paths_seen: usize,
+}
+
+impl Positions {
+    /// The code that follows is for `position`.
+    fn change(&mut self, asm: &mut Asm, position: Option<Position>) {
+        let last = self.main.last().and_then(|last| last.1);
+        if last != position {
+            self.slow.extend(asm.deferred_label(self.slow_paths_seen).map(|label| (label, last)));
+            self.slow_paths_seen = asm.deferred_count();
+            self.main.push((asm.here(), position));
+        }
+    }
+
+    /// The slow paths of slow paths come last, and have no position.
+    pub fn end(&mut self, asm: &mut Asm) {
+        self.slow.push((asm.defer(|_| {}), None));
+    }
+
+    pub fn finish(self, code: &Assembled) -> Box<[(u32, Option<Position>)]> {
+        self.main.into_iter().chain(self.slow).map(|(label, position)| (code.offset_of(label), position)).collect()
+    }
+}
+
 impl Emitter<'_> {
     /// The code that follows is for this node, or for none.
     pub(super) fn note_origin(&mut self, node: Option<NodeId>) {
+        self.positions.change(&mut self.asm, node.and_then(|node| self.graph.position_of(node)));
         if let Some(draft) = &mut self.notes {
             let origin = node.and_then(|node| self.graph.origin_of(node));
             if draft.origins.last().is_none_or(|last| last.1 != origin) {

@@ -20,21 +20,27 @@ pub struct Stopped {
     pub frame_pointer: usize,
     /// The last return address, on a CPU whose calls leave it in a register and not on the stack.
     pub link: Option<usize>,
+    /// The integer registers, by the numbers that instructions give them.
+    pub registers: [usize; 32],
 }
 
 impl Stopped {
     #[cfg(target_arch = "x86_64")]
     fn of(context: &libc::mcontext_t) -> Stopped {
-        let [pc, stack_pointer, frame_pointer] =
-            [libc::REG_RIP, libc::REG_RSP, libc::REG_RBP].map(|index| context.gregs[index as usize] as usize);
-        Stopped { pc, stack_pointer, frame_pointer, link: None }
+        use libc::*;
+        let first = [REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI];
+        let (word, mut registers) = (|index: c_int| context.gregs[index as usize] as usize, [0; 32]);
+        let indices = first.into_iter().chain(REG_R8..=REG_R15);
+        registers.iter_mut().zip(indices).for_each(|(register, index)| *register = word(index));
+        Stopped { pc: word(REG_RIP), stack_pointer: word(REG_RSP), frame_pointer: word(REG_RBP), link: None, registers }
     }
 
     #[cfg(target_arch = "aarch64")]
     fn of(context: &libc::mcontext_t) -> Stopped {
         let [pc, stack_pointer, frame_pointer, link] =
             [context.pc, context.sp, context.regs[29], context.regs[30]].map(|word| word as usize);
-        Stopped { pc, stack_pointer, frame_pointer, link: Some(link) }
+        let registers = std::array::from_fn(|number| *context.regs.get(number).unwrap_or(&context.sp) as usize);
+        Stopped { pc, stack_pointer, frame_pointer, link: Some(link), registers }
     }
 }
 

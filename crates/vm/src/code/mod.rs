@@ -20,7 +20,7 @@ use cutaway_heap::Collection;
 use cutaway_layout::*;
 use cutaway_masm::Code;
 use cutaway_optimizer::{Deoptimizer, Point, RebuiltFrame};
-pub(crate) use link::{anchor, handler_offset, is_linked};
+pub(crate) use link::{anchor, handler_offset, is_linked, stub_address};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 pub(crate) use tiering::Tiers;
@@ -170,7 +170,7 @@ impl Registry {
 impl Vm {
     /// Gives the code's address, or `None` if the system has no memory for it.
     fn add_code(&mut self, function: SharedFunction, bytes: &[u8], tier: Tier) -> Option<usize> {
-        let code = Code::new(bytes)?;
+        let (code, _pause) = (Code::new(bytes)?, crate::inside::record::Pause::new());
         let address = code.address();
         self.heap.add_pressure(bytes.len() + tier.table_bytes());
         self.record(|recorder, _| recorder.installed(address, bytes.len()));

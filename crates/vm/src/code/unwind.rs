@@ -23,7 +23,7 @@ pub(super) fn resume_at(address: usize, frame_pointer: usize, stack_pointer: usi
 
 impl Frame {
     /// Where this frame goes on when its callee returns, or would if it had not been deoptimized. Zero for a native's.
-    pub(super) fn resume_address(self) -> usize {
+    pub(crate) fn resume_address(self) -> usize {
         match self.callee {
             0 => 0,
             callee => match (Frame { pointer: callee, callee: 0 }).word(frame::RETURN_ADDRESS) {
@@ -40,17 +40,23 @@ impl Compiled {
         let Tier::Baseline(places) = &self.tier else { return None };
         places.iter().find(|place| place.1 == offset).map(|place| self.code.address() + place.0 as usize)
     }
+
+    /// In baseline code, the bytecode offset of the instruction that the byte before an address belongs to.
+    pub(super) fn offset_before(&self, address: usize) -> Option<u32> {
+        let Tier::Baseline(places) = &self.tier else { return None };
+        let passed = places.partition_point(|place| self.code.address() + (place.0 as usize) < address);
+        Some(places[passed.checked_sub(1)?].1).filter(|&offset| offset != u32::MAX)
+    }
 }
 
 impl Vm {
     /// An offset inside the instruction that an interpreter or baseline frame is running. `None` in its prologue.
     pub(super) fn running_offset(&self, frame: Frame, bytecode: BytecodeArray) -> Option<u32> {
         let address = frame.resume_address();
-        let Some(Compiled { code, tier: Tier::Baseline(places), .. }) = self.code.containing(address) else {
-            return ((frame.word(frame::PC) - bytecode_address(bytecode)) as u32).checked_sub(1);
-        };
-        let passed = places.partition_point(|place| code.address() + (place.0 as usize) < address);
-        Some(places[passed.checked_sub(1)?].1).filter(|&offset| offset != u32::MAX)
+        match self.code.containing(address) {
+            Some(compiled @ Compiled { tier: Tier::Baseline(_), .. }) => compiled.offset_before(address),
+            _ => ((frame.word(frame::PC) - bytecode_address(bytecode)) as u32).checked_sub(1),
+        }
     }
 
     /// The calls that a frame stands for, innermost first.

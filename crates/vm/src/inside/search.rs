@@ -132,7 +132,7 @@ impl Search {
 }
 
 /// The objects at fixed offsets, which the heap's walk leaves out.
-fn static_objects() -> impl Iterator<Item = HeapObject> {
+pub(super) fn static_objects() -> impl Iterator<Item = HeapObject> {
     let at = |offset: u32| HeapObject::unchecked(Value::at(offset));
     let names = std::iter::successors(Some(at(statics::NAMES)), move |name| Some(at(name.offset() + name.size())));
     (0..=statics::ALWAYS_VALID.offset())
@@ -142,6 +142,14 @@ fn static_objects() -> impl Iterator<Item = HeapObject> {
         .chain([statics::COLD_FEEDBACK.offset()])
         .map(at)
         .chain(names.take_while(|name| name.offset() < names::END))
+}
+
+/// Optimized frames do not say which of their words are values, so any of these that names an object counts.
+pub(super) fn stack_words() -> impl Iterator<Item = u32> {
+    Frame::all().filter(|frame| frame.callee != 0).flat_map(|frame| {
+        let offsets = (frame.callee as isize - frame.pointer as isize) as i32 + frame::RECEIVER..0;
+        offsets.step_by(8).map(move |offset| frame.value(offset).word())
+    })
 }
 
 impl Vm {
@@ -164,14 +172,8 @@ impl Vm {
         search.found
     }
 
-    /// Optimized frames do not say which of their words are values, so any word that names an object counts.
     fn objects_on_stack(&mut self) -> Vec<u32> {
-        let mut candidates = FxHashSet::default();
-        for frame in Frame::all().filter(|frame| frame.callee != 0) {
-            let offsets = (frame.callee as isize - frame.pointer as isize) as i32 + frame::RECEIVER..0;
-            candidates.extend(offsets.step_by(8).map(|offset| frame.value(offset).word()));
-        }
-        let mut words = Vec::new();
+        let (candidates, mut words) = (stack_words().collect::<FxHashSet<_>>(), Vec::new());
         self.heap.for_each_object(|object| words.extend(candidates.get(&object.word())));
         words
     }

@@ -43,16 +43,24 @@ pub fn columns<const N: usize>(rows: &[[String; N]]) -> String {
 
 /// The start of a string, in quotes.
 pub(super) fn excerpt(string: JsString) -> String {
+    format!("{:?}{}", start_of(string, MAX_CHARACTERS), if string.length() > MAX_CHARACTERS { "..." } else { "" })
+}
+
+/// Up to `most` code units of a string.
+pub(super) fn start_of(string: JsString, most: u32) -> String {
+    if let Some(flat) = string.as_flat() {
+        return flat.units().slice(0..most.min(string.length()) as usize).to_string();
+    }
     let (mut units, mut pending) = (Vec::new(), vec![string.word()]);
-    while let Some(word) = pending.pop().filter(|_| units.len() < MAX_CHARACTERS as usize) {
+    while let Some(word) = pending.pop().filter(|_| units.len() < most as usize) {
         let piece = JsString::unchecked(Value::from_word(word));
         if let Some(rope) = piece.cast::<Rope>() {
             pending.extend([rope.right().word(), rope.left().word()]);
         } else if let Some(flat) = piece.as_flat() {
-            units.extend(flat.units().iter().take(MAX_CHARACTERS as usize - units.len()));
+            units.extend(flat.units().iter().take(most as usize - units.len()));
         }
     }
-    format!("{:?}{}", String::from_utf16_lossy(&units), if string.length() > MAX_CHARACTERS { "..." } else { "" })
+    String::from_utf16_lossy(&units)
 }
 
 /// What a value is, in lower case with hyphens.
@@ -95,7 +103,11 @@ pub(super) fn brief(value: Value) -> String {
 
 /// The function in the `constructor` property of a shape's prototype.
 pub(super) fn class_of(shape: Shape) -> Option<SharedFunction> {
-    let prototype = shape.prototype().cast::<Object>()?;
+    constructor_of(shape.prototype().cast()?)
+}
+
+/// The function in an object's own `constructor` property.
+pub(super) fn constructor_of(prototype: Object) -> Option<SharedFunction> {
     let own = prototype.shape();
     let constructor = if own.has(ShapeFlags::DICTIONARY) {
         table::find_word(prototype.store().cast()?, names::CONSTRUCTOR)?.value()

@@ -8,7 +8,6 @@ mod changes;
 mod code;
 mod deopts;
 mod listing;
-mod sampler;
 mod tables;
 mod traces;
 
@@ -25,14 +24,17 @@ pub use cutaway_optimizer::Reason;
 use cutaway_os::sampling::thread_time;
 pub use deopts::{Cause, Deopt};
 use rustc_hash::{FxHashMap, FxHashSet};
-pub(crate) use sampler::Pause;
-pub use sampler::SAMPLE_INTERVAL;
 use smallvec::SmallVec;
 pub use tables::*;
 pub(crate) use traces::CacheSnapshot;
 
+use super::sampler::Call;
+pub(crate) use super::sampler::Pause;
 use crate::{Options, Vm};
 
+pub const SAMPLE_INTERVAL: Duration = Duration::from_micros(100);
+/// The calls of built-in functions that are passed on the way to the user's code.
+const MAX_SAMPLED_CALLS: usize = 32;
 /// Later collections are left out.
 const MAX_COLLECTIONS: usize = 100_000;
 
@@ -62,13 +64,11 @@ pub struct CollectionRecord {
 /// A recording, and the ways to it from what is still alive.
 #[derive(Default)]
 pub(crate) struct Recorder {
-    /// First, so that sampling stops before the rest is dropped.
-    timer: Option<sampler::Timer>,
+    is_sampling: bool,
     recording: Recording,
     started: Option<Instant>,
-    stack_end: usize,
 
-    /// By the words of objects that never move: a function is under its shared part and under its bytecode.
+    /// By the words of objects that never move: a function is under its shared part.
     function_ids: FxHashMap<u32, FunctionId>,
     shape_ids: FxHashMap<u32, ShapeId>,
     /// For functions that have been compiled and have no record yet.
@@ -101,12 +101,30 @@ impl Recorder {
         let is_wanted = options.trace_ic || options.trace_maps || options.describes_code();
         let mut recorder = is_wanted.then(Box::<Recorder>::default)?;
         recorder.started = Some(Instant::now());
-        recorder.timer = options.explain.then(sampler::Timer::start).flatten();
+        recorder.is_sampling = options.explain;
         Some(recorder)
     }
 
     fn now(&self) -> Duration {
         self.started.map(|started| started.elapsed()).unwrap_or_default()
+    }
+
+    pub fn is_sampling(&self) -> bool {
+        self.is_sampling
+    }
+
+    /// Charges the innermost instruction of the user's code. This runs in a signal's handler.
+    pub(super) fn sample(&mut self, calls: impl Iterator<Item = Call>) {
+        for Call { function, address } in calls.take(MAX_SAMPLED_CALLS) {
+            if let Some((start, Some(code))) = self.code_at(address.wrapping_sub(1)) {
+                let code = &mut self.recording[code];
+                let passed = code.origins.partition_point(|origin| start + (origin.0 as usize) < address);
+                return code.samples[passed] += 1;
+            }
+            if let Some(&function) = self.function_ids.get(&function) {
+                return self.recording[function].interpreter_samples += 1;
+            }
+        }
     }
 
     /// A function is about to run, perhaps for the first time.
@@ -140,8 +158,7 @@ impl Vm {
         #[cold]
         #[inline(never)]
         fn run<T>(vm: &mut Vm, event: impl FnOnce(&mut Recorder, &Vm) -> T) -> Option<T> {
-            // The pause ends first, should a panic drop the recorder.
-            let (mut recorder, _pause) = (vm.recorder.take()?, Pause::new());
+            let (_pause, mut recorder) = (Pause::new(), vm.recorder.take()?);
             let result = event(&mut recorder, vm);
             vm.recorder = Some(recorder);
             Some(result)
@@ -159,8 +176,8 @@ impl Vm {
 
     /// Ends the sampling, and gives what [`Options::explain`] has recorded.
     pub fn finish_recording(&mut self) -> Option<&Recording> {
+        self.change_sampling(|vm| vm.recorder.iter_mut().for_each(|recorder| recorder.is_sampling = false));
         let recorder = self.recorder.as_mut().filter(|_| self.options.explain)?;
-        recorder.timer = None;
         recorder.recording.duration = recorder.now();
         Some(&recorder.recording)
     }

@@ -240,7 +240,7 @@ impl Recorder {
             interpreter_samples: 0,
             runs: vec![Counter::new(0); if vm.options.explain { code.bytes().len() } else { 0 }].into(),
         });
-        self.function_ids.extend([(function.word(), id), (function.bytecode()?.word(), id)]);
+        self.function_ids.insert(function.word(), id);
         Some(id)
     }
 
