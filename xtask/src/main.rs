@@ -11,6 +11,7 @@ mod fuzz;
 mod locales;
 mod overrun;
 mod process;
+mod snapshots;
 mod soak;
 mod start_up;
 mod tally;
@@ -41,6 +42,8 @@ enum Chore {
     FuzzFaults(fuzz::faults::Options),
     /// Feed the parsers with inputs that coverage guides
     FuzzParsers(fuzz::parsers::Options),
+    /// Have memlab read heap snapshots, and read Node's
+    Snapshots(engine::EngineOptions),
     /// Check that memory stays flat while a script makes things and drops them
     Soak(soak::Options),
     /// Check that long builtins and the compilers stop soon after an interrupt
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
         Chore::Fuzz(options) => fuzz::run(options),
         Chore::FuzzFaults(options) => fuzz::faults::run(options),
         Chore::FuzzParsers(options) => fuzz::parsers::run(options),
+        Chore::Snapshots(engine) => snapshots::run(engine),
         Chore::Soak(options) => soak::run(options),
         Chore::Overrun(options) => overrun::run(options),
         Chore::StartUp(engine) => start_up::run(engine),

@@ -50,8 +50,8 @@ const BASH_END: &str = r#"  )
   COMPREPLY=()
   if [[ $2 == -* ]]; then
     COMPREPLY=($(compgen -W "${flags[*]}" -- "$2"))
-  elif ((COMP_CWORD == 1)) && [[ -n $2 && explain == "$2"* && -z $(compgen -f -- "$2") ]]; then
-    COMPREPLY=(explain)
+  elif ((COMP_CWORD == 1)) && [[ -n $2 && -z $(compgen -f -- "$2") ]]; then
+    COMPREPLY=($(compgen -W "explain heap" -- "$2"))
   fi
 }
 "#;

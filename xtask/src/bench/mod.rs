@@ -4,6 +4,7 @@ mod embedding;
 mod kernels;
 mod libraries;
 mod octane;
+mod snapshots;
 mod table;
 
 use crate::engine::{Engine, EngineOptions};
@@ -28,6 +29,8 @@ enum Suite {
     Jitless,
     /// benches/embedding: calls, start-up, memory and pauses, beside rquickjs, QuickJS and V8
     Embedding,
+    /// benches/snapshots: the time and peak memory of a heap snapshot
+    Snapshots,
 }
 
 #[derive(clap::Args)]
@@ -63,6 +66,7 @@ pub fn run(options: Options) -> Result<()> {
         Suite::Embedding if check || all_peers || no_peers => {
             bail!("each row of this suite is timed beside its own peer")
         }
+        Suite::Snapshots if check || all_peers => bail!("this suite is only timed, and beside V8 alone"),
         Suite::Jitless if all_peers => bail!("only V8 has --jitless"),
         Suite::Jitless => engines.iter_mut().for_each(|engine| engine.add_flag("--jitless")),
         _ if all_peers => engines.extend(Engine::other_peers()),
@@ -81,6 +85,7 @@ pub fn run(options: Options) -> Result<()> {
             if check { selection.check(&runners) } else { selection.compare(&runners) }
         }
         Suite::Embedding => embedding::run(&engines[0], &filters),
+        Suite::Snapshots => snapshots::run(&engines),
         Suite::Workloads => libraries::run(&engines, &crate::workloads::find(None, &filters)?, check),
         Suite::Libraries => libraries::run(&engines, &libraries::find(&filters)?, check),
     }
