@@ -1,2 +1,2 @@
 var _____testArray_____ = [{ value: "hello" }, { money: 9999 }];
-Cutaway.writeHeapSnapshot("target/tour.heapsnapshot", { exposeNumericValues: true });
+debugger;

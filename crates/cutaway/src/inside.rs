@@ -9,7 +9,9 @@ use cutaway_vm::{Construction, NativeFn};
 
 use crate::Result;
 use crate::convert::checked_string;
-pub use crate::profiling::{Numbers, Profile, start_profiling, stop_profiling, write_heap_snapshot};
+pub use crate::profiling::{
+    Numbers, Profile, on_debugger_statement, start_profiling, stop_profiling, write_heap_snapshot,
+};
 use crate::raw::*;
 
 /// The place in the isolate's roots of the private name under which a result keeps its table.

@@ -47,6 +47,18 @@ pub(crate) fn write_to_file(vm: &mut Vm, path: &Path, numbers: Numbers) -> Js<Re
     vm.poll().map(|()| written.map_err(|error| file_error(path, error)))
 }
 
+#[derive(Default)]
+struct DebuggerHook(Option<fn(&mut Context) -> Result<()>>);
+
+/// Has each `debugger` statement call `hook`, as for taking a heap snapshot there. An error is thrown at the statement.
+pub fn on_debugger_statement(cx: &mut Context, hook: fn(&mut Context) -> Result<()>) {
+    *cx.vm().extension() = DebuggerHook(Some(hook));
+    cx.vm().on_debugger_statement = |vm| {
+        let hook = vm.extension::<DebuggerHook>().0;
+        hook.map_or(Ok(()), |hook| hook(Context::of(vm))).or_else(|error| error.throw(vm))
+    };
+}
+
 /// Where an engine has spent its time. See [`start_profiling`].
 pub struct Profile {
     json: String,

@@ -183,6 +183,8 @@ const FLAGS: &[Flag] = &[
     valued!("inspect" = "[HOST:PORT]", inspect, devtools::parse_address, show_address, "let Chrome DevTools attach"),
     valued!("inspect-brk" = "[HOST:PORT]", inspect_brk, devtools::parse_address, show_address,
         "wait for Chrome DevTools, and pause at the first statement"),
+    switch!("heap-snapshot-on-debugger", diagnostics.snapshots_on_debugger,
+        "write a heap snapshot at each debugger statement"),
     switch!("cpu-prof", diagnostics.profiles, "write a CPU profile when the program ends"),
     valued!("cpu-prof-name" = "FILE", diagnostics.profile_name, parse_path, show_path, "the name of that profile"),
     valued!("cpu-prof-interval" = "MICROSECONDS", diagnostics.interval,
@@ -234,7 +236,7 @@ With heap, it reads heap snapshots: what retains most, what grew, or who holds w
   --trace-ic           say what property accesses learn; also --trace-maps
   --trace-opt          say what is optimized; also --trace-deopt, --trace-osr and --trace-gc
   --inspect-brk        wait for Chrome DevTools to attach; --inspect does not wait
-  --cpu-prof           write a CPU profile for Chrome's DevTools
+  --cpu-prof           write a CPU profile for Chrome DevTools; also --heap-snapshot-on-debugger
   --v8-options         list every flag
 ";
 

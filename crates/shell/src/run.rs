@@ -12,7 +12,7 @@ use cutaway::{Interrupter, Module, Options, Promise, Script, Snapshot, inside};
 use crate::flags::{Config, Input};
 use crate::output::{Stream, complain};
 use crate::prelude::*;
-use crate::{devtools, events, globals, modules, output, repl, source};
+use crate::{devtools, diagnostics, events, globals, modules, output, repl, source};
 
 /// The stack beyond what scripts may use: for the collector, the compilers and the frames between two checks.
 const STACK_MARGIN: usize = 8 << 20;
@@ -68,6 +68,9 @@ fn create_engine(options: Options, snapshot: Option<&Path>) -> Result<Engine> {
         None => builder.build()?,
     };
     engine.set_module_loader(modules::Files);
+    if config().diagnostics.snapshots_on_debugger {
+        inside::on_debugger_statement(&mut engine, diagnostics::write_next_snapshot);
+    }
     if config().test262 {
         engine.ignore_unhandled_rejections();
     }

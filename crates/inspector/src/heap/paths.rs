@@ -10,6 +10,10 @@ const MAX_STEPS: usize = 12;
 const MAX_CHARACTERS: usize = 60;
 /// How many pieces of a rope are looked at for its text.
 const MAX_PIECES: usize = 64;
+/// In the name of the edge from a weak map's key to its value.
+const WEAK_MAP_MARK: &str = "/ part of key";
+/// The roots that hold things for the program. The others hold the engine's own.
+const PROGRAM_ROOTS: [&str; 3] = ["(Stack roots)", "(Global handles)", "(Micro tasks)"];
 
 /// How a node was first reached. Each is tried before the next.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,6 +59,7 @@ impl HeapSnapshot {
                     edge.name,
                     "context" | "previous" | "table" | "first" | "second" | "parent" | "buffer" | "global_object"
                 ) || (matches!(edge.name, "key" | "value") && self.name(from) == "system / Table")
+                    || edge.name.contains(WEAK_MAP_MARK)
             }
             _ => false,
         }
@@ -146,7 +151,7 @@ impl<'file> Paths<'file> {
         let is_global = std::mem::take(&mut paths.is_global);
         paths.spread(&mut all, Reach::Rooted, |from, edge| {
             if is_synthetic(from) {
-                is_synthetic(edge.to) || !is_global[edge.to as usize]
+                is_synthetic(edge.to) || (!is_global[edge.to as usize] && PROGRAM_ROOTS.contains(&file.name(from)))
             } else {
                 file.is_plain(from, edge)
             }
@@ -215,7 +220,7 @@ impl<'file> Paths<'file> {
             Link::Hidden => format!(".<{index}>"),
             _ if name == "context" && file.kind(from) == "closure" => ".<context>".into(),
             _ if matches!(&*name, "context" | "previous" | "table" | "global_object") => return None,
-            _ if name.contains("/ part of key") => ".<value in a WeakMap>".into(),
+            _ if name.contains(WEAK_MAP_MARK) => ".<value in a WeakMap>".into(),
             _ => format!(".<{name}>"),
         })
     }

@@ -22,15 +22,15 @@ pub struct SnapshotOptions<'a> {
 /// The next part of a snapshot's text.
 pub struct Piece<'a> {
     pub text: &'a str,
-    /// How many nodes and edges have been written, and how many there are.
-    pub progress: (usize, usize),
+    /// Of the whole snapshot.
+    pub node_count: usize,
 }
 
 struct Output<'a> {
     buffer: Vec<u8>,
     /// Whether the list that is being written has no item yet.
     is_empty: bool,
-    progress: (usize, usize),
+    node_count: usize,
     is_interrupted: &'a dyn Fn() -> bool,
     sink: &'a mut dyn FnMut(Piece) -> io::Result<()>,
 }
@@ -69,7 +69,10 @@ impl Output<'_> {
         if (self.is_interrupted)() {
             return Err(interruption());
         }
-        (self.sink)(Piece { text: str::from_utf8(&self.buffer).map_err(io::Error::other)?, progress: self.progress })?;
+        (self.sink)(Piece {
+            text: str::from_utf8(&self.buffer).map_err(io::Error::other)?,
+            node_count: self.node_count,
+        })?;
         self.buffer.clear();
         Ok(())
     }
@@ -83,24 +86,19 @@ pub fn write_snapshot(
 ) -> io::Result<()> {
     let graph = &mut vm.heap_graph(options.shows_numbers).ok_or_else(interruption)?;
     let (isolate, traces) = (graph.isolate(), graph.allocations());
-    let progress = (0, graph.node_count() + graph.edge_count());
     let is_interrupted = &|| isolate.is_interrupted();
-    let out = &mut Output { buffer: Vec::new(), is_empty: true, progress, is_interrupted, sink };
+    let out = &mut Output { buffer: Vec::new(), is_empty: true, node_count: graph.node_count(), is_interrupted, sink };
     let function_count = traces.as_ref().map_or(0, |traces| traces.tree.frames.len());
     let counts = format!(r#""node_count":{},"edge_count":{}"#, graph.node_count(), graph.edge_count());
     out.text(&format!(r#"{{"snapshot":{{"meta":{},{counts},"trace_function_count":{function_count}}},"#, meta()));
 
     out.text("\n\"nodes\":[");
     graph.for_each_node(|Node { kind, name, id, size, edge_count, allocated_at }| {
-        out.progress.0 += 1;
         let trace = allocated_at.map_or(0, |node| node + 1);
         out.row(&[kind as u64, name.into(), id.into(), size as u64, edge_count.into(), trace.into(), 0])
     })?;
     out.text("],\n\"edges\":[");
-    graph.for_each_edge(|Edge { kind, name, to }| {
-        out.progress.0 += 1;
-        out.row(&[kind as u64, name.into(), position_of(to)])
-    })?;
+    graph.for_each_edge(|Edge { kind, name, to }| out.row(&[kind as u64, name.into(), position_of(to)]))?;
     out.text("],\n\"trace_function_infos\":[");
     traces.iter().try_for_each(|traces| write_functions(out, graph, traces.tree))?;
     out.text("],\n\"trace_tree\":[");

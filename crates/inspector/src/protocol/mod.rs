@@ -6,9 +6,11 @@
 
 mod debugger;
 mod effects;
+mod heap_profiler;
 mod message;
 mod objects;
 mod preview;
+mod profiler;
 mod properties;
 mod runtime;
 mod scripts;
@@ -166,6 +168,7 @@ fn serve_one(vm: &mut Vm) -> Js<bool> {
 
 fn serve(vm: &mut Vm) -> Js<()> {
     while serve_one(vm)? {}
+    heap_profiler::update_timeline_if_due(vm);
     Ok(())
 }
 
@@ -187,6 +190,8 @@ fn disconnect(vm: &mut Vm) {
     session(vm).client.take().inspect(|client| client.close());
     debugger::disable(vm);
     runtime::disable(vm);
+    heap_profiler::disable(vm);
+    profiler::disable(vm);
     objects::release_all(vm);
 }
 
@@ -194,6 +199,8 @@ fn dispatch(vm: &mut Vm, method: &str, params: &Params) -> Reply {
     match method.split_once('.').unwrap_or_default() {
         ("Runtime", name) => runtime::dispatch(vm, name, params),
         ("Debugger", name) => debugger::dispatch(vm, name, params),
+        ("HeapProfiler", name) => heap_profiler::dispatch(vm, name, params),
+        ("Profiler", name) => profiler::dispatch(vm, name, params),
         _ => Err(Failure::UnknownMethod),
     }
 }

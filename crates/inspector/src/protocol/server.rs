@@ -34,9 +34,12 @@ pub struct Client {
 impl Client {
     /// A failure ends the connection, which the inbox then hears of.
     pub fn send(&self, text: String) {
-        if lock(&self.writer).send(text.into()).is_err() {
-            self.close();
-        }
+        self.try_send(text);
+    }
+
+    pub fn try_send(&self, text: String) -> bool {
+        let sent = lock(&self.writer).send(text.into());
+        sent.inspect_err(|_| self.close()).is_ok()
     }
 
     pub fn close(&self) {
@@ -88,10 +91,14 @@ impl Inbox {
 
     pub fn ring_if_any(&self) {
         if !lock(&self.queue).is_empty() {
-            self.bell.ring();
-            self.thread.unpark();
-            lock(&self.waker).take().into_iter().for_each(Waker::wake);
+            self.ring();
         }
+    }
+
+    pub fn ring(&self) {
+        self.bell.ring();
+        self.thread.unpark();
+        lock(&self.waker).take().into_iter().for_each(Waker::wake);
     }
 
     /// The first that `is_wanted`.

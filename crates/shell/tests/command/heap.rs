@@ -170,3 +170,14 @@ fn wrong_files_are_named() {
     assert_has(&folder.run(&["heap", "s", "--find", "987654"]).stderr, &["taken with exposeNumericValues"]);
     assert_eq!([folder.run(&["heap"]).status, folder.run(&["--find", "x", "s"]).status], [Some(2); 2]);
 }
+
+#[test]
+fn each_debugger_statement_leaves_a_snapshot() {
+    let source = "function stop(local) { debugger; return local; } stop({ is: 'first' }); stop({ is: 'second' });";
+    for tier in ["--jitless", "--always-sparkplug", "--always-turbofan"] {
+        let folder = Folder::with(&[]);
+        let run = folder.run(&[tier, "--heap-snapshot-on-debugger", "-e", source]);
+        assert_eq!(run.stderr, "Wrote debugger-1.heapsnapshot\nWrote debugger-2.heapsnapshot\n");
+        assert_has(&folder.heap(&["debugger-2.heapsnapshot", "--find", "second"]), &["(Stack roots).is"]);
+    }
+}

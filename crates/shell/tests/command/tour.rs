@@ -27,10 +27,12 @@ fn output_of(command: &str) -> Option<String> {
     })
 }
 
-/// The text without addresses, hashes, times and the bytes of pointers.
+/// The text without addresses, ids, hashes, times and the bytes of pointers.
 fn steady(text: &str) -> String {
+    let is_id = |word: &str| word.len() > 1 && word.starts_with('@');
     let line = |line: &str| {
-        let mut words: Vec<&str> = line.split_whitespace().filter(|word| !word.starts_with("0x")).collect();
+        let mut words: Vec<&str> =
+            line.split_whitespace().filter(|word| !word.starts_with("0x") && !is_id(word)).collect();
         if words.first().is_some_and(|offset| offset.parse::<u32>().is_ok()) {
             if words.contains(&"hash_field") {
                 words.truncate(1);

@@ -159,6 +159,10 @@ impl Vm {
         has_timer
     }
 
+    pub fn is_profiling(&self) -> bool {
+        self.sampler.as_ref().is_some_and(|sampler| sampler.profiler.is_some())
+    }
+
     /// `None` if no profile is running. The isolate is entered.
     pub fn stop_profiling(&mut self) -> Option<CpuProfile> {
         let mut stopped = None;

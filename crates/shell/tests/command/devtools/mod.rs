@@ -1,6 +1,7 @@
 //! The DevTools protocol, as a client speaks it.
 
 mod console;
+mod memory;
 mod pausing;
 mod server;
 

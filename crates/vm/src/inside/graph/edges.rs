@@ -113,6 +113,7 @@ impl Lister<'_> {
 
     fn javascript_object(&mut self, reader: &mut SlotReader, object: Object) {
         for_each_value(reader, *object, None, |slot, value| match slot.label {
+            Label::Internal("prototype") => self.reference(EdgeType::Property, fixed("prototype"), value),
             Label::Internal(_) => self.internal(*object, slot, value),
             label => self.member(label, value),
         });
