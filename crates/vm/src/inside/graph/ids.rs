@@ -23,16 +23,10 @@ impl Default for NextId {
 }
 
 impl Vm {
-    /// The first of `count` new ids, which are two apart.
-    pub(super) fn take_ids(&mut self, count: u32) -> u32 {
-        let NextId(next) = self.extension();
-        std::mem::replace(next, next.wrapping_add(count * 2))
-    }
-
     /// Collects garbage, and gives an id to each object that has none. Gives the last id so far.
     pub fn assign_object_ids(&mut self) -> u32 {
         self.collect_garbage(Collection::Full);
-        let (mut count, mut next) = (0, self.take_ids(0));
+        let (mut count, mut next) = (0, self.extension::<NextId>().0);
         self.heap.for_each_object(|_| count += 1);
         let known = std::mem::take(self.heap.tags_mut(Tagging::Identity));
         let (mut known, mut all) = (known.old().iter().peekable(), Vec::with_capacity(count));

@@ -130,11 +130,12 @@ impl Vm {
     /// Collects garbage and surveys what is left. With `shows_numbers`, each number gets a node with its value.
     /// `None` if the isolate was interrupted.
     pub fn heap_graph(&mut self, shows_numbers: bool) -> Option<HeapGraph<'_>> {
-        self.assign_object_ids();
+        // Numbers are no objects, so they take even ids.
+        let first_number_id = self.assign_object_ids().wrapping_add(1);
         let mut statics: Vec<u32> = static_objects().map(|object| object.offset()).collect();
         statics.sort_unstable();
         statics.dedup();
-        let (ranks, first_number_id) = (Ranks::new(self.id_table()), self.take_ids(0));
+        let ranks = Ranks::new(self.id_table());
         let mut objects = Objects { vm: self, statics, ranks, owners: Owners::default(), shows_numbers };
         objects.owners = Owners::find(&objects);
         let mut graph = HeapGraph {
@@ -219,8 +220,7 @@ impl<'vm> HeapGraph<'vm> {
             visit(Node { kind, name, id, size, edge_count, allocated_at })?;
         }
         for (index, &(number, is_smi)) in (0u32..).zip(&self.numbers.all) {
-            // They are no objects, so they take the even ids.
-            let id = self.first_number_id.wrapping_add(index * 2 + 1);
+            let id = self.first_number_id.wrapping_add(index * 2);
             visit(match is_smi {
                 true => plain(NodeType::Number, texts.index_of(Text::Fixed("smi number")), id, 1),
                 false => plain(NodeType::String, texts.index_of(Text::Number(number)), id, 0),
