@@ -132,7 +132,8 @@ fn start_tracking(vm: &mut Vm, traces_allocations: bool) -> Reply<()> {
     thread::Builder::new().spawn(tick).map_err(|error| Failure::Refused(error.to_string()))?;
     vm.trace_allocations(traces_allocations);
     state(vm).tracking = Some(Tracking { timeline: Timeline::default(), next_update: Instant::now(), _ticking });
-    Ok(update_timeline(vm))
+    update_timeline(vm);
+    Ok(())
 }
 
 pub fn update_timeline_if_due(vm: &mut Vm) {

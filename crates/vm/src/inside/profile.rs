@@ -111,9 +111,9 @@ impl Profiler {
             let calls = if let Sample::Stack(from, to) = sample { &self.calls[from..to] } else { &[] };
             for &Call { function: word, address } in calls {
                 let function = Value::from_word(word);
-                if !builder.knows(word)
-                    && !(vm.heap.has_fixed_object_at(function.offset()) && function.is::<SharedFunction>())
-                {
+                let is_function = builder.knows(word)
+                    || (vm.heap.has_fixed_object_at(function.offset()) && function.is::<SharedFunction>());
+                if !is_function {
                     continue;
                 }
                 vm.code.calls_before(SharedFunction::unchecked(function), address, &mut |function, offset| {
