@@ -93,6 +93,9 @@ pub(super) struct Edge<'file> {
     pub to: u32,
 }
 
+/// How many fields a node or an edge has, and where those are that matter.
+type Layout<const N: usize> = (usize, [usize; N]);
+
 /// A heap snapshot that has been read from a file. Its nodes and edges are named by their indices.
 pub struct HeapSnapshot {
     nodes: Vec<Number>,
@@ -100,9 +103,8 @@ pub struct HeapSnapshot {
     strings: Vec<Text>,
     node_types: Vec<String>,
     links: Vec<Link>,
-    /// How many fields each has, and then where those are that matter.
-    node_layout: (usize, [usize; 5]),
-    edge_layout: (usize, [usize; 3]),
+    node_layout: Layout<5>,
+    edge_layout: Layout<3>,
     /// With one more for the end.
     first_edges: Vec<u32>,
 }
@@ -122,7 +124,7 @@ fn layout<const N: usize>(
     fields: &[String],
     mut types: Vec<Types>,
     wanted: [&str; N],
-) -> io::Result<((usize, [usize; N]), Vec<String>)> {
+) -> io::Result<(Layout<N>, Vec<String>)> {
     let mut places = [0; N];
     for (place, name) in places.iter_mut().zip(wanted) {
         *place = fields.iter().position(|field| field == name).unwrap_or(usize::MAX);

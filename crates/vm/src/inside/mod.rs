@@ -16,10 +16,10 @@ mod search;
 mod slots;
 mod text;
 
-pub use cutaway_masm::native::breakpoint as trap;
 pub(crate) use allocations::AllocationWatch;
 pub use allocations::{AllocationSample, SampledAllocations, TracedAllocations};
 pub use call_tree::{CallFrame, CallTree};
+pub use cutaway_masm::native::breakpoint as trap;
 pub use layout::{Layout, LayoutField};
 pub use profile::CpuProfile;
 pub(crate) use sampler::Sampler;
