@@ -2,7 +2,11 @@
 
 use std::error::Error;
 use std::path::PathBuf;
+use std::process::Command;
 use std::{env, fs};
+
+/// The crates whose constants a start reads. The rest have the large tables.
+const EARLY_CRATES: &str = "std core alloc cutaway_layout cutaway_heap cutaway_bytecode cutaway_syntax cutaway_compiler cutaway_vm cutaway_os cutaway";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=start-up.txt");
@@ -14,13 +18,55 @@ fn main() -> Result<(), Box<dyn Error>> {
     // The unwinder would otherwise be one more shared library to load.
     println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
 
-    // The system maps 64 KiB of the file around each page that is touched. Scattered, these would bring in most of it.
-    let functions = fs::read_to_string("start-up.txt")?;
-    let patterns = functions.lines().filter(|line| !line.starts_with('#'));
-    let sections: String = patterns.map(|name| format!("    .text.{name} .text.unlikely.{name}\n")).collect();
+    if reads_packed_relocations() {
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
     let script = PathBuf::from(env::var("OUT_DIR")?).join("start-up.ld");
-    let layout = format!("SECTIONS {{\n  .text.start_up : {{ *(\n{sections}  ) }}\n}} INSERT BEFORE .text;\n");
-    fs::write(&script, layout)?;
+    fs::write(&script, layout(&fs::read_to_string("start-up.txt")?))?;
     println!("cargo::rustc-link-arg-bins=-T{}", script.display());
     Ok(())
+}
+
+/// Whether the program is for this system, and its loader is new enough.
+fn reads_packed_relocations() -> bool {
+    let minor_version = || {
+        let answer = Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?;
+        str::from_utf8(&answer.stdout).ok()?.trim().split('.').nth(1)?.parse::<u32>().ok()
+    };
+    env::var("HOST") == env::var("TARGET") && minor_version() >= Some(36)
+}
+
+/// The system maps 64 KiB or more of the file around each page that is touched, but never past a segment's end. So what a
+/// start touches gets segments of its own.
+fn layout(functions: &str) -> String {
+    let files = |name: &str| if name == "*" { name.to_owned() } else { format!("*.{name}.*") };
+    let constants: String =
+        EARLY_CRATES.split(' ').map(|name| format!("{}(.rodata .rodata.*)\n", files(name))).collect();
+    let lines = functions.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '));
+    // A generic function's many copies differ only in their hashes, so those go first that have not changed since the list was made.
+    let exact = lines.clone().map(|(name, symbol)| (name, format!("{symbol}*")));
+    let all = exact.chain(lines.map(|(name, symbol)| (name, without_hashes(symbol))));
+    let code: String =
+        all.map(|(name, symbol)| format!("{}(.text.{symbol} .text.unlikely.{symbol})\n", files(name))).collect();
+    format!(
+        "SECTIONS {{
+            .rodata.start_up : {{ *(.rodata.str* .rodata.cst*) {constants} }}
+            .init : {{ KEEP(*(SORT_NONE(.init))) }}
+            .fini : {{ KEEP(*(SORT_NONE(.fini))) }}
+            .plt : {{ *(.plt) }}
+            .text.start_up : {{ *crt*.o(.text .text.*) {code} }}
+        }} INSERT BEFORE .rodata;"
+    )
+}
+
+/// A symbol with wildcards for its hashes, which change with the compiler, its settings and the dependencies.
+fn without_hashes(symbol: &str) -> String {
+    if let Some((path, _)) = symbol.rsplit_once("17h").filter(|_| symbol.starts_with("_ZN")) {
+        return format!("{path}17h*");
+    }
+    // In the newer mangling, each crate's name follows `Cs`, its hash and `_`.
+    let mut parts = symbol.split("Cs");
+    let first = parts.next().unwrap_or(symbol);
+    let rest: String = parts.map(|part| format!("Cs*{}", &part[part.find('_').unwrap_or(0)..])).collect();
+    format!("{first}{rest}*")
 }

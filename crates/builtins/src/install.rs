@@ -3,30 +3,23 @@
 use cutaway_layout::*;
 use cutaway_vm::Vm;
 
-use crate::registry::{Body, Builtin, Construction, Holder, Part, PropertyName, Role, declarations};
+use crate::registry::{self, Body, Builtin, Construction, DECLARATIONS, Declaration, Holder, Part, PropertyName};
 
-/// Gives the isolate its runtime entries and natives, unless it has them.
-pub(crate) fn entries_once(vm: &mut Vm) {
-    #[derive(Default)]
-    struct IsDone(bool);
-    if std::mem::replace(&mut vm.extension::<IsDone>().0, true) {
-        return;
-    }
+/// Gives the isolate its runtime entries and natives.
+pub(crate) fn entries(vm: &mut Vm) {
     vm.visit_awaiters = crate::promise::awaiters::visit;
-    for declaration in declarations() {
-        match declaration.role {
-            Role::Runtime(entry, body) => vm.define_runtime(entry, body),
-            Role::Native(name, body) => vm.define_native(name, body),
-            Role::Builtin(..) => {}
+    vm.define_natives(registry::native);
+    for declaration in DECLARATIONS {
+        if let Declaration::Runtime(entry, body) = *declaration {
+            vm.define_runtime(entry, body);
         }
     }
 }
 
 /// Makes every built-in function. A slot or a step of a path that has no object yet gets a plain one.
 pub(crate) fn functions(vm: &mut Vm) {
-    let (mut path, mut holder) = (Holder { root: None, steps: &[] }, vm.realm().global());
-    for declaration in declarations() {
-        let Role::Builtin(builtin, body) = &declaration.role else { continue };
+    let (mut path, mut holder) = (Holder { root: None, steps: "" }, vm.realm().global());
+    for (builtin, body) in registry::builtins() {
         let function = create_function(vm, builtin, *body);
         let Some(place) = &builtin.place else { continue };
         if place.holder != path {
@@ -99,7 +92,7 @@ fn find_holder(vm: &mut Vm, holder: Holder) -> Object {
         Some(slot) => object_in(vm, slot),
         None => vm.realm().global(),
     };
-    let object = holder.steps.iter().fold(root, |object, step| namespace(vm, object, step));
+    let object = holder.steps.split_terminator('.').fold(root, |object, step| namespace(vm, object, step));
     if object.kind() != Kind::Global {
         // A prototype's shape grows in place, where another object would get a new shape for each function.
         vm.make_prototype(object);

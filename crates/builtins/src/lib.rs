@@ -64,7 +64,7 @@ chapters! {
 pub fn create_realm(vm: &mut Vm) -> Realm {
     // Nearly all that this allocates stays alive, so collecting would only take time.
     vm.without_collection(|vm| {
-        install::entries_once(vm);
+        install::entries(vm);
         let realm = vm.create_bare_realm();
         vm.in_realm(realm, fill_realm).expect("filling a realm runs no JavaScript");
         vm.in_realm(realm, library::announce);

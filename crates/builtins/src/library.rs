@@ -13,7 +13,7 @@ pub use crate::date::{DateParts, Zone, current_nanoseconds, split_time};
 use crate::install::define_tag;
 use crate::iteration;
 pub use crate::options::Options;
-pub use crate::string::unicode::compare_in_root_order;
+pub use crate::string::unicode::{compare_in_root_order, share_root_order};
 
 /// What `Intl` does in place of the standard library's American English.
 pub struct LocaleMethods {
@@ -35,8 +35,6 @@ pub struct Libraries {
     pub locale_methods: Option<&'static LocaleMethods>,
     /// The default locale, if it is not the system's.
     pub locale: Option<String>,
-    /// Whether the default locale has been found to sort as the root does.
-    pub has_root_order: bool,
 }
 
 /// Runs `announcer` in the current realm, and in each that is made later.

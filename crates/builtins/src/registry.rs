@@ -1,10 +1,9 @@
 //! Every function that a macro of `cutaway_macros` declares.
 //!
-//! The linker gathers the entries in any order; [`declarations`] sorts them by their place in the source, so that
-//! property order and the indices of natives are the same in every build. Constructors come first, since the paths
-//! of other functions lead through them.
+//! The linker gathers the entries in any order, and the loader writes each address in them at every start. So an entry
+//! is small, and what only the making of a realm needs is behind a function.
 
-use std::sync::OnceLock;
+use std::sync::LazyLock;
 
 use cutaway_bytecode::Runtime;
 use cutaway_layout::{Intrinsic, Name, RealmSlot};
@@ -15,20 +14,17 @@ pub(crate) mod vocabulary {
     pub(crate) use cutaway_bytecode::Runtime;
     pub(crate) use cutaway_layout::{Intrinsic, RealmSlot, names};
 
-    pub(crate) use super::{Body, Builtin, Construction, Holder, Part, Place, PropertyName, Role};
+    pub(crate) use super::{
+        Body, Builtin, Construction, Declaration, Holder, Part, Place, PropertyName, hash, position,
+    };
 }
 
 #[linkme::distributed_slice]
 pub(crate) static DECLARATIONS: [Declaration];
 
-pub(crate) struct Declaration {
-    /// See [`position`].
-    pub position: u64,
-    pub role: Role,
-}
-
-pub(crate) enum Role {
-    Builtin(Builtin, Body),
+pub(crate) enum Declaration {
+    /// With the hash of its heading, which every build agrees on.
+    Builtin(u32, fn() -> Builtin, Body),
     Runtime(Runtime, NativeFn),
     /// Called as `%Name(…)`.
     Native(&'static str, NativeFn),
@@ -41,6 +37,8 @@ pub(crate) enum Body {
 }
 
 pub(crate) struct Builtin {
+    /// See [`position`].
+    pub position: u64,
     pub name: &'static str,
     pub length: u8,
     pub place: Option<Place>,
@@ -67,7 +65,8 @@ pub(crate) struct Place {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Holder {
     pub root: Option<RealmSlot>,
-    pub steps: &'static [&'static str],
+    /// Each is followed by a dot.
+    pub steps: &'static str,
 }
 
 #[derive(Clone, Copy)]
@@ -83,57 +82,62 @@ pub(crate) enum Part {
     Setter,
 }
 
-/// A sort key that keeps each file's declarations together and in order. Comparing paths would slow start-up.
-pub(crate) const fn position(module: &str, line: u32, rank: usize) -> u64 {
+pub(crate) const fn hash(text: &str) -> u32 {
     let (mut hash, mut index) = (0u32, 0);
-    while index < module.len() {
-        hash = hash.wrapping_mul(31).wrapping_add(module.as_bytes()[index] as u32);
+    while index < text.len() {
+        hash = hash.wrapping_mul(31).wrapping_add(text.as_bytes()[index] as u32);
         index += 1;
     }
-    (hash as u64) << 32 | (line as u64) << 16 | rank as u64
+    hash
 }
 
-impl Declaration {
-    /// The functions that one macro call declares share a position.
-    fn order(&self) -> (usize, u64, &'static str, Option<usize>, &'static [&'static str]) {
-        let (name, number, steps) = match &self.role {
-            Role::Builtin(Builtin { name, place: Some(Place { holder, .. }), .. }, _) => {
-                (*name, holder.root.map(|slot| slot as usize), holder.steps)
-            }
-            Role::Builtin(Builtin { name, slot, .. }, _) => (*name, slot.map(|slot| slot as usize), &[][..]),
-            Role::Runtime(entry, _) => ("", Some(*entry as usize), &[][..]),
-            Role::Native(name, _) => (*name, None, &[][..]),
-        };
-        (self.stage(), self.position, name, number, steps)
-    }
+/// A sort key that keeps each file's declarations together and in order.
+pub(crate) const fn position(module: &str, line: u32, rank: usize) -> u64 {
+    (hash(module) as u64) << 32 | (line as u64) << 16 | rank as u64
+}
 
+impl Builtin {
+    /// Constructors come first, since the paths of other functions lead through them.
     fn stage(&self) -> usize {
-        match &self.role {
-            Role::Builtin(Builtin { place: None, .. }, _) => 0,
-            Role::Builtin(Builtin { place: Some(place), construction: Construction::WithPrototype(_), .. }, _)
-            | Role::Builtin(Builtin { place: Some(place), construction: Construction::WithoutPrototype, .. }, _) => {
-                place.holder.steps.len()
-            }
-            _ => usize::MAX,
+        match &self.place {
+            None => 0,
+            Some(place) if self.construction != Construction::None => place.holder.steps.matches('.').count(),
+            Some(_) => usize::MAX,
         }
     }
 }
 
-pub(crate) fn declarations() -> &'static [&'static Declaration] {
-    static SORTED: OnceLock<Vec<&Declaration>> = OnceLock::new();
-    SORTED.get_or_init(|| {
-        let mut all: Vec<_> = DECLARATIONS.iter().collect();
-        all.sort_by_cached_key(|declaration| declaration.order());
-        let ties = || all.windows(2).map(|pair| [pair[0].order(), pair[1].order()]).find(|[a, b]| a == b);
-        debug_assert_eq!(ties(), None, "the start-up snapshot needs one order");
+/// The built-in functions by their place in the source, so that the order of properties is the same in every build.
+pub(crate) fn builtins() -> &'static [(Builtin, Body)] {
+    static SORTED: LazyLock<Vec<(Builtin, Body)>> = LazyLock::new(|| {
+        let mut all: Vec<_> = by_heading().map(|(describe, body)| (describe(), body)).collect();
+        // The functions that one macro call declares share a position.
+        all.sort_by_cached_key(|(builtin, _)| (builtin.stage(), builtin.position, builtin.name));
         all
+    });
+    &SORTED
+}
+
+/// The built-in functions in an order that every build agrees on, and that is quick to find.
+pub(crate) fn by_heading() -> impl Iterator<Item = (fn() -> Builtin, Body)> {
+    let mut keys = Vec::with_capacity(DECLARATIONS.len());
+    for (index, declaration) in (0..).zip(DECLARATIONS) {
+        if let Declaration::Builtin(heading, ..) = *declaration {
+            keys.push(u64::from(heading) << 32 | index);
+        }
+    }
+    keys.sort_unstable();
+    debug_assert!(keys.is_sorted_by(|a, b| a >> 32 < b >> 32), "two headings have one hash");
+    keys.into_iter().filter_map(|key| match DECLARATIONS[key as u32 as usize] {
+        Declaration::Builtin(_, describe, body) => Some((describe, body)),
+        _ => None,
     })
 }
 
-/// The body of the first built-in function with this name, if that is written in Rust.
-pub(crate) fn native_named(name: &str) -> Option<NativeFn> {
-    declarations().iter().find_map(|declaration| match declaration.role {
-        Role::Builtin(Builtin { name: own, .. }, Body::Rust(body)) if own == name => Some(body),
+/// What `%name(…)` calls.
+pub(crate) fn native(name: &str) -> Option<NativeFn> {
+    DECLARATIONS.iter().find_map(|declaration| match *declaration {
+        Declaration::Native(own, body) if own == name => Some(body),
         _ => None,
     })
 }

@@ -8,7 +8,7 @@ use cutaway_layout::{Realm, Value};
 use cutaway_vm::snapshot::Library;
 use cutaway_vm::{NativeFn, Options, Vm};
 
-use crate::registry::{Body, Role, declarations};
+use crate::registry::{self, Body};
 use crate::{error, install, module};
 
 pub struct StandardLibrary;
@@ -16,11 +16,10 @@ pub struct StandardLibrary;
 /// The bodies in Rust and those in JavaScript.
 static BODIES: LazyLock<(Vec<NativeFn>, Vec<&str>)> = LazyLock::new(|| {
     let (mut natives, mut sources) = (error::NATIVES.to_vec(), Vec::new());
-    for declaration in declarations() {
-        match declaration.role {
-            Role::Builtin(_, Body::Rust(body)) => natives.push(body),
-            Role::Builtin(_, Body::JavaScript(source)) => sources.push(source),
-            Role::Runtime(..) | Role::Native(..) => {}
+    for (_, body) in registry::by_heading() {
+        match body {
+            Body::Rust(body) => natives.push(body),
+            Body::JavaScript(source) => sources.push(source),
         }
     }
     (natives, sources)
@@ -57,6 +56,6 @@ pub fn build_isolate(options: Options) -> io::Result<(Box<Vm>, usize)> {
 /// See [`Vm::from_image`].
 pub fn restore_isolate(options: Options, image: &[u8], library: &dyn Library) -> io::Result<(Box<Vm>, usize)> {
     let (mut vm, realm) = Vm::from_image(options, image, library)?;
-    vm.enter(|vm| vm.without_collection(install::entries_once));
+    install::entries(&mut vm);
     Ok((vm, realm))
 }

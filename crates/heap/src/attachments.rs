@@ -56,6 +56,11 @@ impl Attachments {
         }
     }
 
+    #[inline]
+    pub fn is<T: Any>(&self, id: i32) -> bool {
+        self.all[id as usize].as_ref().is_some_and(|entry| entry.type_id == TypeId::of::<T>())
+    }
+
     /// Panics unless `id` names data of this type.
     #[inline]
     pub fn get<T: Any>(&self, id: i32) -> &T {

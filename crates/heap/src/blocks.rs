@@ -50,6 +50,11 @@ impl Block {
         self.usage == Use::Old && self.is_unswept && self.live < BLOCK_SIZE / 2
     }
 
+    /// Whether so much was live at the last full collection that sweeping would find little room.
+    pub fn is_crowded(&self) -> bool {
+        self.live > BLOCK_SIZE - BLOCK_SIZE / 16
+    }
+
     pub fn is_free(&self) -> bool {
         matches!(self.usage, Use::Free | Use::Shunned)
     }

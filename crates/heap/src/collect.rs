@@ -276,7 +276,7 @@ impl Heap {
                 self.blocks.release(start, self.config.stress);
             } else if !matches!(block.usage, Use::Large { .. }) {
                 self.blocks.at(start).is_unswept = true;
-                space.unswept.push(start);
+                if block.is_crowded() { space.unswept.push_front(start) } else { space.unswept.push_back(start) }
             }
         }
     }

@@ -68,7 +68,7 @@ impl Heap {
     fn sweep_before_marking(&mut self, mut budget: usize) -> Option<usize> {
         let marking = self.marking.get_or_insert_default();
         for space in [&mut self.old, &mut self.fixed] {
-            while let Some(start) = space.unswept.pop() {
+            while let Some(start) = space.unswept.pop_back() {
                 let block = self.blocks.at(start);
                 if block.is_sparse() && marking.sparse_bytes < MAX_EVACUATION {
                     block.is_unswept = false;

@@ -1,5 +1,7 @@
 //! Old blocks: sweeping them, and bumping objects into the gaps that sweeping finds.
 
+use std::collections::VecDeque;
+
 use cutaway_layout::cage::{self, BLOCK_SIZE};
 use cutaway_layout::{HeapObject, Kind, Sequence, Shape, Value};
 
@@ -10,6 +12,8 @@ use crate::memory::BlockBits;
 const MIN_GAP: u32 = 32;
 /// A larger object that misses the current gap goes to a block of its own kind, rather than waste the gap.
 const MAX_GAP_FILLER: u32 = 256;
+/// The blocks that are searched for a gap before a new one is taken. A search of all would be a long pause.
+const MAX_SWEEPS: usize = 8;
 
 /// Makes unused room walkable.
 #[inline]
@@ -82,7 +86,8 @@ pub struct Space {
     current: Gap,
     overflow: Gap,
     gaps: Vec<Gap>,
-    pub unswept: Vec<u32>,
+    /// The crowded blocks come first, and are left for the next full collection to sweep.
+    pub unswept: VecDeque<u32>,
     /// Live at the last full collection, or handed out since.
     pub bytes: usize,
 }
@@ -94,7 +99,7 @@ impl Space {
             current: Gap::default(),
             overflow: Gap::default(),
             gaps: Vec::new(),
-            unswept: Vec::new(),
+            unswept: VecDeque::new(),
             bytes: 0,
         }
     }
@@ -120,16 +125,12 @@ impl Space {
             });
         }
         self.current.close();
-        self.current = loop {
-            match (self.gaps.pop(), self.unswept.last()) {
-                (Some(gap), _) => break gap,
-                (None, Some(&start)) => {
-                    self.unswept.pop();
-                    self.sweep_now(start, blocks);
-                }
-                (None, None) => break Gap::whole(blocks.take(self.usage, blocks.old_flags)),
-            }
-        };
+        for _ in 0..MAX_SWEEPS {
+            let is_worth_it = |start: &mut u32| self.gaps.is_empty() && !blocks.at(*start).is_crowded();
+            let Some(start) = self.unswept.pop_back_if(is_worth_it) else { break };
+            self.sweep_now(start, blocks);
+        }
+        self.current = self.gaps.pop().unwrap_or_else(|| Gap::whole(blocks.take(self.usage, blocks.old_flags)));
         self.current.bump(size).unwrap_or_else(|| self.allocate_in_next_gap(size, blocks))
     }
 
@@ -161,6 +162,21 @@ impl Space {
 mod tests {
     use super::*;
     use crate::{Config, Heap};
+
+    #[test]
+    fn an_allocation_sweeps_few_blocks() {
+        let mut heap =
+            Heap::new(Config { limit: 64 << 20, attachment_allowance: 0, stress: false, verify: false }).unwrap();
+        for _ in 0..100 {
+            let start = heap.blocks.take(Use::Old, 0);
+            fill(start, BLOCK_SIZE);
+            crate::memory::set_mark(start);
+            heap.blocks.at(start).is_unswept = true;
+            heap.old.unswept.push_back(start);
+        }
+        heap.old.allocate(16, &mut heap.blocks);
+        assert_eq!(heap.old.unswept.len(), 100 - MAX_SWEEPS);
+    }
 
     #[test]
     fn the_last_block_may_end_in_a_one_word_filler() {

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use cutaway_builtins::library::{Libraries, Members, compare_in_root_order};
+use cutaway_builtins::library::{Members, compare_in_root_order, share_root_order};
 use cutaway_layout::{JsString, RealmSlot, Units, Value};
 use cutaway_vm::{Args, Js, Vm};
 use icu_collator::CollatorBorrowed;
@@ -174,12 +174,25 @@ fn compare(vm: &mut Vm, args: Args) -> Js<Value> {
     Ok(Value::smi(Collator::read(vm, bound_receiver(args)).compare(a.units(), b.units()) as i32))
 }
 
+/// Finds the ASCII letter from which a character differs only in case and accents, in the root's order.
+#[cold]
+fn base_letters() -> impl Fn(u16) -> Option<u8> {
+    let mut options = CollatorOptions::default();
+    options.strength = Some(Strength::Primary);
+    let order = CollatorBorrowed::try_new(Default::default(), options).expect("the root has data");
+    let letters: Vec<u8> = (b'a'..=b'z').collect();
+    move |unit| {
+        let index = letters.binary_search_by(|&letter| order.compare_latin1_utf16(&[letter], &[unit]));
+        index.ok().map(|index| letters[index])
+    }
+}
+
 pub(crate) fn locale_compare(vm: &mut Vm, a: JsString, b: JsString, args: Args) -> Js<Ordering> {
     let (a, b) = (vm.flatten(a), vm.flatten(b));
     let compare = |collator: &Collator| (collator.compare(a.units(), b.units()), collator.shortcut);
     let (order, shortcut) = recent::with(vm, [args.at(1), args.at(2)], (), compare)?;
     if args.len() < 2 && shortcut == Shortcut::Always {
-        vm.extension::<Libraries>().has_root_order = true;
+        share_root_order(vm, base_letters);
     }
     Ok(order)
 }

@@ -62,7 +62,7 @@ ids! {
         MathSinh, MathTanh, MathLog2, MathLog10, MathLog1p, MathExpm1, MathCbrt,
         MapGet, MapHas, MapSet, SetHas, SetAdd,
         TypedArrayLength, ObjectHasOwn, ObjectIs, FunctionBind, ArrayIndexOf, ArrayIncludes, ArrayAt, MapSize, SetSize,
-        StringSlice, StringSubstring, StringCodePointAt, StringConstructor, NumberConstructor, BooleanConstructor,
+        StringSlice, StringSubstring, StringLocaleCompare, StringCodePointAt, StringConstructor, NumberConstructor, BooleanConstructor,
         ObjectConstructor, ObjectValueOf, ObjectGetPrototypeOf, DataViewByteLength, IsFinite, ParseInt, IsNaN, NumberIsNaN, NumberIsInteger,
         GetInt8, GetUint8, GetInt16, GetUint16, GetInt32, GetUint32, GetFloat32, GetFloat64,
         SetInt8, SetUint8, SetInt16, SetUint16, SetInt32, SetUint32, SetFloat32, SetFloat64,
@@ -184,6 +184,6 @@ ids! {
         Concatenate, TypeOf, InstanceOf, HasProperty, ForInEnumerate, ForInNext, CreateClosure, CreateContext, CreateArguments, ConstructArray, SuspendGenerator, ResumeGenerator,
         FunctionCall, FunctionApply, ArrayPush, ArrayPop, StringCharCodeAt, StringCharAt, MathFloor, MapGet, MapHas, SetHas,
         HasOwnProperty, ObjectHasOwn, ArrayIndexOf, ArrayIncludes, StringSlice, StringSubstring, Substring, ToString,
-        StringsEqualSaving, GeneratorNext, MapSet, SetAdd, CreateObject, CreateArray,
+        StringsEqualSaving, StringLocaleCompare, GeneratorNext, MapSet, SetAdd, CreateObject, CreateArray,
     }
 }

@@ -37,6 +37,12 @@ pub const SAVED_REGISTERS: i32 = DISPATCH_TABLE - 64 * 8;
 pub const HASH_FACTOR: i32 = SAVED_REGISTERS - 4;
 /// A Smi: machine code leaves a longer rope to Rust, which knows whether its characters could ever fit the heap.
 pub const MAX_QUICK_ROPE_LENGTH: i32 = HASH_FACTOR - 4;
+/// A byte for each of the first code units, by which the default locale orders them when case and accents do not count.
+/// It is above [`END_WEIGHT`], or zero if Rust must be asked.
+pub const COLLATION_WEIGHTS: i32 = MAX_QUICK_ROPE_LENGTH - WEIGHED_UNITS as i32;
+/// As far as the Latin letters of Europe's languages go.
+pub const WEIGHED_UNITS: u16 = 0x220;
+pub const END_WEIGHT: u8 = 1;
 
 /// The megamorphic caches. An entry is a shape, a name, a handler and a spare word; a full collection clears them.
 pub const CACHE_ENTRIES: u32 = 4096;
@@ -47,7 +53,7 @@ pub const STORE_CACHE: i32 = LOAD_CACHE - CACHE_ENTRIES as i32 * 16;
 pub const DEFINITION_MARK: u32 = 1;
 
 pub const START: i32 = STORE_CACHE;
-const _: () = assert!(SAVED_REGISTERS >= -16384 && Protector::ALL.len() <= 24);
+const _: () = assert!(COLLATION_WEIGHTS >= -16384 && Protector::ALL.len() <= 24);
 
 /// A byte that is zero while the protector holds.
 #[inline(always)]

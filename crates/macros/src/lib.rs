@@ -26,7 +26,7 @@ use syn::{Error, Ident, LitInt, LitStr, Token};
 #[proc_macro_attribute]
 pub fn builtin(arguments: TokenStream, function: TokenStream) -> TokenStream {
     declare(function, |body| {
-        let (builtin, symbol) = parse_heading_and_options.parse(arguments)?;
+        let (builtin, symbol) = (|input: ParseStream| parse_builtin(input, 0)).parse(arguments)?;
         // Mangled as C++, the symbol cannot clash with a stub's, and gdb finds both by the plain name.
         let (mangled, symbol) = (format!("_Z{}{symbol}v", symbol.len()), format_ident!("{symbol}"));
         Ok(quote!({
@@ -35,7 +35,7 @@ pub fn builtin(arguments: TokenStream, function: TokenStream) -> TokenStream {
             fn #symbol(vm: &mut cutaway_vm::Vm, args: cutaway_vm::Args) -> cutaway_vm::Js<cutaway_layout::Value> {
                 #body(vm, args)
             }
-            Role::Builtin(#builtin, Body::Rust(#symbol))
+            Declaration::Builtin(#builtin, Body::Rust(#symbol))
         }))
     })
 }
@@ -52,33 +52,31 @@ pub fn self_hosted(path: TokenStream) -> TokenStream {
 /// Declares the function that implements an entry of `cutaway_bytecode::Runtime`.
 #[proc_macro_attribute]
 pub fn runtime(arguments: TokenStream, function: TokenStream) -> TokenStream {
-    declare(function, |body| syn::parse::<Ident>(arguments).map(|entry| quote!(Role::Runtime(Runtime::#entry, #body))))
+    declare(function, |body| {
+        syn::parse::<Ident>(arguments).map(|entry| quote!(Declaration::Runtime(Runtime::#entry, #body)))
+    })
 }
 
 /// Declares a function that scripts with the native syntax call as `%Name(…)`.
 #[proc_macro_attribute]
 pub fn native(arguments: TokenStream, function: TokenStream) -> TokenStream {
-    declare(function, |body| syn::parse::<LitStr>(arguments).map(|name| quote!(Role::Native(#name, #body))))
+    declare(function, |body| syn::parse::<LitStr>(arguments).map(|name| quote!(Declaration::Native(#name, #body))))
 }
 
-fn declare(function: TokenStream, role: impl FnOnce(Tokens) -> syn::Result<Tokens>) -> TokenStream {
+fn declare(function: TokenStream, entry: impl FnOnce(Tokens) -> syn::Result<Tokens>) -> TokenStream {
     let function = Tokens::from(function);
-    let role = function_name(&function).and_then(|name| role(quote!(#name)));
-    let entry = role.map_or_else(Error::into_compile_error, |role| registry_entry(&role, 0));
+    let entry = function_name(&function).and_then(|name| entry(quote!(#name)));
+    let entry = entry.map_or_else(Error::into_compile_error, |entry| registry_entry(&entry));
     quote!(#function #entry).into()
 }
 
-/// `rank` orders the entries that one line declares.
-fn registry_entry(role: &Tokens, rank: usize) -> Tokens {
+fn registry_entry(entry: &Tokens) -> Tokens {
     quote! {
         const _: () = {
             #[linkme::distributed_slice(crate::registry::DECLARATIONS)]
-            static DECLARATION: crate::registry::Declaration = crate::registry::Declaration {
-                position: crate::registry::position(module_path!(), line!(), #rank),
-                role: {
-                    use crate::registry::vocabulary::*;
-                    #role
-                },
+            static DECLARATION: crate::registry::Declaration = {
+                use crate::registry::vocabulary::*;
+                #entry
             };
         };
     }
@@ -90,12 +88,9 @@ fn function_name(function: &Tokens) -> syn::Result<TokenTree> {
     from_keyword.nth(1).ok_or_else(|| Error::new_spanned(function, "expected a function"))
 }
 
-fn parse_builtin(input: ParseStream) -> syn::Result<Tokens> {
-    parse_heading_and_options(input).map(|(builtin, _)| builtin)
-}
-
-/// An expression of the type `Builtin`, and the name by which a debugger knows the function.
-fn parse_heading_and_options(input: ParseStream) -> syn::Result<(Tokens, String)> {
+/// The first two fields of a `Declaration::Builtin`, and the name by which a debugger knows the function.
+/// `rank` orders the entries that one line declares.
+fn parse_builtin(input: ParseStream, rank: usize) -> syn::Result<(Tokens, String)> {
     let literal: LitStr = input.parse()?;
     let text = literal.value();
     let heading = path::Heading::parse(&text).ok_or_else(|| Error::new(literal.span(), "malformed heading"))?;
@@ -119,7 +114,9 @@ fn parse_heading_and_options(input: ParseStream) -> syn::Result<(Tokens, String)
         }
     }
     let builtin = quote! {
-        Builtin {
+        hash(#text),
+        || Builtin {
+            position: const { position(module_path!(), line!(), #rank) },
             name: #name,
             length: #length,
             place: #place,

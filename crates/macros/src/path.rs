@@ -76,13 +76,13 @@ impl<'a> Heading<'a> {
         };
         let root = self.root.map(|slot| format_ident!("{slot}"));
         let root = root.map_or(quote!(None), |slot| quote!(Some(RealmSlot::#slot)));
-        let steps = &self.steps;
+        let steps: String = self.steps.iter().flat_map(|step| [step, "."]).collect();
         let part = match self.prefix {
             "get " => quote!(Getter),
             "set " => quote!(Setter),
             _ => quote!(Value),
         };
-        quote!(Some(Place { holder: Holder { root: #root, steps: &[#(#steps),*] }, key: #key, part: Part::#part }))
+        quote!(Some(Place { holder: Holder { root: #root, steps: #steps }, key: #key, part: Part::#part }))
     }
 }
 

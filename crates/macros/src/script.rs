@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream as Tokens;
 use quote::quote;
-use syn::parse::Parser;
+use syn::parse::{ParseStream, Parser};
 use syn::{Error, LitStr};
 
 const MARKER: &str = "// @builtin ";
@@ -24,9 +24,9 @@ pub fn declare_all(path: &LitStr) -> syn::Result<Tokens> {
     let mut all = quote! { const _: &str = include_str!(#path); };
     let functions = functions(&text).ok_or_else(|| error(&"a function has no closing brace on a line of its own"))?;
     for (rank, (arguments, source)) in functions.into_iter().enumerate() {
-        let builtin = crate::parse_builtin.parse_str(arguments);
-        let builtin = builtin.map_err(|cause| error(&format_args!("{cause} in {arguments}")))?;
-        all.extend(crate::registry_entry(&quote!(Role::Builtin(#builtin, Body::JavaScript(#source))), rank));
+        let builtin = (|input: ParseStream| crate::parse_builtin(input, rank)).parse_str(arguments);
+        let (builtin, _) = builtin.map_err(|cause| error(&format_args!("{cause} in {arguments}")))?;
+        all.extend(crate::registry_entry(&quote!(Declaration::Builtin(#builtin, Body::JavaScript(#source)))));
     }
     Ok(all)
 }

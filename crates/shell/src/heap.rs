@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::path::Path;
-use std::process::ExitCode;
 
 use cutaway::inside::HeapSnapshot;
 
@@ -27,11 +26,8 @@ impl Request {
         }
     }
 
-    pub fn run(&self, inputs: &[Input]) -> ExitCode {
-        self.report(inputs)
-            .map(|text| Stream::Output.write(&text))
-            .map_err(complain)
-            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    pub fn run(&self, inputs: &[Input]) -> i32 {
+        self.report(inputs).map(|text| Stream::Output.write(&text)).map_err(complain).map_or(1, |()| 0)
     }
 
     fn report(&self, inputs: &[Input]) -> Result<String, String> {

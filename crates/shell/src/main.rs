@@ -1,6 +1,7 @@
 //! The `cutaway` command, which stands in for V8's d8.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(not(test), no_main)]
 
 mod completions;
 mod devtools;
@@ -16,8 +17,6 @@ mod repl;
 mod run;
 mod source;
 
-use std::process::ExitCode;
-
 use flags::Config;
 use output::{Stream, complain};
 
@@ -26,14 +25,16 @@ mod prelude {
     pub use cutaway::{Coerced, Context, Engine, Error, FromJs, Function, Object, Rest, Result, Value};
 }
 
-const USAGE_ERROR: u8 = 2;
+const USAGE_ERROR: i32 = 2;
 
-fn main() -> ExitCode {
+cutaway_os::entry!(start);
+
+fn start() -> i32 {
     let config = match Config::parse(std::env::args_os().skip(1)) {
         Ok(config) => config,
         Err(message) => {
             complain(message);
-            return USAGE_ERROR.into();
+            return USAGE_ERROR;
         }
     };
     config.notices.iter().for_each(complain);
@@ -50,5 +51,5 @@ fn main() -> ExitCode {
     } else {
         return run::program(config);
     }
-    ExitCode::SUCCESS
+    0
 }

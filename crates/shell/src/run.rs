@@ -1,7 +1,7 @@
 //! Running what the command line names, on a thread with enough stack and within the time limit.
 
 use std::path::Path;
-use std::process::{self, ExitCode};
+use std::process;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Once, OnceLock};
 use std::thread::{self, JoinHandle};
@@ -83,7 +83,7 @@ fn create_engine(options: Options, snapshot: Option<&Path>) -> Result<Engine> {
 }
 
 /// Returns only if the program could not start, or the shell panicked.
-pub fn program(config: Config) -> ExitCode {
+pub fn program(config: Config) -> i32 {
     CONFIG.get_or_init(|| config);
     if let Err(error) = self::config().report.prepare() {
         complain(format_args!("cannot set standard output aside: {}", source::reason(&error)));
@@ -96,7 +96,7 @@ pub fn program(config: Config) -> ExitCode {
             Err(message) => complain(message),
         }
     }
-    ExitCode::FAILURE
+    1
 }
 
 fn main_thread() -> Result<()> {

@@ -90,6 +90,8 @@ pub(crate) struct Natives {
     pub bodies: Vec<NativeFn>,
     indices: FxHashMap<usize, i32>,
     pub runtime: Vec<NativeFn>,
+    find: fn(&str) -> Option<NativeFn>,
+    /// Those that have been found. A handle keeps each name alive.
     by_name: FxHashMap<Name, NativeFn>,
     /// A panic that is on its way out through generated code.
     pub panic: Option<Box<dyn Any + Send>>,
@@ -104,6 +106,7 @@ impl Default for Natives {
             bodies: Vec::new(),
             indices: FxHashMap::default(),
             runtime,
+            find: |_| None,
             by_name: FxHashMap::default(),
             panic: None,
         }
@@ -115,9 +118,9 @@ impl Natives {
         self.by_name.get(&name).copied()
     }
 
-    /// Whether the name is new, in which case the caller must keep it alive.
-    fn define(&mut self, name: Name, body: NativeFn) -> bool {
-        self.by_name.insert(name, body).is_none()
+    #[cold]
+    fn look_up(&mut self, name: Name) -> Option<NativeFn> {
+        (self.find)(&name.to_string()).inspect(|&body| _ = self.by_name.insert(name, body))
     }
 
     pub fn index_of(&mut self, body: NativeFn) -> i32 {
@@ -130,7 +133,8 @@ impl Natives {
 
 fn call_by_name(vm: &mut Vm, args: Args) -> Js<Value> {
     let name = Name::unchecked(args.at(0));
-    match vm.natives.named(name) {
+    let known = vm.natives.named(name);
+    match known.or_else(|| vm.natives.look_up(name).inspect(|_| _ = vm.roots.handles.insert(name.value()))) {
         Some(body) => body(vm, Args { skipped: 1, ..args }),
         None => vm.type_error(format_args!("%{name} is not defined")),
     }
@@ -141,12 +145,9 @@ impl Vm {
         self.natives.runtime[entry as usize] = body;
     }
 
-    /// Defines `%name(…)`.
-    pub fn define_native(&mut self, name: &str, body: NativeFn) {
-        let name = self.name(name);
-        if self.natives.define(name, body) {
-            self.roots.handles.insert(name.value());
-        }
+    /// `find` gives what `%name(…)` calls.
+    pub fn define_natives(&mut self, find: fn(&str) -> Option<NativeFn>) {
+        self.natives.find = find;
     }
 
     /// The specification's Call. It throws if `callee` is not callable.

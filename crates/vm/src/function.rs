@@ -44,11 +44,15 @@ pub enum Construction {
 impl Vm {
     /// For a function that is not native.
     pub fn function_data(&self, shared: SharedFunction) -> &FunctionData {
-        self.heap.attachments.get(shared.data())
+        if self.is_from_image(shared) { self.wake(shared) } else { self.heap.attachments.get(shared.data()) }
     }
 
     pub(crate) fn function_data_mut(&mut self, shared: SharedFunction) -> &mut FunctionData {
-        self.heap.attachments.get_mut(shared.data())
+        if self.is_from_image(shared) { self.wake_mut(shared) } else { self.heap.attachments.get_mut(shared.data()) }
+    }
+
+    fn is_from_image(&self, shared: SharedFunction) -> bool {
+        self.heap.attachments.is::<crate::snapshot::Dormant>(shared.data())
     }
 
     pub(crate) fn create_shared(

@@ -21,6 +21,7 @@ mod code;
 mod convert;
 mod entries;
 mod error;
+mod extensions;
 mod frames;
 mod function;
 mod global;
@@ -39,12 +40,12 @@ mod shape;
 mod stack;
 mod string;
 
-use std::any::{Any, TypeId};
+use std::any::Any;
+use std::cell::RefCell;
 use std::io;
 
 use cutaway_heap::Heap;
 use cutaway_layout::{PrototypeInfo, cage, isolate};
-use rustc_hash::FxHashMap;
 
 pub use call::{Args, NativeFn};
 pub use convert::{Hint, to_int32};
@@ -80,9 +81,11 @@ pub struct Vm {
     pub home_realm: usize,
     handles: handles::Handles,
     strings: string::Interner,
-    shape_caches: Box<shape::Caches>,
+    shape_caches: shape::Caches,
     number_texts: number::Cache,
     natives: call::Natives,
+    /// The data of the functions of the image that this started from.
+    archive: RefCell<stored::Archive>,
     code: code::Registry,
     interrupter: Interrupter,
     termination: Option<Termination>,
@@ -99,7 +102,7 @@ pub struct Vm {
     recorder: Option<Box<inside::record::Recorder>>,
     sampler: Option<Box<inside::Sampler>>,
     allocations: Option<Box<inside::AllocationWatch>>,
-    extensions: FxHashMap<TypeId, Box<dyn Any + Send>>,
+    extensions: extensions::Extensions,
     /// Last, since dropping the others may read it.
     pub heap: Heap,
 }
@@ -129,9 +132,10 @@ impl Vm {
             home_realm: 0,
             handles: handles::Handles::default(),
             strings: string::Interner::new(),
-            shape_caches: Box::default(),
+            shape_caches: shape::Caches::default(),
             number_texts: number::Cache::default(),
             natives: call::Natives::default(),
+            archive: RefCell::default(),
             code: code::Registry::default(),
             interrupter,
             termination: None,
@@ -145,7 +149,7 @@ impl Vm {
             recorder: inside::record::Recorder::wanted_by(&options),
             sampler: options.explain.then(Box::default),
             allocations: None,
-            extensions: FxHashMap::default(),
+            extensions: extensions::Extensions::default(),
             options,
             heap,
         });
@@ -159,9 +163,9 @@ impl Vm {
     }
 
     /// The isolate's one `T`, for state that another crate owns. It must hold no values, only handles.
+    #[inline]
     pub fn extension<T: Any + Send + Default>(&mut self) -> &mut T {
-        let entry = self.extensions.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
-        entry.downcast_mut().expect("an extension is filed under its own type")
+        self.extensions.get()
     }
 
     fn seed_random(&mut self) {

@@ -1,5 +1,7 @@
 //! Numbers to and from text.
 
+use std::num::NonZeroU32;
+
 use cutaway_layout::{JsString, Units, Value};
 use smallvec::SmallVec;
 
@@ -8,34 +10,21 @@ use crate::Vm;
 /// Any decimal integer of this many digits is exactly a double.
 const EXACT_DECIMAL_DIGITS: usize = 15;
 
-const CACHE_BITS: u32 = 10;
-
-/// Numbers' bits, each with the word of its text or zero. The words are not roots, so every collection clears them.
-pub(crate) struct Cache(Box<[(u64, u32); 1 << CACHE_BITS]>);
-
-impl Default for Cache {
-    fn default() -> Cache {
-        Cache(Box::new([(0, 0); 1 << CACHE_BITS]))
-    }
-}
-
-impl Cache {
-    pub fn clear(&mut self) {
-        self.0.fill((0, 0));
-    }
-}
+/// Numbers' bits, each with the word of its text. The words are not roots, so every collection clears them.
+pub(crate) type Cache = crate::shape::Cache<(u64, NonZeroU32), 1024>;
 
 impl Vm {
     /// The specification's Number::toString, in decimal.
     pub fn number_to_string(&mut self, number: f64) -> JsString {
         let bits = number.to_bits();
-        let place = ((bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CACHE_BITS)) as usize;
-        let (known, word) = self.number_texts.0[place];
-        if known == bits && word != 0 {
-            return JsString::unchecked(Value::from_word(word));
+        let (low, high) = (bits as u32, (bits >> 32) as u32);
+        if let Some((known, word)) = *self.number_texts.entry(low, high)
+            && known == bits
+        {
+            return JsString::unchecked(Value::from_word(word.get()));
         }
         let text = with_text(number, |text| self.string_from_units(Units::Latin1(text.as_bytes())));
-        self.number_texts.0[place] = (bits, text.word());
+        *self.number_texts.entry(low, high) = NonZeroU32::new(text.word()).map(|word| (bits, word));
         text
     }
 }

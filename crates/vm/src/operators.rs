@@ -24,7 +24,10 @@ pub enum Operator {
 
 /// Number::exponentiate.
 pub fn exponentiate(base: f64, exponent: f64) -> f64 {
-    if exponent.is_nan() || (base.abs() == 1.0 && exponent.is_infinite()) { f64::NAN } else { base.powf(exponent) }
+    if exponent.is_nan() || (base.abs() == 1.0 && exponent.is_infinite()) {
+        return f64::NAN;
+    }
+    cutaway_os::math::POW.map_or_else(|| libm::pow(base, exponent), |pow| pow(base, exponent))
 }
 
 /// Number::remainder.

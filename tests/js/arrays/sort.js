@@ -42,10 +42,8 @@ assertEquals([1], Object.freeze([1]).sort());
 {
   const words = ["pear", "Apple", "éclair", "apple", "Zoo", "_x", "10", "9", "egg", "ж"];
   const [rising, falling] = [(a, b) => a.localeCompare(b), (a, b) => b.localeCompare(a)];
-  const indirectly = words.toSorted((a, b) => 0 + a.localeCompare(b));
-  for (let round = 0; round < 3; round++) {
-    assertEquals([indirectly, indirectly.toReversed()], [words.toSorted(rising), words.toSorted(falling)]);
-  }
+  const sorted = ["_x", "10", "9", "apple", "Apple", "éclair", "egg", "pear", "Zoo", "ж"];
+  assertEquals([sorted, sorted.toReversed()], [words.toSorted(rising), words.toSorted(falling)]);
   const original = String.prototype.localeCompare;
   String.prototype.localeCompare = () => 0;
   assertEquals(words, words.toSorted(rising));

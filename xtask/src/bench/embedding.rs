@@ -11,17 +11,21 @@ use std::{
 };
 
 const STARTS: usize = 200;
+const LOADS: usize = 10;
 
 /// A row's title, and how to take its figure in an engine.
 type Measure = (&'static str, fn(&Engine) -> Result<f64>);
 
-const BESIDE_QUICKJS: [Measure; 2] = [
-    ("start-up, µs", start_up_time),
-    ("start-up, KB", |engine| Ok(peak_bytes(engine.command().args(["-e", "0"]))? / 1e3)),
+const BESIDE_QUICKJS: [Measure; 4] = [
+    ("start-up, -e 0, µs", |engine| Ok(fastest(engine.command().args(["-e", "0"]), STARTS)? * 1e6)),
+    ("start-up, -e 0, KB", |engine| Ok(peak_bytes(engine.command().args(["-e", "0"]))? / 1e3)),
+    ("start-up, a line in a file, µs", |engine| Ok(fastest(&mut script(engine, "line.js"), STARTS)? * 1e6)),
+    ("start-up, a line in a file, KB", |engine| Ok(peak_bytes(&mut script(engine, "line.js"))? / 1e3)),
 ];
-const BESIDE_V8: [Measure; 2] = [
-    ("10M objects, peak MB", |engine| Ok(peak_bytes(&mut objects(engine))? / 1e6)),
-    ("10M objects, pause ms", |engine| figure(objects(engine).args(["--", "replace"]))),
+const BESIDE_V8: [Measure; 3] = [
+    ("10M objects, peak MB", |engine| Ok(peak_bytes(&mut script(engine, "objects.js"))? / 1e6)),
+    ("10M objects, pause ms", |engine| figure(script(engine, "objects.js").args(["--", "replace"]))),
+    ("TypeScript ready, ms", |engine| Ok(time_to_typescript(engine)? * 1e3)),
 ];
 
 pub fn run(ours: &Engine, filters: &[String]) -> Result<()> {
@@ -67,19 +71,35 @@ fn figure(command: &mut Command) -> Result<f64> {
     Ok(process::capture(command, super::TIME_LIMIT)?.success()?.trim().parse()?)
 }
 
-fn objects(engine: &Engine) -> Command {
+fn script(engine: &Engine, name: &str) -> Command {
     let mut command = engine.command();
-    command.arg(files::in_repository("benches/embedding/objects.js"));
+    command.arg(files::in_repository("benches/embedding").join(name));
     command
 }
 
-/// The fastest of many, from spawning to the end.
-fn start_up_time(engine: &Engine) -> Result<f64> {
-    (0..STARTS).try_fold(f64::INFINITY, |best, _| {
+/// The seconds of the fastest run, from spawning to the end.
+fn fastest(command: &mut Command, runs: usize) -> Result<f64> {
+    command.stdin(Stdio::null()).stdout(Stdio::null());
+    (0..runs).try_fold(f64::INFINITY, |best, _| {
         let started = Instant::now();
-        process::run_tool(engine.command().args(["-e", "0"]).stdin(Stdio::null()))?;
-        Ok(best.min(started.elapsed().as_secs_f64() * 1e6))
+        process::run_tool(command)?;
+        Ok(best.min(started.elapsed().as_secs_f64()))
     })
+}
+
+/// Cutaway starts from a snapshot of the compiler, and V8 loads it.
+fn time_to_typescript(engine: &Engine) -> Result<f64> {
+    let manifest = files::read(&files::in_repository("benches/embedding/package.json"))?;
+    let compiler = files::install_packages("embedding", &manifest)?.join("typescript/lib/typescript.js");
+    let (folder, mut command) = (tempfile::tempdir()?, engine.command());
+    if engine.name == "Cutaway" {
+        let snapshot = folder.path().join("typescript.snapshot");
+        process::run_tool(engine.command().arg(format!("--build-snapshot={}", snapshot.display())).arg(compiler))?;
+        command.arg(format!("--snapshot-blob={}", snapshot.display()));
+    } else {
+        command.arg(compiler);
+    }
+    fastest(command.arg(files::in_repository("benches/embedding/typescript.js")), LOADS)
 }
 
 fn peak_bytes(command: &mut Command) -> Result<f64> {

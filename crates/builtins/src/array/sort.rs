@@ -1,17 +1,13 @@
 //! `sort` and `toSorted`.
 
-use std::sync::LazyLock;
-
 use cutaway_bytecode::{Decoded, Instruction, Reg};
 use cutaway_layout::*;
 use cutaway_macros::builtin;
-use cutaway_vm::{Args, Js, List, NativeFn, Property, Vm};
+use cutaway_vm::{Args, Js, List, Vm};
 
 use super::like::ArrayLike;
 use super::store::{self, Store};
 use super::timsort;
-use crate::registry;
-use crate::string::unicode::{compare_plainly, has_root_order};
 
 /// The comparison function, if one is given.
 pub(crate) fn comparator(vm: &mut Vm, argument: Value) -> Js<Option<Value>> {
@@ -32,44 +28,15 @@ fn text_order(smi: Value) -> u64 {
     u64::from(integer >= 0) << 63 | padded << 4 | u64::from(exponent)
 }
 
-/// A function's first instructions, if it has been compiled.
-fn opening<const N: usize>(comparator: Value) -> Option<(SharedFunction, [Instruction; N])> {
-    let shared = comparator.cast::<Closure>().filter(|closure| closure.kind() == Kind::Function)?.shared();
-    let code = shared.bytecode()?.code();
-    let first: Vec<_> = Decoded::all(code.bytes()).map(|decoded| decoded.instruction).take(N).collect();
-    Some((shared, first.try_into().ok()?))
-}
-
-/// 1 for the parameters in their order, and -1 for them swapped.
-fn direction_of(operands: [Reg; 2]) -> Option<i8> {
-    let [a, b] = [0, 1].map(Reg::parameter);
-    (operands == [a, b]).then_some(1).or((operands == [b, a]).then_some(-1))
-}
-
-/// For a function that only returns `a - b` or `b - a`. On numbers such a function need not be called.
+/// 1 for a compiled function that only returns `a - b`, and -1 for `b - a`. On numbers such a function need not be called.
 fn subtraction_order(comparator: Value) -> Option<i8> {
     use Instruction::*;
-    let (_, [Ldar { source }, Sub { left, .. }, Return]) = opening(comparator)? else { return None };
-    direction_of([left, source])
-}
-
-/// Likewise for `a.localeCompare(b)` on strings, while that is the built-in method.
-fn collation_order(vm: &mut Vm, comparator: Value) -> Option<i8> {
-    use Instruction::*;
-    let (shared, instructions) = opening(comparator)?;
-    let [GetNamedProperty { object, name, .. }, Star { target }, CallProperty1 { callee, receiver, first, .. }, Return] =
-        instructions
-    else {
-        return None;
-    };
-    let (strings, name) = (shared.realm().object(RealmSlot::StringPrototype), shared.bytecode()?.get(name.0));
-    let Property::Data { value, .. } = vm.ordinary_get_own_property(strings, Name::unchecked(name).into())? else {
-        return None;
-    };
-    static BUILT_IN: LazyLock<Option<NativeFn>> = LazyLock::new(|| registry::native_named("localeCompare"));
-    vm.captured_by(value, (*BUILT_IN)?)?;
-    direction_of([receiver, first])
-        .filter(|_| object == receiver && callee == target.0 && callee.local_index().is_some())
+    let shared = comparator.cast::<Closure>().filter(|closure| closure.kind() == Kind::Function)?.shared();
+    let code = shared.bytecode()?.code();
+    let opening: Vec<_> = Decoded::all(code.bytes()).map(|decoded| decoded.instruction).take(3).collect();
+    let [Ldar { source }, Sub { left, .. }, Return] = opening[..] else { return None };
+    let [a, b] = [0, 1].map(Reg::parameter);
+    ([left, source] == [a, b]).then_some(1).or(([left, source] == [b, a]).then_some(-1))
 }
 
 /// Sorts values other than `undefined` by a comparison function, or as strings.
@@ -82,19 +49,10 @@ pub(crate) fn sort_list(vm: &mut Vm, list: List, comparator: Option<Value>) -> J
             let [a, b] = [a, b].map(|number| number.as_number().unwrap_or(f64::NAN));
             vm.poll().map(|()| (a - b) * f64::from(direction) < 0.0)
         }),
-        Some(comparator) => {
-            let collation =
-                collation_order(vm, comparator).filter(|_| has_root_order(vm) && list.iter().all(Value::is_string));
-            timsort::sort(items, count, scratch, |a, b| {
-                if let Some((order, direction)) =
-                    collation.and_then(|direction| Some((compare_plainly(a, b)?, direction)))
-                {
-                    return vm.poll().map(|()| order as i8 * direction < 0);
-                }
-                let order = vm.call(comparator, Value::UNDEFINED, &[a, b])?;
-                Ok(vm.to_number(order)? < 0.0)
-            })
-        }
+        Some(comparator) => timsort::sort(items, count, scratch, |a, b| {
+            let order = vm.call(comparator, Value::UNDEFINED, &[a, b])?;
+            Ok(vm.to_number(order)? < 0.0)
+        }),
         None if list.iter().all(Value::is_smi) => {
             timsort::sort(items, count, scratch, |a, b| vm.poll().map(|()| text_order(a) < text_order(b)))
         }

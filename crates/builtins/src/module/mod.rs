@@ -87,7 +87,7 @@ pub(crate) fn save(data: &dyn Any) -> Option<Vec<u8>> {
 }
 
 pub(crate) fn restore(bytes: &[u8]) -> Option<Box<dyn Any + Send>> {
-    Some(Box::new(Interface::new(stored::decode(bytes)?.0)))
+    Some(Box::new(Interface::new(stored::decode(bytes)?)))
 }
 
 pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {

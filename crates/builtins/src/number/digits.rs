@@ -32,7 +32,7 @@ impl Decimal {
 
     fn rounded(magnitude: f64, count: usize) -> Decimal {
         // The logarithm may be off by one, which the number of digits shows unless they are a power of ten.
-        let exponent = magnitude.log10().floor().max(-400.0) as i32;
+        let exponent = libm::log10(magnitude).floor().max(-400.0) as i32;
         let digits = u32::try_from(count as i32 - 1 - exponent).ok().and_then(|places| scaled(magnitude, places));
         if let Some(digits) =
             digits.filter(|&digits| digits > 1 && [digits - 1, digits].map(u64::ilog10) == [count as u32 - 1; 2])

@@ -13,7 +13,7 @@ use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 use writeable::Writeable;
 
 use super::{Builder, this_string};
-use crate::library::{Libraries, locale_methods};
+use crate::library::locale_methods;
 
 /// Long text is mapped in pieces of about this many bytes, which end before a space.
 const PIECE_BYTES: usize = 1 << 16;
@@ -273,39 +273,31 @@ fn collation_weights<'a>(vm: &'a Vm, text: Units<'a>) -> impl Fn(usize) -> Box<d
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.localecompare>
-#[builtin("String.prototype.localeCompare", length = 1)]
+#[builtin("String.prototype.localeCompare", length = 1, intrinsic = StringLocaleCompare)]
 fn locale_compare(vm: &mut Vm, args: Args) -> Js<Value> {
-    let plain = if args.len() == 1 { compare_plainly(args.this(), args.at(0)) } else { None };
-    match plain.filter(|_| has_root_order(vm)) {
-        Some(order) => Ok(Value::smi(order as i32)),
-        None => compare_for_locale(vm, args),
-    }
-}
-
-/// Whether the default locale is known to order ASCII as Unicode's root does.
-#[inline]
-pub(crate) fn has_root_order(vm: &mut Vm) -> bool {
-    matches!(vm.extension(), Libraries { has_root_order: true, .. } | Libraries { locale_methods: None, .. })
-}
-
-/// The root order of two flat Latin-1 strings, if their ASCII starts decide it.
-#[inline(always)]
-pub(crate) fn compare_plainly(a: Value, b: Value) -> Option<Ordering> {
-    let flat = |value: Value| value.cast::<JsString>()?.as_flat();
-    let (a, b) = (flat(a)?, flat(b)?);
-    let (Units::Latin1(a), Units::Latin1(b)) = (a.units(), b.units()) else { return None };
-    compare_ascii_start(a, b)
-}
-
-#[inline(never)]
-fn compare_for_locale(vm: &mut Vm, args: Args) -> Js<Value> {
     let (this, that) = (this_string(vm, args)?, vm.to_string(args.at(0))?);
     if let Some(intl) = locale_methods(vm) {
         return Ok(Value::smi((intl.compare)(vm, this, that, args)? as i32));
     }
+    share_root_order(vm, || |_| None);
     let (this, that) = (vm.flatten(this), vm.flatten(that));
     let (this, that) = (this.units(), that.units());
     Ok(Value::smi(compare_in_root_order(this, that).unwrap_or_else(|| collate(vm, this, that)) as i32))
+}
+
+/// Tells machine code, once, that the default locale has the root's order. `prepare` gives a function that finds the ASCII
+/// letter from which a character differs only in case and accents.
+#[inline]
+pub fn share_root_order<F: Fn(u16) -> Option<u8>>(_: &mut Vm, prepare: impl FnOnce() -> F) {
+    let place = |unit: u16| isolate::COLLATION_WEIGHTS + i32::from(unit);
+    if isolate::get::<u8>(place(b'a'.into())) == 0 {
+        let letter_of = prepare();
+        for unit in 0..isolate::WEIGHED_UNITS {
+            let weight = if unit < 0x80 { Some(unit as u8) } else { letter_of(unit) };
+            let weight = weight.and_then(|ascii| ascii_weight(ascii.into()));
+            isolate::set(place(unit), weight.map_or(0, |weight| isolate::END_WEIGHT + 1 + weight));
+        }
+    }
 }
 
 /// The order of two texts in Unicode's root collation, if ASCII characters settle it.

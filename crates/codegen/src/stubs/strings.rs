@@ -6,18 +6,20 @@ use cutaway_masm::regs::*;
 use cutaway_masm::*;
 
 use super::Stubs;
-use super::intrinsics::THIS;
+use super::intrinsics::{FIRST, THIS, load_operands};
 use crate::asm::*;
 
 const LEFT: Reg = A1;
 const RIGHT: Reg = A2;
 /// Two strings that agree for longer are compared by Rust.
 const MAX_COMPARED: i32 = 12;
+const MAX_COLLATED: i32 = 256;
 
 pub(super) fn define(stubs: &mut Stubs) {
     stubs.define(Stub::Concatenate, concatenate);
     stubs.define(Stub::StringsEqualSaving, strings_equal_saving);
     stubs.define(Stub::Substring, substring);
+    stubs.define(Stub::StringLocaleCompare, locale_compare);
     for stub in [Stub::StringSlice, Stub::StringSubstring] {
         stubs.define(stub, |asm| slice_method(asm, stub == Stub::StringSlice));
     }
@@ -96,6 +98,72 @@ pub(super) fn first_difference(asm: &mut Asm, other: Label) {
     asm.add(index, index, 1);
     asm.branch(below(index, MAX_COMPARED), again);
     asm.jump(other);
+    asm.bind(done);
+}
+
+/// `localeCompare` with one argument, for strings that are the same or differ in more than case and accents.
+fn locale_compare(asm: &mut Asm) {
+    let (weights, index, difference, differences) = ([S0, S1], S2, S3, S4);
+    let ([decided, tied], decline) = (asm.labels(), asm.stub_label(Stub::NativeEntry));
+    load_operands(asm, 1, decline);
+    asm.branch(!is_string(THIS), decline);
+    asm.branch(is_smi(FIRST), decline);
+    asm.branch(!is_string(FIRST), decline);
+    skip_common_start(asm, index);
+    [difference, differences].into_iter().for_each(|reg| asm.mov(reg, 0));
+    let again = asm.here();
+    for (weight, string) in weights.into_iter().zip([THIS, FIRST]) {
+        asm.mov(weight, i32::from(isolate::END_WEIGHT));
+        asm.shl(TEMP, index, 1);
+        asm.when(ne(TEMP, field(string, JsString::COUNT)), |asm| {
+            asm.load_code_unit(weight, string, index, decline);
+            asm.xor(difference, difference, weight);
+            asm.branch(above_eq(weight, i32::from(isolate::WEIGHED_UNITS)), decline);
+            asm.load(W8, weight, Mem::indexed(BASE, weight, 0, isolate::COLLATION_WEIGHTS));
+            asm.branch(eq(weight, 0), decline);
+        });
+    }
+    asm.branch(ne(weights[0], weights[1]), decided);
+    asm.branch(eq(weights[0], i32::from(isolate::END_WEIGHT)), tied);
+    asm.or(differences, differences, difference);
+    asm.add(index, index, 1);
+    asm.branch(below(index, MAX_COLLATED), again);
+    asm.jump(decline);
+    asm.bind(tied);
+    asm.branch(ne(differences, 0), decline);
+    asm.constant(ACC, Value::ZERO);
+    asm.ret();
+    asm.bind(decided);
+    asm.select(below(weights[0], weights[1]), ACC, Value::smi(-1).imm(), Value::smi(1).imm());
+    asm.ret();
+}
+
+/// Counts characters that `THIS` and `FIRST` start with, four at a time, if both have Latin-1 tails.
+fn skip_common_start(asm: &mut Asm, count: Reg) {
+    let (limit, done) = (S0, asm.label());
+    asm.mov(count, 0);
+    // Most strings differ at once. In a short or indirect one this word holds something else, which does no harm.
+    asm.mov(S1, field(THIS, JsString::SIZE));
+    asm.branch(ne(S1, field(FIRST, JsString::SIZE)), done);
+    asm.mov(S1, shape_of(THIS));
+    asm.or(S1, S1, shape_of(FIRST));
+    asm.branch(any_bits(S1, (JsString::WIDE_BIT | JsString::INDIRECT_BIT) as i32), done);
+    asm.mov(limit, MAX_COLLATED * 2);
+    for string in [THIS, FIRST] {
+        asm.mov(S1, field(string, JsString::COUNT));
+        asm.select(below(S1, limit), limit, S1, limit);
+    }
+    asm.shr(limit, limit, 1);
+    asm.and(limit, limit, !3);
+    let again = asm.here();
+    asm.branch(eq(count, limit), done);
+    for (word, string) in [(S1, THIS), (S3, FIRST)] {
+        asm.add(word, string, count);
+        asm.mov(word, field(word, JsString::SIZE));
+    }
+    asm.branch(ne(S1, S3), done);
+    asm.add(count, count, 4);
+    asm.jump(again);
     asm.bind(done);
 }
 

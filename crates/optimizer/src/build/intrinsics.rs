@@ -21,6 +21,7 @@ pub(super) fn effects(intrinsic: Intrinsic) -> (memory::Class, Type) {
         }
         Intrinsic::ArrayIndexOf | Intrinsic::ParseInt => (memory::EVERYTHING, Type::NUMBER),
         Intrinsic::ArrayPush => (memory::EVERYTHING, Type::NUMBER),
+        Intrinsic::StringLocaleCompare => (memory::EVERYTHING, Type::SMI),
         Intrinsic::GeneratorNext => (memory::EVERYTHING, Type::OBJECT),
         _ => (memory::EVERYTHING, Type::VALUE),
     }

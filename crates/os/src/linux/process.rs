@@ -1,8 +1,8 @@
 //! The process: its limits, its program and its streams.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::hash::Hash;
-use std::io;
+use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::sync::LazyLock;
 
@@ -20,9 +20,15 @@ pub fn memory_cap(reserved: usize) -> usize {
     let addresses = soft_limit(Resource::RLIMIT_AS).map(|bytes| bytes.saturating_sub(reserved as u64));
     // Read once, since opening files would slow the start of each later engine.
     static CONTAINER: LazyLock<Option<u64>> =
-        LazyLock::new(|| CONTAINER_CAPS.iter().find_map(|path| fs::read_to_string(path).ok()?.trim().parse().ok()));
+        LazyLock::new(|| CONTAINER_CAPS.iter().find_map(|path| read_number(path)));
     [machine, soft_limit(Resource::RLIMIT_DATA), addresses, *CONTAINER].into_iter().flatten().fold(u64::MAX, u64::min)
         as usize
+}
+
+fn read_number(path: &str) -> Option<u64> {
+    let mut text = [0; 32];
+    let length = File::open(path).ok()?.read(&mut text).ok()?;
+    str::from_utf8(&text[..length]).ok()?.trim().parse().ok()
 }
 
 /// The size of the program or library that has this address, and the id that its linker gave it, if any.

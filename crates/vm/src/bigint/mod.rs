@@ -274,7 +274,7 @@ impl Vm {
         if bit_length(base) <= 1 {
             return Ok(factor.pow(if count == 0 { 0 } else { 2 - (low_bits(exponent) & 1) as usize }));
         }
-        let bits_each = to_f64(base).abs().log2().min(bit_length(base) as f64).max((bit_length(base) - 1) as f64);
+        let bits_each = libm::log2(to_f64(base).abs()).min(bit_length(base) as f64).max((bit_length(base) - 1) as f64);
         self.check_bigint_size((bits_each * count as f64) as u64)?;
         let sign = Sign::from(base.is_negative() && count % 2 == 1);
         Ok(sign * self.long_power(factor.unsigned_abs(), count as usize)?)
@@ -311,7 +311,7 @@ impl Vm {
                 return Ok(None);
             }
             let digits = str::from_utf8(digits).unwrap_or_default().trim_start_matches('0');
-            self.check_bigint_size((digits.len() as f64 * f64::from(radix).log2()) as u64)?;
+            self.check_bigint_size((digits.len() as f64 * libm::log2(radix.into())) as u64)?;
             let magnitude = self.read_magnitude(digits, radix)?;
             self.bigint_from_digits(is_negative, magnitude.as_words()).map(Some)
         })
@@ -340,7 +340,7 @@ impl Vm {
 
     /// Appends the digits, with zeros before them to fill `width`.
     fn write_magnitude(&mut self, text: &mut String, magnitude: UBig, radix: u32, width: usize) -> Js<()> {
-        let length = (magnitude.bit_len() as f64 / f64::from(radix).log2()) as usize;
+        let length = (magnitude.bit_len() as f64 / libm::log2(radix.into())) as usize;
         if length <= CONVERSION_CHUNK || radix.is_power_of_two() {
             let digits = magnitude.in_radix(radix as u8).to_string();
             text.extend(std::iter::repeat_n('0', width.saturating_sub(digits.len())));

@@ -72,7 +72,7 @@ fn intrinsic_stub(intrinsic: Intrinsic) -> Stub {
     macro_rules! same_names {
         ($($name:ident)*) => { match intrinsic { $(Intrinsic::$name => Stub::$name,)* _ => Stub::NativeEntry } };
     }
-    same_names!(ObjectHasOwn ArrayIndexOf ArrayIncludes StringSlice StringSubstring
+    same_names!(ObjectHasOwn ArrayIndexOf ArrayIncludes StringSlice StringSubstring StringLocaleCompare
         FunctionCall FunctionApply ArrayPush ArrayPop StringCharCodeAt StringCharAt MathFloor MapGet MapHas SetHas MapSet SetAdd HasOwnProperty GeneratorNext)
 }
 

@@ -23,19 +23,47 @@ impl LookUp {
     pub const NOWHERE: Location = Location::in_object(0);
 }
 
-struct Cache<T, const N: usize>([Option<T>; N]);
+/// It has one entry until it has been used `N` times, which spares a short script the memory.
+pub(crate) struct Cache<T, const N: usize> {
+    entries: Option<Box<[Option<T>; N]>>,
+    only_entry: Option<T>,
+    uses: usize,
+}
+
+impl<T, const N: usize> Default for Cache<T, N> {
+    fn default() -> Self {
+        Cache { entries: None, only_entry: None, uses: 0 }
+    }
+}
 
 impl<T: Copy, const N: usize> Cache<T, N> {
-    const EMPTY: Self = Cache([None; N]);
-
     #[inline(always)]
-    fn entry(&mut self, first: u32, second: u32) -> &mut Option<T> {
+    pub fn entry(&mut self, first: u32, second: u32) -> &mut Option<T> {
         let mixed = (first ^ second.rotate_left(11)).wrapping_mul(0x9e37_79b1);
-        &mut self.0[(mixed >> (32 - N.ilog2())) as usize]
+        match self.entries {
+            Some(ref mut entries) => &mut entries[(mixed >> (32 - N.ilog2())) as usize],
+            None => self.count_use(),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn count_use(&mut self) -> &mut Option<T> {
+        self.uses += 1;
+        if self.uses == N {
+            self.entries = vec![None; N].try_into().ok();
+        }
+        &mut self.only_entry
+    }
+
+    pub fn clear(&mut self) {
+        self.only_entry = None;
+        self.entries.iter_mut().for_each(|entries| entries.fill(None));
     }
 }
 
 /// Each method gives the place for a key. The caller checks that what is there answers that key.
+#[derive(Default)]
 pub(crate) struct Caches {
     look_ups: Cache<LookUp, 1024>,
     children: Cache<Shape, 1024>,
@@ -45,24 +73,15 @@ pub(crate) struct Caches {
     templates: Cache<(usize, SharedFunction), 64>,
 }
 
-impl Default for Caches {
-    fn default() -> Caches {
-        Caches {
-            look_ups: Cache::EMPTY,
-            children: Cache::EMPTY,
-            roots: Cache::EMPTY,
-            merges: Cache::EMPTY,
-            restrictions: Cache::EMPTY,
-            templates: Cache::EMPTY,
-        }
-    }
-}
-
 impl Caches {
-    /// Not inlined, since it takes a large frame.
-    #[inline(never)]
     pub fn clear(&mut self) {
-        *self = Caches::default();
+        let Caches { look_ups, children, roots, merges, restrictions, templates } = self;
+        look_ups.clear();
+        children.clear();
+        roots.clear();
+        merges.clear();
+        restrictions.clear();
+        templates.clear();
     }
 
     #[inline(always)]

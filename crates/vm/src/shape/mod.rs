@@ -12,7 +12,7 @@ use cutaway_layout::*;
 pub(crate) use field::{fits, widened};
 
 use crate::Vm;
-pub(crate) use caches::{Caches, LookUp};
+pub(crate) use caches::{Cache, Caches, LookUp};
 
 pub(crate) const VARIANT_FLAGS: ShapeFlags = ShapeFlags::NOT_EXTENSIBLE
     .union(ShapeFlags::EXOTIC_ELEMENTS)

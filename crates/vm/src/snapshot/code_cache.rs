@@ -49,7 +49,7 @@ impl Vm {
     /// What [`Vm::compile`] gives for a script. `None` if the bytes are not this program's cache of this source.
     pub fn compile_from_cache(&mut self, script: Script, bytes: &[u8]) -> Js<Option<SharedFunction>> {
         let cache = envelope::open(Kind::CodeCache, bytes).ok().and_then(stored::decode::<Cache>);
-        let Some((mut cache, _)) = cache.filter(|(cache, _)| cache.checksum == self.source_checksum(script)) else {
+        let Some(mut cache) = cache.filter(|cache| cache.checksum == self.source_checksum(script)) else {
             return Ok(None);
         };
         let mut top_level = Function { info: cache.top_level, code: None };

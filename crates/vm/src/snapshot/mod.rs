@@ -4,15 +4,19 @@
 //! fields are listed, and mended when the image is loaded. No machine code is kept.
 
 mod code_cache;
+mod dormant;
 pub mod envelope;
 mod restore;
 mod save;
 
 use std::any::Any;
 
+use bytemuck::cast_slice;
 use cutaway_heap::ImageLayout;
 use cutaway_layout::Value;
 use serde::{Deserialize, Serialize};
+
+pub(crate) use dormant::Dormant;
 
 use crate::NativeFn;
 
@@ -27,9 +31,9 @@ pub trait Library {
     fn restore(&self, owner: Value, bytes: &[u8]) -> Option<Box<dyn Any + Send>>;
 }
 
-/// `F` is a function's data, or a reference to it. The heap's bytes follow.
+/// It follows the archive of the functions' data, and the heap's bytes follow it.
 #[derive(Serialize, Deserialize)]
-struct Image<F> {
+struct Image<'a> {
     heap: ImageLayout,
     /// The realm, then the isolate's lasting roots.
     roots: [u32; 4],
@@ -37,8 +41,10 @@ struct Image<F> {
     last_script_id: i32,
     protectors: Vec<u8>,
     natives: Vec<Native>,
-    attachments: Vec<Attachment<F>>,
-    to_mend: ToMend,
+    attachments: Vec<Attachment>,
+    /// As they are in memory, since decoding so many numbers would be slow.
+    #[serde(borrow)]
+    to_mend: ToMend<&'a [u8]>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,17 +56,17 @@ enum Native {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Attachment<F> {
+struct Attachment {
     id: i32,
     owner: u32,
     bytes: usize,
-    content: Content<F>,
+    content: Content,
 }
 
 #[derive(Serialize, Deserialize)]
-enum Content<F> {
-    /// With an index into the library's sources.
-    Function(F, Option<u32>),
+enum Content {
+    /// Its place in the archive, and an index into the library's sources.
+    Function(usize, Option<u32>),
     Pattern,
     /// Nothing but a count of bytes.
     Weight,
@@ -70,16 +76,25 @@ enum Content<F> {
 
 /// The words of objects.
 #[derive(Default, Serialize, Deserialize)]
-struct ToMend {
-    names: Vec<u32>,
-    functions: Vec<u32>,
-    views: Vec<u32>,
+struct ToMend<Words> {
+    names: Words,
+    functions: Words,
+    views: Words,
     /// By what their keys are.
-    word_tables: Vec<u32>,
-    index_tables: Vec<u32>,
-    value_tables: Vec<u32>,
+    word_tables: Words,
+    index_tables: Words,
+    value_tables: Words,
 }
 
-fn known_natives(library: &dyn Library) -> Vec<NativeFn> {
-    [&crate::realm::NATIVES, library.natives()].concat()
+impl ToMend<Vec<u32>> {
+    fn as_bytes(&self) -> ToMend<&[u8]> {
+        ToMend {
+            names: cast_slice(&self.names),
+            functions: cast_slice(&self.functions),
+            views: cast_slice(&self.views),
+            word_tables: cast_slice(&self.word_tables),
+            index_tables: cast_slice(&self.index_tables),
+            value_tables: cast_slice(&self.value_tables),
+        }
+    }
 }

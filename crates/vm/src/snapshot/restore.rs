@@ -6,9 +6,9 @@ use std::io;
 use cutaway_compiler::stored;
 use cutaway_layout::*;
 
-use super::{Attachment, Content, Image, Library, Native, ToMend, known_natives};
+use super::{Attachment, Content, Dormant, Image, Library, Native, ToMend};
 use crate::table::{self, Keys};
-use crate::{FunctionData, NativeFn, Options, Vm, code};
+use crate::{NativeFn, Options, Vm, code};
 
 impl Vm {
     /// Also gives the handle of the image's realm. The bytes are trusted: they come from [`Vm::into_image`], in this
@@ -20,7 +20,9 @@ impl Vm {
     }
 
     fn restore(&mut self, bytes: &[u8], library: &dyn Library) -> Option<usize> {
-        let (image, contents) = stored::decode::<Image<Box<FunctionData>>>(bytes)?;
+        let (archive, bytes) = stored::Archive::from_bytes(bytes)?;
+        let (image, contents) = stored::from_bytes::<Image>(bytes)?;
+        self.archive = archive.into();
         self.heap.load(&image.heap, contents)?;
         let realm;
         [realm, self.roots.symbols, self.roots.finalizers, self.roots.null_prototype_info] =
@@ -30,9 +32,9 @@ impl Vm {
         for (&which, state) in Protector::ALL.iter().zip(image.protectors) {
             isolate::set(isolate::protector(which), state);
         }
-        let known = known_natives(library);
+        let (own, others) = (&crate::realm::NATIVES, library.natives());
         self.natives.bodies.extend(image.natives.into_iter().map(|native| match native {
-            Native::Known(index) => known[index as usize],
+            Native::Known(index) => *own.get(index as usize).unwrap_or_else(|| &others[index as usize - own.len()]),
             // SAFETY: this program wrote the distance, for a function of this type.
             Native::At(distance) => unsafe {
                 std::mem::transmute::<usize, NativeFn>(code::anchor().wrapping_add_signed(distance))
@@ -43,12 +45,11 @@ impl Vm {
         Some(self.roots.handles.insert(realm))
     }
 
-    fn restore_attachment(&mut self, attachment: Attachment<Box<FunctionData>>, library: &dyn Library) -> Option<()> {
+    fn restore_attachment(&mut self, attachment: Attachment, library: &dyn Library) -> Option<()> {
         let owner = Value::from_word(attachment.owner);
         let data: Box<dyn Any + Send> = match attachment.content {
-            Content::Function(mut data, source) => {
-                data.builtin_source = source.map(|index| library.sources()[index as usize]);
-                data
+            Content::Function(place, source) => {
+                Box::new(Dormant::new(place, source.map(|index| library.sources()[index as usize])))
             }
             Content::Pattern => Box::new(Vm::compile_again(Pattern::unchecked(owner))?),
             Content::Weight => Box::new(()),
@@ -59,17 +60,17 @@ impl Vm {
         Some(())
     }
 
-    fn mend(&mut self, objects: &ToMend) {
-        fn all<T: HeapType>(words: &[u32]) -> impl Iterator<Item = T> {
-            words.iter().map(|&word| T::unchecked(Value::from_word(word)))
+    fn mend(&mut self, objects: &ToMend<&[u8]>) {
+        fn all<T: HeapType>(words: &[u8]) -> impl Iterator<Item = T> {
+            words.as_chunks().0.iter().map(|&word| T::unchecked(Value::from_word(u32::from_ne_bytes(word))))
         }
-        self.strings.reserve(objects.names.len());
-        all(&objects.names).for_each(|name| self.strings.adopt(name));
-        all(&objects.functions).for_each(|function| self.start_tiers_over(function));
-        all(&objects.views).for_each(|view: View| view.set_data(view.buffer().data() + view.byte_offset()));
-        all(&objects.word_tables).for_each(|table| table::hash_again(table, Keys::Words));
-        all(&objects.index_tables).for_each(|table| table::hash_again(table, Keys::Indices));
-        for table in all(&objects.value_tables) {
+        self.strings.reserve(objects.names.len() / 4);
+        all(objects.names).for_each(|name| self.strings.adopt(name));
+        all(objects.functions).for_each(|function| self.start_tiers_over(function));
+        all(objects.views).for_each(|view: View| view.set_data(view.buffer().data() + view.byte_offset()));
+        all(objects.word_tables).for_each(|table| table::hash_again(table, Keys::Words));
+        all(objects.index_tables).for_each(|table| table::hash_again(table, Keys::Indices));
+        for table in all(objects.value_tables) {
             table::entries(table).for_each(|entry| entry.set_extra(self.collection_key(entry.key()).1));
             table::hash_again(table, Keys::Values);
         }

@@ -4,8 +4,8 @@ use cutaway_compiler::stored;
 use cutaway_layout::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Attachment, Content, Image, Library, Native, ToMend, known_natives};
-use crate::{FunctionData, Roots, Vm, buffer, code};
+use super::{Attachment, Content, Image, Library, Native, ToMend};
+use crate::{Roots, Vm, buffer, code};
 
 impl Vm {
     /// Saves what the realm in the handle `realm` reaches. An error names what cannot be saved.
@@ -14,7 +14,7 @@ impl Vm {
             vm.keep_only(realm);
             let (to_mend, mut contents) = (vm.find_objects_to_mend(), Vec::new());
             let buffers = vm.take_buffers()?;
-            let heap = vm.heap.save(&mut contents);
+            let (heap, mut archive) = (vm.heap.save(&mut contents), stored::Archive::default());
             let Roots { entered_realm, symbols, finalizers, null_prototype_info, .. } = vm.roots;
             let image = Image {
                 heap,
@@ -23,10 +23,10 @@ impl Vm {
                 last_script_id: vm.last_script_id,
                 protectors: Protector::ALL.iter().map(|&which| isolate::get(isolate::protector(which))).collect(),
                 natives: vm.saved_natives(library),
-                attachments: vm.saved_attachments(buffers, library)?,
-                to_mend,
+                attachments: vm.saved_attachments(buffers, &mut archive, library)?,
+                to_mend: to_mend.as_bytes(),
             };
-            Ok([stored::encode(&image), contents].concat())
+            Ok([archive.to_bytes(), stored::to_bytes(&image), contents].concat())
         })
     }
 
@@ -45,8 +45,8 @@ impl Vm {
     }
 
     /// Also zeroes the fields that will be mended, so that an image tells nothing of this process.
-    fn find_objects_to_mend(&mut self) -> ToMend {
-        let mut found = ToMend::default();
+    fn find_objects_to_mend(&mut self) -> ToMend<Vec<u32>> {
+        let mut found = ToMend::<Vec<u32>>::default();
         self.heap.for_each_object(|object| match object.kind() {
             Kind::InternedLatin1 | Kind::InternedUtf16 => {
                 JsString::unchecked(object.value()).set_hash_field(0);
@@ -89,7 +89,8 @@ impl Vm {
     }
 
     fn saved_natives(&self, library: &dyn Library) -> Vec<Native> {
-        let known: FxHashMap<usize, u32> = known_natives(library).iter().map(|&body| body as usize).zip(0..).collect();
+        let known = crate::realm::NATIVES.iter().chain(library.natives());
+        let known: FxHashMap<usize, u32> = known.map(|&body| body as usize).zip(0..).collect();
         let save = |address: usize| match known.get(&address) {
             Some(&index) => Native::Known(index),
             None => Native::At(address.wrapping_sub(code::anchor()) as isize),
@@ -100,14 +101,16 @@ impl Vm {
     fn saved_attachments(
         &self,
         mut buffers: FxHashMap<i32, Vec<u8>>,
+        archive: &mut stored::Archive,
         library: &dyn Library,
-    ) -> Result<Vec<Attachment<&FunctionData>>, String> {
+    ) -> Result<Vec<Attachment>, String> {
         let source_index = |source| library.sources().iter().position(|&known| known == source);
         let mut saved = Vec::new();
         for (id, owner, data, bytes) in self.heap.attachments.iter() {
-            let content = match (data.downcast_ref::<FunctionData>(), buffers.remove(&id)) {
+            let content = match (owner.cast().map(|function| self.function_data(function)), buffers.remove(&id)) {
                 (Some(data), _) => {
-                    Content::Function(data, data.builtin_source.and_then(source_index).map(|index| index as u32))
+                    let source = data.builtin_source.and_then(source_index).map(|index| index as u32);
+                    Content::Function(archive.add(data), source)
                 }
                 (_, Some(bytes)) => Content::Buffer(bytes),
                 _ if owner.is::<Pattern>() => Content::Pattern,

@@ -8,6 +8,9 @@ use hashbrown::HashTable;
 use super::{become_slice, with_str_units};
 use crate::Vm;
 
+/// All that 2,048 buckets hold, which is enough for a new realm and a short script.
+const FIRST_CAPACITY: usize = 1792;
+
 pub(crate) struct Interner {
     /// Each string with its hash field, so that growing reads no heap.
     table: HashTable<(JsString, u32)>,
@@ -20,16 +23,13 @@ fn spread(field: u32) -> u64 {
 
 impl Interner {
     pub fn new() -> Interner {
-        let mut interner = Interner { table: HashTable::with_capacity(2048), seed: Default::default() };
-        let mut all = vec![Value::EMPTY_STRING.word()];
-        all.extend((0..=255).map(|unit| statics::character(unit).word()));
+        let mut interner = Interner { table: HashTable::with_capacity(FIRST_CAPACITY), seed: Default::default() };
+        interner.adopt(JsString::EMPTY);
+        (0..=255).for_each(|unit| interner.adopt(statics::character(unit)));
         let mut at = statics::NAMES;
         while at < names::END {
-            all.extend(Value::at(at).is_string().then_some(Value::at(at).word()));
+            Value::at(at).cast().into_iter().for_each(|string| interner.adopt(string));
             at += HeapObject::unchecked(Value::at(at)).size();
-        }
-        for string in all.into_iter().map(|word| JsString::unchecked(Value::from_word(word))) {
-            interner.adopt(string);
         }
         interner
     }
@@ -55,6 +55,7 @@ impl Interner {
     fn hash_field(&self, units: Units) -> u32 {
         let mut hasher = self.seed.build_hasher();
         match units {
+            Units::Latin1(bytes) => hasher.write(bytes),
             Units::Utf16(wide) if !units.fits_latin1() => std::hash::Hash::hash_slice(wide, &mut hasher),
             _ => crate::number::with_bytes(units, |bytes| hasher.write(bytes)),
         }

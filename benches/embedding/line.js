@@ -1,0 +1,1 @@
+console.log(["a", "short", "script"].map((word) => word.toUpperCase()).join(" "));
