@@ -1,3 +1,4 @@
+/* oxlint-disable no-debugger */
 function BasicVarGen() {
   this.s0 = "IAmString";
   this.s1 = "IAmString";

@@ -94,10 +94,10 @@ const STEPS = {
 
   async profile(page) {
     await open(page, "Performance");
-    await page.keyboard.press("Control+e");
+    await page.getByRole("button", { name: "Record" }).last().click();
     await page.getByRole("button", { name: "Stop" }).last().waitFor();
     await page.waitForTimeout(1500);
-    await page.keyboard.press("Control+e");
+    await page.getByRole("button", { name: "Stop" }).last().click();
     await page.getByRole("tab", { name: "Bottom-up" }).waitFor();
     await page.waitForTimeout(500);
     await page.keyboard.press("Escape");
@@ -112,16 +112,31 @@ const STEPS = {
       await page.keyboard.press("Control+a");
       await page.keyboard.type(`${text}\n`);
     };
+    await page.setViewportSize({ width: 1200, height: 1000 });
     await open(page, "Memory");
     await page.getByRole("button", { name: "Take heap snapshot" }).click();
     await row("(string)").waitFor();
     await row("(string)").click();
-    await search("9999");
-    await row(/value.*smi number/).waitFor();
     await search("hello");
+    // The other match is the source text.
+    await sees(page, "1 of 2");
+    await page.waitForTimeout(1000);
+    if (!/^\W*"hello"/.test(await page.locator("tr.data-grid-data-grid-node.selected").first().innerText())) {
+      await page.keyboard.press("Enter");
+    }
     await row(/_____testArray_____.*global/).waitFor();
     const retainers = await page.locator(".retaining-paths-view tr.data-grid-data-grid-node").allInnerTexts();
     assert.match(retainers.join("\n"), /value\s*in\s*(Object|\{value\})[^]*\[0\]\s*in\s*Array[^]*_____testArray_____\s*in\s*global/);
+
+    // A search passes over what takes no room, so the Smi is found by opening its object.
+    await page.getByRole("textbox", { name: "Filter by class" }).click();
+    await page.keyboard.type("{value}");
+    await page.waitForTimeout(1500);
+    await row("{value}").click();
+    for (const key of ["Right", "Down", "Down", "Right", "Up", "Right"]) {
+      await page.keyboard.press(`Arrow${key}`, { delay: 600 });
+    }
+    await row(/value.*smi number/).waitFor();
   },
 };
 
