@@ -12,7 +12,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=start-up.txt");
     // Not every linker reads scripts, so one that the user has chosen is left alone.
     let has_own_linker = env::var_os("RUSTC_LINKER").is_some() || env::var("CARGO_ENCODED_RUSTFLAGS")?.contains("link");
-    if has_own_linker || env::var("CARGO_CFG_TARGET_ENV")? != "gnu" {
+    // Other targets have another linker by default, which this has not been tried with.
+    if has_own_linker || env::var("TARGET")? != "x86_64-unknown-linux-gnu" {
         return Ok(());
     }
     // The unwinder would otherwise be one more shared library to load.

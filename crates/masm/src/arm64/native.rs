@@ -66,8 +66,7 @@ pub fn callee_saved_words() -> [usize; 19] {
 }
 
 /// Stops in a debugger, or ends a process that has none.
-#[inline(always)]
 pub fn breakpoint() {
-    // SAFETY: the instruction touches no memory and no register.
-    unsafe { asm!("brk 0xf000", options(nomem, nostack)) }
+    // gdb does not go on past the CPU's own instruction for this.
+    cutaway_os::process::raise_trap();
 }

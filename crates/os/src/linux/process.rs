@@ -51,6 +51,12 @@ pub fn take_standard_output() -> io::Result<File> {
     Ok(before.into())
 }
 
+/// Raises the signal that a breakpoint does.
+pub fn raise_trap() {
+    // SAFETY: this only sends a signal to the thread itself.
+    unsafe { libc::raise(libc::SIGTRAP) };
+}
+
 /// Calls `react` on a thread of its own for each Ctrl-C, which then no longer ends the process.
 #[cfg(feature = "ctrl-c")]
 pub fn on_ctrl_c(react: impl Fn() + Send + 'static) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! `cargo xtask aarch64`: builds the command for AArch64, and takes it through the suites under qemu.
 
-#[path = "../../crates/shell/tests/js/suite.rs"]
+// A link to the shell's own file.
 mod js;
 
 use crate::{engine, files, process};
@@ -26,15 +26,16 @@ pub struct Options {
     /// Stop after the build
     #[arg(long)]
     build_only: bool,
-    /// Make a debug build with no Intl and no snapshot, and run a small sample
+    /// Make an unoptimized build with no Intl, and run a small sample
     #[arg(long)]
     short: bool,
 }
 
 pub fn run(Options { build_only, short }: Options) -> Result<()> {
     let toolchain = Toolchain::find(if short { "unoptimized" } else { "release" })?;
+    let features: &[&str] = if short { &["--no-default-features", "--features=snapshot"] } else { &[] };
     let mut build = toolchain.cargo("build");
-    process::run_tool(build.args(["--package", "cutaway-shell"]).args(short.then_some("--no-default-features")))?;
+    process::run_tool(build.args(["--package", "cutaway-shell"]).args(features))?;
     println!("Built {}", toolchain.output().join("cutaway").display());
     if build_only {
         return Ok(());

@@ -1,0 +1,1 @@
+../../../crates/shell/tests/js/suite.rs
