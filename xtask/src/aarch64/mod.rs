@@ -51,6 +51,7 @@ pub fn run(Options { build_only, short }: Options) -> Result<()> {
         return check_briefly(large_pages.as_ref().unwrap_or(&plain));
     }
     let mut assembler = toolchain.cargo("test");
+    assembler.env("TRIAL_STRIDE", "29");
     process::run_tool(assembler.args(["--package", "cutaway-masm", "--package", "cutaway-os", "--tests"]))?;
     js_tests(&plain, None, |_| true)?;
     for tier in TIERS {

@@ -170,7 +170,8 @@ fn destination(instructions: &[Instruction], start: u32) -> i64 {
 
 #[test]
 fn labels_are_reached_on_both_sides_of_each_limit() {
-    let forms: [(u32, fn(&mut Masm, Label)); 6] = [
+    type Emit = fn(&mut Masm, Label);
+    let forms: [(u32, Emit); 6] = [
         (1 << 15, |masm, label| masm.branch(any_bits(A, 1), label)),
         (1 << 20, |masm, label| masm.branch(eq(A, 0), label)),
         (1 << 20, |masm, label| masm.label_address(A, label)),

@@ -1,7 +1,7 @@
 //! Runs a piece of code with every register set, and reads every register back.
 
 use cutaway_masm::{Width::*, regs::*, *};
-use std::{array, fmt::Debug, mem::offset_of};
+use std::{array, cell::Cell, env, fmt::Debug, mem::offset_of, sync::LazyLock};
 
 /// Values at the edges of each width, and some with bits everywhere.
 pub const WORDS: [u64; 12] = [
@@ -113,6 +113,15 @@ impl Machine {
     }
 }
 
+/// An emulator translates each trial afresh, which is slow. With `TRIAL_STRIDE` set, a test makes its first trials, and
+/// after those only one in so many.
+fn is_next_trial_made() -> bool {
+    static STRIDE: LazyLock<u32> = LazyLock::new(|| env::var("TRIAL_STRIDE").map_or(1, |text| text.parse().unwrap()));
+    thread_local!(static TRIALS: Cell<u32> = const { Cell::new(0) });
+    let number = TRIALS.replace(TRIALS.get() + 1);
+    number < 500 || number.is_multiple_of(*STRIDE)
+}
+
 /// One piece of code, made both with and without this CPU's extensions.
 pub struct Trial<D> {
     description: D,
@@ -123,7 +132,8 @@ pub struct Trial<D> {
 
 impl<D: Debug> Trial<D> {
     pub fn new(description: D, emit: impl Fn(&mut Masm, Label)) -> Self {
-        let mut variants = [Masm::for_any(Cpu::NATIVE), Masm::for_this_cpu()].map(|masm| wrap(masm, &emit)).to_vec();
+        let assemblers = is_next_trial_made().then(|| [Masm::for_any(Cpu::NATIVE), Masm::for_this_cpu()]);
+        let mut variants = Vec::from_iter(assemblers.into_iter().flatten().map(|masm| wrap(masm, &emit)));
         variants.dedup();
         let variants = variants.iter().map(|bytes| Code::new(bytes).unwrap()).collect();
         Trial { description, variants, scratch: Vec::new(), uses_vectors: false }
