@@ -9,7 +9,7 @@ pub struct Reg(pub(crate) u8);
 pub struct FReg(pub(crate) u8);
 
 impl Reg {
-    /// A number below [`crate::regs::COUNT`].
+    /// A number below [`crate::regs::COUNT`], which need not be the CPU's own.
     pub const fn number(self) -> usize {
         self.0 as usize
     }

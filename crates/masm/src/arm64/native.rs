@@ -3,6 +3,7 @@
 use std::arch::asm;
 use std::ops::Range;
 
+use crate::Reg;
 use crate::operations::Encoder;
 
 pub(crate) fn encoder() -> Encoder {
@@ -39,6 +40,11 @@ pub(crate) fn flush_instructions(code: Range<usize>) {
 pub fn see_new_code() {
     // SAFETY: the instruction touches no memory and no register.
     unsafe { asm!("isb", options(nostack, preserves_flags)) }
+}
+
+/// The number that instructions, and so the system, give a register.
+pub fn register_number(reg: Reg) -> usize {
+    super::x(reg).field() as usize
 }
 
 /// Asks for the memory at an address to be brought into the cache.

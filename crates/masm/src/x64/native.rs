@@ -4,7 +4,7 @@ use std::arch::{asm, x86_64};
 use std::ops::Range;
 
 use super::Encoder;
-use crate::operations;
+use crate::{Reg, operations};
 
 pub(crate) fn encoder() -> operations::Encoder {
     let (has_avx, has_bmi2) = (is_x86_feature_detected!("avx"), is_x86_feature_detected!("bmi2"));
@@ -17,6 +17,11 @@ pub(crate) fn flush_instructions(_: Range<usize>) {}
 /// Lets this thread run code that another has written.
 #[inline(always)]
 pub fn see_new_code() {}
+
+/// The number that instructions, and so the system, give a register.
+pub fn register_number(reg: Reg) -> usize {
+    reg.number()
+}
 
 /// Asks for the memory at an address to be brought into the cache.
 #[inline(always)]

@@ -14,6 +14,7 @@ use std::time::Duration;
 use cutaway_heap::Heap;
 use cutaway_layout::frame::{self, Marker};
 use cutaway_layout::{Closure, Stub, Value, cage, isolate};
+use cutaway_masm::native::register_number;
 use cutaway_os::sampling::{self, Stopped};
 
 use super::profile::Profiler;
@@ -202,7 +203,7 @@ impl<'vm> Walk<'vm> {
         let above = link.into_iter().chain((0..MAX_LEAF_WORDS).filter_map(|index| walk.word(stack_pointer, index * 8)));
         let returns_to = above.take_while(|&word| !is_linked(word)).find(|&word| owner_of(word) == Some(function));
         // An interpreter's frame has only the place of its last call.
-        let in_bytecode = || is_linked(pc).then_some(stopped.registers[cutaway_codegen::asm::PC.number()]);
+        let in_bytecode = || is_linked(pc).then_some(stopped.registers[register_number(cutaway_codegen::asm::PC)]);
         let is_in_cage = |address: &usize| address.wrapping_sub(cage::base()) < cage::SIZE;
         Walk { address: returns_to.or_else(|| in_bytecode().filter(is_in_cage)).unwrap_or(0), ..walk }
     }
