@@ -44,11 +44,8 @@ fn layout(functions: &str) -> String {
     let constants: String =
         EARLY_CRATES.split(' ').map(|name| format!("{}(.rodata .rodata.*)\n", files(name))).collect();
     let lines = functions.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(' '));
-    // A generic function's many copies differ only in their hashes, so those go first that have not changed since the list was made.
-    let exact = lines.clone().map(|(name, symbol)| (name, format!("{symbol}*")));
-    let all = exact.chain(lines.map(|(name, symbol)| (name, without_hashes(symbol))));
     let code: String =
-        all.map(|(name, symbol)| format!("{}(.text.{symbol} .text.unlikely.{symbol})\n", files(name))).collect();
+        lines.map(|(name, symbol)| format!("{}(.text.{symbol}* .text.unlikely.{symbol}*)\n", files(name))).collect();
     format!(
         "SECTIONS {{
             .rodata.start_up : {{ *(.rodata.str* .rodata.cst*) {constants} }}
@@ -58,16 +55,4 @@ fn layout(functions: &str) -> String {
             .text.start_up : {{ *crt*.o(.text .text.*) {code} }}
         }} INSERT BEFORE .rodata;"
     )
-}
-
-/// A symbol with wildcards for its hashes, which change with the compiler, its settings and the dependencies.
-fn without_hashes(symbol: &str) -> String {
-    if let Some((path, _)) = symbol.rsplit_once("17h").filter(|_| symbol.starts_with("_ZN")) {
-        return format!("{path}17h*");
-    }
-    // In the newer mangling, each crate's name follows `Cs`, its hash and `_`.
-    let mut parts = symbol.split("Cs");
-    let first = parts.next().unwrap_or(symbol);
-    let rest: String = parts.map(|part| format!("Cs*{}", &part[part.find('_').unwrap_or(0)..])).collect();
-    format!("{first}{rest}*")
 }

@@ -28,6 +28,8 @@ pub fn run(engine: EngineOptions) -> Result<()> {
     let bytes = fs::read(engine.get_program())?;
     let crates = crates_of_functions(&object::File::parse(&*bytes)?)?;
     let (file, mut listed) = (tempfile::NamedTempFile::new()?, BTreeSet::new());
+    let (mut copies, mut fallbacks) = (HashMap::<_, usize>::new(), Vec::new());
+    crates.keys().for_each(|symbol| *copies.entry(without_hashes(symbol)).or_default() += 1);
     let mut list = HEADING.to_owned() + "* cutaway_builtins\n";
     for script in SCRIPTS {
         fs::write(file.path(), script)?;
@@ -35,12 +37,17 @@ pub fn run(engine: EngineOptions) -> Result<()> {
         for arguments in [&["-e".as_ref(), script.as_ref()][..], &[file.path().as_os_str()]] {
             let symbols = functions_run(engine.get_program(), arguments)?;
             for symbol in symbols {
-                let stem = symbol.split(".llvm.").next().unwrap_or_default();
-                lines.extend(crates.get(&symbol).into_iter().flatten().map(|name| format!("{name} {stem}\n")));
+                // A generic function's copies differ only in their hashes. In a build that has others, all the copies follow.
+                let (exact, loose) = (symbol.split(".llvm.").next().unwrap_or_default(), without_hashes(&symbol));
+                for name in crates.get(&symbol).into_iter().flatten() {
+                    lines.insert(format!("{name} {}\n", if copies[&loose] > 1 { exact } else { &loose }));
+                    fallbacks.push(format!("{name} {loose}\n"));
+                }
             }
         }
         list.extend(lines.into_iter().filter(|line| listed.insert(line.clone())));
     }
+    list.extend(fallbacks.into_iter().filter(|line| listed.insert(line.clone())));
     Ok(fs::write(files::in_repository("crates/shell/start-up.txt"), list)?)
 }
 
@@ -76,4 +83,16 @@ fn crates_of_functions(program: &object::File) -> Result<HashMap<String, Vec<Str
         }
     }
     Ok(crates)
+}
+
+/// The start of a symbol, with wildcards for its hashes. Those change with the compiler, its settings and the dependencies.
+fn without_hashes(symbol: &str) -> String {
+    if let Some((path, _)) = symbol.rsplit_once("17h").filter(|_| symbol.starts_with("_ZN")) {
+        return format!("{path}17h");
+    }
+    // In the newer mangling, each crate's name follows `Cs`, its hash and `_`.
+    let mut parts = symbol.split(".llvm.").next().unwrap_or(symbol).split("Cs");
+    let first = parts.next().unwrap_or(symbol);
+    let rest: String = parts.map(|part| format!("Cs*{}", &part[part.find('_').unwrap_or(0)..])).collect();
+    format!("{first}{rest}")
 }
