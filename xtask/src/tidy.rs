@@ -30,7 +30,7 @@ const CONTAINERS: [&str; 13] = [
     "::SmallVec<",
 ];
 /// The code that may hold values in containers: prefixes of function paths.
-const ALLOWED: [&str; 19] = [
+const ALLOWED: &[&str] = &[
     // The collector itself, the roots that it visits, and the job queue, which is one of them.
     "cutaway_heap::",
     "cutaway_vm::memory::",
@@ -44,6 +44,12 @@ const ALLOWED: [&str; 19] = [
     "cutaway_vm::string::intern::Interner",
     // The collector asks the registry what its code holds, and sweeps it.
     "cutaway_vm::code::Registry",
+    // These use the registry's lists.
+    "cutaway_vm::Vm>::discard_all_optimized",
+    "cutaway_vm::Vm>::prepare_call",
+    "cutaway_vm::Vm>::select_all_entries",
+    "cutaway_vm::Vm>::read_register",
+    "cutaway_vm::Vm>::write_register",
     // It runs with collection banned.
     "cutaway_optimizer::",
     // So do the isolate's parts in compiling and in deoptimizing.
@@ -163,7 +169,8 @@ fn offenders(binary: &object::File, types: &ValueTypes) -> Result<BTreeMap<Strin
 fn must_root(function: &str) -> bool {
     let path = function.trim_start_matches(['<', '&']);
     // Our traits are also implemented for other crates' types.
-    let is_ours = path.starts_with("cutaway") || function.starts_with('<') && path.contains(" as cutaway");
+    let implementation = path.split(">::").next().unwrap_or_default();
+    let is_ours = path.starts_with("cutaway") || function.starts_with('<') && implementation.contains(" as cutaway");
     is_ours && !ALLOWED.iter().any(|prefix| path.starts_with(prefix))
 }
 

@@ -132,7 +132,11 @@ impl Vm {
     pub fn heap_graph(&mut self, shows_numbers: bool) -> Option<HeapGraph<'_>> {
         // Numbers are no objects, so they take even ids.
         let first_number_id = self.assign_object_ids().wrapping_add(1);
-        let mut statics: Vec<u32> = static_objects().map(|object| object.offset()).collect();
+        // The cold feedback vector is never written and takes no memory, but would outweigh a small program.
+        let mut statics: Vec<u32> = static_objects()
+            .filter(|object| object.value() != statics::COLD_FEEDBACK)
+            .map(|object| object.offset())
+            .collect();
         statics.sort_unstable();
         statics.dedup();
         let ranks = Ranks::new(self.id_table());
