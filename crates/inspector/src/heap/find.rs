@@ -54,9 +54,14 @@ impl HeapSnapshot {
         if found.iter().any(|&node| reach(node) < Reach::Internal) {
             found.retain(|&node| reach(node) < Reach::Internal);
         }
-        found.sort_by_key(|&node| (matches[node as usize], reach(node), Reverse(analysis.retained(node))));
+        let rank = |node: u32| (matches[node as usize], reach(node), Reverse(analysis.retained(node)));
+        found.sort_by_key(|&node| rank(node));
         let more = found.len().saturating_sub(ROWS);
         found.truncate(ROWS);
+        // Those that are alike would otherwise be in the order of their addresses.
+        found.sort_by_cached_key(|&node| {
+            (rank(node), analysis.paths.arrival(node).map(|edge| analysis.paths.text(edge)))
+        });
 
         let mut holders = vec![Vec::new(); found.len()];
         for from in self.all().filter(|&node| reach(node) < Reach::Internal && self.kind(node) != "synthetic") {
