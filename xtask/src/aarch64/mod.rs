@@ -20,6 +20,14 @@ const LIBRARIES: &str = "/usr/aarch64-linux-gnu";
 const LARGE_PAGES: &str = "-p 65536";
 
 const TIERS: [&str; 5] = ["", "--jitless", "--no-opt", "--always-turbofan", "--jit-fuzzing"];
+const SHORT_TESTS: [&str; 6] = [
+    "arrays/buffers::default",
+    "control/generators::always-sparkplug",
+    "control/try-finally::jitless",
+    "functions/arguments::no-opt",
+    "tiers/inlined-deopt::default",
+    "tiers/osr::default",
+];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -53,30 +61,30 @@ pub fn run(Options { build_only, short }: Options) -> Result<()> {
     let mut assembler = toolchain.cargo("test");
     assembler.env("TRIAL_STRIDE", "29");
     process::run_tool(assembler.args(["--package", "cutaway-masm", "--package", "cutaway-os", "--tests"]))?;
-    js_tests(&plain, None, |_| true)?;
+    js_tests(&plain, |_| true)?;
     for tier in TIERS {
         chore(&plain, "bench --check", tier)?;
         outside(&plain, "cases hot/", tier)?;
         outside(&plain, &format!("test262 --timeout 120 --sample {}", 600 + tier.len()), tier)?;
     }
     let Some(engine) = large_pages else { return Ok(()) };
-    js_tests(&engine, None, |name| name.ends_with("::default"))?;
+    js_tests(&engine, |name| name.ends_with("::default"))?;
     chore(&engine, "bench --check", "")
 }
 
+/// Unoptimized Rust is very slow under the emulator, so these are programs that stay in generated code.
 fn check_briefly(engine: &Path) -> Result<()> {
-    js_tests(engine, Some(40), |name| !name.starts_with("intl/"))?;
+    js_tests(engine, |name| SHORT_TESTS.contains(&name))?;
     for tier in ["", "--jitless", "--no-opt"] {
-        chore(engine, "bench --check richards navier-stokes", tier)?;
+        chore(engine, "bench --check richards", tier)?;
     }
-    outside(engine, "cases hot/ --sample 2", "")?;
-    outside(engine, "test262 language/ --timeout 120 --sample 20", "--jit-fuzzing")
+    outside(engine, "test262 language/statements/ --timeout 120 --sample 6", "")
 }
 
-fn js_tests(engine: &Path, sample: Option<usize>, is_chosen: impl Fn(&str) -> bool) -> Result<()> {
+fn js_tests(engine: &Path, is_chosen: impl Fn(&str) -> bool) -> Result<()> {
     let mut trials = js::trials(&files::in_repository(""), engine);
     trials.retain(|trial| is_chosen(trial.name()));
-    let conclusion = libtest_mimic::run(&Default::default(), files::sample(trials, sample));
+    let conclusion = libtest_mimic::run(&Default::default(), trials);
     ensure!(!conclusion.has_failed(), "JavaScript tests failed");
     Ok(())
 }
