@@ -100,5 +100,5 @@ pub fn start_profiling(cx: &mut Context, interval: Duration) -> Result<()> {
 
 /// `None` if no profile is running.
 pub fn stop_profiling(cx: &mut Context) -> Option<Profile> {
-    cx.vm().enter(Vm::stop_profiling).map(|stopped| Profile { json: profile::to_json(&stopped).to_string() })
+    cx.vm().enter(Vm::stop_profiling).map(|stopped| Profile { json: profile::to_json(&stopped) })
 }

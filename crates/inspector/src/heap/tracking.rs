@@ -68,7 +68,7 @@ pub fn sampling_profile(SampledAllocations { tree, samples }: &SampledAllocation
     let mut open = vec![[CallTree::ROOT].iter()];
     while let Some(siblings) = open.last_mut() {
         if let Some(&node) = siblings.find(|&&node| is_used[node as usize]) {
-            let (comma, frame) = (if text.ends_with('}') { "," } else { "" }, call_frame(tree.frame_of(node)));
+            let (comma, frame) = (if text.ends_with('}') { "," } else { "" }, json!(call_frame(tree.frame_of(node))));
             text += &format!(
                 r#"{comma}{{"callFrame":{frame},"selfSize":{},"id":{},"children":["#,
                 own[node as usize],

@@ -48,7 +48,7 @@ pub fn dispatch(vm: &mut Vm, method: &str, params: &Params) -> Reply {
             let stopped = std::mem::take(&mut state(vm).is_profiling).then(|| vm.stop_profiling()).flatten();
             let mut stopped = stopped.ok_or("No recording profiles found")?;
             use_urls(vm, &mut stopped.tree);
-            return Ok(json!({"profile": profile::to_json(&stopped)}));
+            return Ok(json!({"profile": profile::describe(&stopped)}));
         }
         _ => return Err(Failure::UnknownMethod),
     }
