@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::atomic::{Ordering::SeqCst, compiler_fence};
 use std::thread::{self, ThreadId};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cutaway_heap::Heap;
 use cutaway_layout::frame::{self, Marker};
@@ -39,6 +39,7 @@ enum Activity {
 thread_local! {
     static SAMPLED: Cell<*mut Vm> = const { Cell::new(null_mut()) };
     static ACTIVITY: Cell<Activity> = const { Cell::new(Activity::Running) };
+    static RESTING_UNTIL: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
 /// While this lives, no JavaScript runs and `explain` charges the thread's time to nothing.
@@ -88,7 +89,12 @@ impl Timer {
 // SAFETY: taking a sample only reads, counts, and fills room that was reserved.
 unsafe impl sampling::Sampler for Timer {
     fn sample(stopped: Stopped) {
-        take_sample(&stopped);
+        // A deep stack can take longer to walk than the interval, so the program gets as long again before the next.
+        let start = Instant::now();
+        if RESTING_UNTIL.get() < Some(start) {
+            take_sample(&stopped);
+            RESTING_UNTIL.set(Some(start + 2 * start.elapsed()));
+        }
     }
 }
 
