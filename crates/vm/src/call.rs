@@ -192,7 +192,7 @@ impl Vm {
         new_target: Value,
     ) -> Js<Value> {
         type JsEntry = unsafe extern "C" fn(usize, Value, Value, *const Value, usize, Value) -> Value;
-        if cutaway_compiler::StackLimit(self.stack_limit().0 + count * 8).is_exceeded() {
+        if !self.has_stack_room(count * 8) {
             return self.stack_overflow();
         }
         self.poll()?;

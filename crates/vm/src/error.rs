@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Write};
 
 use cutaway_layout::*;
 
+use crate::object::chain;
 use crate::{Form, Key, Property, Vm, number};
 
 /// The isolate holds an exception, or is ending the script.
@@ -110,8 +111,8 @@ impl Vm {
 
     /// The value of a data property, own or inherited, found without running any JavaScript.
     pub fn peek(&mut self, object: Object, key: impl Into<Key>) -> Option<Value> {
-        let (key, mut chain) = (key.into(), std::iter::successors(Some(object), |object| object.direct_prototype()));
-        match chain.find_map(|holder| self.ordinary_get_own_property(holder, key))? {
+        let key = key.into();
+        match chain(Some(object)).find_map(|holder| self.ordinary_get_own_property(holder, key))? {
             Property::Data { value, .. } => Some(value),
             Property::Accessor { .. } => None,
         }

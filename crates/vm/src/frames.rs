@@ -5,7 +5,7 @@ use cutaway_layout::frame::{self, Marker};
 use cutaway_layout::*;
 use smallvec::SmallVec;
 
-use crate::{List, Vm};
+use crate::Vm;
 
 /// A frame of generated code.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,6 +16,12 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    /// For a frame that has called Rust, or whose callee does not matter.
+    #[inline]
+    pub fn at(pointer: usize) -> Frame {
+        Frame { pointer, callee: 0 }
+    }
+
     #[inline]
     pub fn innermost() -> Option<Frame> {
         Self::exit_at(isolate::get(isolate::EXIT_FRAME))
@@ -23,12 +29,23 @@ impl Frame {
 
     #[inline]
     fn exit_at(pointer: usize) -> Option<Frame> {
-        (pointer != 0).then_some(Frame { pointer, callee: 0 })
+        (pointer != 0).then_some(Frame::at(pointer))
     }
 
     /// From the innermost out, across Rust.
     pub fn all() -> impl Iterator<Item = Frame> {
         std::iter::successors(Frame::innermost(), |frame| frame.caller())
+    }
+
+    /// The innermost frame of a function, for an entry that only a function's code calls.
+    #[inline]
+    pub fn of_running_function() -> (Frame, Closure) {
+        Frame::all().find_map(|frame| Some((frame, frame.closure()?))).expect("a function is running")
+    }
+
+    /// Makes this frame go on at another address when its callee returns.
+    pub fn set_resume_address(self, address: usize) {
+        Frame::at(self.callee).set_word(frame::RETURN_ADDRESS, address);
     }
 
     /// Tells the collector which parts of the stack generated code wrote. With `exit_frame_bytes`, it is to read
@@ -114,12 +131,13 @@ pub struct StackFrame {
 }
 
 impl StackFrame {
+    /// Of each frame in a captured stack.
+    const SLOTS: u32 = 4;
+
     /// The receiver, or for one that has not been allocated its prototype, which names the same class and methods.
     pub fn receiver_or_prototype(&self) -> Value {
         self.receiver.cast::<Shape>().map_or(self.receiver, Shape::prototype)
     }
-
-    const SLOTS: u32 = 4;
 
     /// A call that is not on the stack, but waits for a promise. It has no receiver.
     pub fn awaiting(closure: Value, offset: u32) -> StackFrame {
@@ -146,7 +164,7 @@ impl StackFrame {
 impl Vm {
     /// The calls under way, innermost first. Nothing may collect while the iterator is in use.
     pub(crate) fn activations(&self) -> impl Iterator<Item = StackFrame> {
-        Frame::all().flat_map(|frame| -> SmallVec<[StackFrame; 2]> { self.activations_in(frame) })
+        Frame::all().flat_map(|frame| self.activations_in(frame))
     }
 
     /// The innermost call, native or not.
@@ -173,13 +191,13 @@ impl Vm {
                 (vm.visit_awaiters)(vm, &mut |frame| frames.push(frame));
                 frames.truncate(limit as usize);
             }
-            let captured = List::from(vm.fixed_array(frames.len() as u32 * StackFrame::SLOTS, Value::ZERO));
+            let captured = vm.fixed_array(frames.len() as u32 * StackFrame::SLOTS, Value::ZERO);
             let slots = frames.iter().flat_map(|frame| {
                 let place = Value::from_word(frame.offset << 2 | u32::from(frame.is_construct) << 1);
                 [frame.function.value(), frame.closure, frame.receiver, place]
             });
             (0..).zip(slots).for_each(|(index, value)| captured.set(index, value));
-            captured.store()
+            captured
         })
     }
 }

@@ -11,7 +11,7 @@ use cutaway_layout::{cage, isolate};
 
 use crate::{Js, Throw, Vm};
 
-/// A multiple of three, so that the parts of base64 fit together.
+/// The items that a long loop works through between polls. A multiple of three, so that the parts of base64 fit together.
 pub(crate) const STEP: u64 = 3 << 15;
 
 /// Why a script ended in a way that it cannot catch.
@@ -69,17 +69,14 @@ impl Interrupter {
         self.request(Self::OUT_OF_MEMORY);
     }
 
-    /// Makes generated code stop at its next check and go on, having wiped the stale words below its frame.
-    pub(crate) fn request_check(&self) {
-        self.trip_stack_checks();
-    }
-
     fn request(&self, reason: u32) {
         self.flag.fetch_or(reason, SeqCst);
-        self.trip_stack_checks();
+        self.request_check();
     }
 
-    fn trip_stack_checks(&self) {
+    /// Makes generated code stop at its next check. With no other request it goes on, having wiped the stale words
+    /// below its frame.
+    pub(crate) fn request_check(&self) {
         let base = self.base.lock().unwrap_or_else(PoisonError::into_inner);
         if *base != 0 {
             let address = base.wrapping_add_signed(isolate::STACK_LIMIT as isize);
@@ -103,13 +100,19 @@ impl Vm {
         // SAFETY: the isolate is entered, and this aligned word is only accessed atomically.
         unsafe { AtomicUsize::from_ptr(cage::below(isolate::STACK_LIMIT, 0)) }.store(limit, SeqCst);
         if self.is_interrupted() || self.has_debugger_request() {
-            self.interrupter.trip_stack_checks();
+            self.interrupter.request_check();
         }
     }
 
     #[inline]
     pub fn stack_limit(&self) -> StackLimit {
         StackLimit(isolate::get(isolate::REAL_STACK_LIMIT))
+    }
+
+    /// Whether the stack can grow by this many bytes and stay within its limit.
+    #[inline(always)]
+    pub(crate) fn has_stack_room(&self, bytes: usize) -> bool {
+        !StackLimit(self.stack_limit().0 + bytes).is_exceeded()
     }
 
     /// For a loop that cannot throw: it leaves when this is true, and its caller polls.

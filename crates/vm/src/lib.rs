@@ -8,7 +8,6 @@
 pub mod bigint;
 pub mod buffer;
 pub mod debug;
-pub mod exotic;
 pub mod inside;
 pub mod math;
 pub mod number;
@@ -21,6 +20,7 @@ mod code;
 mod convert;
 mod entries;
 mod error;
+mod exotic;
 mod extensions;
 mod frames;
 mod function;
@@ -34,9 +34,11 @@ mod memory;
 mod object;
 mod operators;
 mod options;
+mod random;
 mod realm;
 mod script;
 mod shape;
+mod source;
 mod stack;
 mod string;
 
@@ -62,8 +64,9 @@ pub use memory::Roots;
 pub use object::{Copying, Integrity, Property, PropertyDescriptor, narrowest_kind};
 pub use operators::{Operator, exponentiate, remainder};
 pub use options::Options;
-pub use script::{Goal, SourcePlace};
+pub use script::Goal;
 pub use shape::Form;
+pub use source::SourcePlace;
 pub use string::write_string;
 
 /// One heap with its realms and compiled code. It may change threads whenever it is not entered.
@@ -167,31 +170,6 @@ impl Vm {
     pub fn extension<T: Any + Send + Default>(&mut self) -> &mut T {
         self.extensions.get()
     }
-
-    fn seed_random(&mut self) {
-        use std::hash::BuildHasher;
-        let source = std::hash::RandomState::new();
-        let word = |index: u64| match self.options.predictable {
-            true => 0x9e37_79b9_7f4a_7c15u64.wrapping_mul(index),
-            false => source.hash_one(index),
-        };
-        isolate::set(isolate::RANDOM_STATE, [word(1) | 1, word(2)]);
-        isolate::set(isolate::HASH_SEED, word(3) as u32);
-        isolate::set(isolate::HASH_FACTOR, word(4) as u32 | 1);
-    }
-
-    /// The next number of the xorshift128+ sequence behind `Math.random`.
-    pub fn random(&mut self) -> f64 {
-        next_random()
-    }
-}
-
-fn next_random() -> f64 {
-    let [mut first, second]: [u64; 2] = isolate::get(isolate::RANDOM_STATE);
-    first ^= first << 23;
-    first ^= (first >> 17) ^ second ^ (second >> 26);
-    isolate::set(isolate::RANDOM_STATE, [second, first]);
-    (first.wrapping_add(second) >> 11) as f64 / (1u64 << 53) as f64
 }
 
 const _: () = {

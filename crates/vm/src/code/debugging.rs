@@ -43,12 +43,11 @@ impl Vm {
 
     /// Makes each frame go on in the interpreter when its call returns. An instruction that can run JavaScript has
     /// nothing left to do by then, with its result in the accumulator.
-    pub(crate) fn interpret_all_frames(&mut self) {
+    pub fn stop_frames(&mut self) {
         for frame in Frame::all() {
             if let Some((bytecode, decoded)) = self.baseline_instruction(frame) {
                 frame.set_word(frame::PC, bytecode_address(bytecode) + decoded.end as usize);
-                let callee = Frame { pointer: frame.callee, callee: 0 };
-                callee.set_word(frame::RETURN_ADDRESS, stub_address(Stub::InterpreterResume));
+                frame.set_resume_address(stub_address(Stub::InterpreterResume));
             }
         }
         let running: Vec<usize> = self.code.running().into_iter().collect();

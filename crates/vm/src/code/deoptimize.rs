@@ -129,8 +129,7 @@ impl Vm {
                 .is_some_and(|found| addresses.contains(&found.code.address()));
             if is_affected && self.code.stop_of(frame).is_some_and(|stop| stop.1.is_some()) {
                 frame.set_word(frame::DIVERTED_RETURN, frame.resume_address());
-                Frame { pointer: frame.callee, callee: 0 }
-                    .set_word(frame::RETURN_ADDRESS, stub_address(Stub::LazyDeoptimize));
+                frame.set_resume_address(stub_address(Stub::LazyDeoptimize));
             }
         }
     }
@@ -167,7 +166,7 @@ impl Vm {
 
     /// Runs with the stack pointer below the new frames.
     pub(crate) fn write_frames(&mut self) {
-        self.code.frame_words.drain(..).for_each(|(pointer, word)| Frame { pointer, callee: 0 }.set_word(0, word));
+        self.code.frame_words.drain(..).for_each(|(pointer, word)| Frame::at(pointer).set_word(0, word));
     }
 
     /// Gives the accumulator. No collection may run, since the saved registers are no roots.

@@ -11,6 +11,7 @@ use cutaway_optimizer::{Debuggability, Effort, Isolate, Job, Optimized, Request,
 use super::background::Order;
 use super::{OptimizedCode, Tier};
 use crate::Vm;
+use crate::frames::Frame;
 use crate::ic::Use;
 use crate::options::trace;
 
@@ -81,7 +82,7 @@ impl Isolate for Oracle<'_> {
 
     fn has_stack_for(&mut self, function: SharedFunction) -> bool {
         let depth = self.analysis(function).loop_nesting;
-        !cutaway_compiler::StackLimit(self.vm.stack_limit().0 + STACK_NEEDED + depth * STACK_PER_LOOP).is_exceeded()
+        self.vm.has_stack_room(STACK_NEEDED + depth * STACK_PER_LOOP)
     }
 
     fn register_count(&self, function: SharedFunction) -> u32 {
@@ -136,7 +137,7 @@ impl Isolate for Oracle<'_> {
     }
 
     fn running_value(&self, offset: i32) -> Value {
-        Vm::spending_frame().0.value(offset)
+        Frame::of_running_function().0.value(offset)
     }
 }
 

@@ -312,11 +312,6 @@ impl Vm {
         }
     }
 
-    /// The frame of the function whose budget has run out.
-    pub(super) fn spending_frame() -> (Frame, Closure) {
-        Frame::all().find_map(|frame| Some((frame, frame.closure()?))).expect("a function is running")
-    }
-
     /// Takes the next step, unless that is to optimize. Says whether it is.
     fn warm_up(&mut self, frame: Frame, function: SharedFunction) -> bool {
         let was_cold = function.feedback() == statics::COLD_FEEDBACK;
@@ -331,7 +326,7 @@ impl Vm {
     }
 
     pub(crate) fn spend_budget(&mut self) {
-        let (frame, closure) = Self::spending_frame();
+        let (frame, closure) = Frame::of_running_function();
         self.install_finished();
         if self.warm_up(frame, closure.shared()) {
             self.optimize_function(closure, false);
@@ -341,7 +336,7 @@ impl Vm {
     /// Also serves interrupts. Says whether the loop goes on at the resume address.
     pub(crate) fn spend_loop_budget(&mut self) -> Js<bool> {
         self.serve_stack_check()?;
-        let (frame, closure) = Self::spending_frame();
+        let (frame, closure) = Frame::of_running_function();
         let function = closure.shared();
         if self.must_interpret(function) {
             self.set_budget(function, POLLING_BUDGET);

@@ -26,7 +26,7 @@ impl Frame {
     pub(crate) fn resume_address(self) -> usize {
         match self.callee {
             0 => 0,
-            callee => match (Frame { pointer: callee, callee: 0 }).word(frame::RETURN_ADDRESS) {
+            callee => match Frame::at(callee).word(frame::RETURN_ADDRESS) {
                 address if address == stub_address(Stub::LazyDeoptimize) => self.word(frame::DIVERTED_RETURN),
                 address => address,
             },

@@ -72,7 +72,7 @@ impl Vm {
         if is_first && !offsets.is_empty() {
             // Any code may have inlined it.
             self.discard_all_optimized();
-            self.interpret_all_frames();
+            self.stop_frames();
         }
         self.select_entry(function);
         // While it had breakpoints it may have been told to wait for good.

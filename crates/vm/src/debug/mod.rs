@@ -168,11 +168,6 @@ impl Vm {
         before.unwrap_or_default()
     }
 
-    /// Makes the frames that are on the stack go on in the interpreter.
-    pub fn stop_frames(&mut self) {
-        self.interpret_all_frames();
-    }
-
     /// Whether the debugger hears of each call of Rust. Only under [`Watch::Everything`] does no stub stand in for one.
     pub fn watch_calls(&mut self, is_on: bool) {
         for (plain, watched) in
@@ -257,8 +252,7 @@ impl Vm {
     /// It leaves the pending exception as it is, unless the debugger ends the script.
     #[inline]
     pub(crate) fn show_exception(&mut self, is_first_throw: bool) {
-        let has_room = || !cutaway_compiler::StackLimit(self.stack_limit().0 + STACK_FOR_LOOKING).is_exceeded();
-        if self.has_debugger() && !self.is_terminating() && has_room() {
+        if self.has_debugger() && !self.is_terminating() && self.has_stack_room(STACK_FOR_LOOKING) {
             let (exception, thrown_at) = (self.roots.exception, self.roots.thrown_at);
             _ = self.tell_debugger(Event::Exception { exception, is_first_throw });
             (self.roots.exception, self.roots.thrown_at) = (exception, thrown_at);

@@ -76,8 +76,7 @@ impl Vm {
     }
 
     pub(super) fn arguments_of_running_function(&mut self, kind: ArgumentsKind) -> Value {
-        let (frame, closure) =
-            Frame::all().find_map(|frame| Some((frame, frame.closure()?))).expect("a function is running");
+        let (frame, closure) = Frame::of_running_function();
         self.create_arguments_of_kind(kind, closure, (0..frame.argument_count()).map(|index| frame.argument(index)))
     }
 

@@ -78,11 +78,11 @@ fn polled<T>(vm: &mut Vm, body: impl FnOnce(&mut Vm) -> Js<T>) -> Js<T> {
 
 /// The values of a list of registers, which runs down the stack from `first`.
 fn register_at(first: usize) -> impl Fn(u32) -> Value + Clone {
-    move |index| Frame { pointer: first, callee: 0 }.value(index as i32 * -8)
+    move |index| Frame::at(first).value(index as i32 * -8)
 }
 
 fn pushed_arguments() -> Args {
-    Args { frame: Frame { pointer: isolate::get(isolate::EXIT_FRAME), callee: 0 }, skipped: 0 }
+    Args { frame: Frame::at(isolate::get(isolate::EXIT_FRAME)), skipped: 0 }
 }
 
 #[inline(always)]
@@ -123,10 +123,7 @@ macro_rules! entries {
 entries! {
     vm;
     Allocate(size: u32) => vm.allocate_for_code(size);
-    Interrupt(needed: u32) => match cutaway_compiler::StackLimit(vm.stack_limit().0 + needed as usize).is_exceeded() {
-        true => vm.stack_overflow(),
-        false => vm.serve_stack_check(),
-    };
+    Interrupt(needed: u32) => if vm.has_stack_room(needed as usize) { vm.serve_stack_check() } else { vm.stack_overflow() };
     Unwind() => vm.unwind();
     CompileLazy(closure: Closure) => vm.prepare_call(closure);
     BudgetSpent() => vm.spend_budget();
@@ -203,7 +200,7 @@ entries! {
     @pure
     StringsEqual(_unused: usize, a: JsString, b: JsString) -> Value =>
         a.as_flat().zip(b.as_flat()).is_some_and(|(a, b)| a.units() == b.units()).into();
-    Random() -> f64 => crate::next_random();
+    Random() -> f64 => crate::random::next_random();
     FloatMod(a: f64, b: f64) -> f64 => crate::remainder(a, b);
     FloatPow(a: f64, b: f64) -> f64 => crate::exponentiate(a, b);
     FloatAtan2(a: f64, b: f64) -> f64 => math::atan2(a, b);

@@ -6,7 +6,7 @@ mod proxy;
 mod string;
 mod typed;
 
-use cutaway_layout::{JsString, Kind, Object, ShapeFlags, Value};
+use cutaway_layout::{Attributes, JsString, Kind, Name, Object, Shape, ShapeFlags, Value};
 
 use crate::{Js, Key, List, Property, PropertyDescriptor, Vm};
 
@@ -41,7 +41,7 @@ pub(crate) trait Exotic {
 
     fn delete(&self, vm: &mut Vm, object: Object, key: Key) -> Js<bool> {
         let own = self.get_own_property(vm, object, key)?;
-        Ok(own.is_none_or(|own| own.is(cutaway_layout::Attributes::CONFIGURABLE)) && vm.ordinary_delete(object, key))
+        Ok(own.is_none_or(|own| own.is(Attributes::CONFIGURABLE)) && vm.ordinary_delete(object, key))
     }
 
     fn own_keys(&self, vm: &mut Vm, object: Object) -> Js<List> {
@@ -97,10 +97,15 @@ pub(crate) fn for_key(object: Object, key: Key) -> Option<&'static dyn Exotic> {
 fn is_exotic_key(object: Object, key: Key) -> bool {
     match key {
         Key::Index(_) => true,
-        Key::Name(name) if object.shape().has(ShapeFlags::EXOTIC_NAMES) => !name.is_private(),
-        Key::Name(name) => {
-            let may_be_numeric = |text: JsString| text.hash_field() & JsString::MAY_BE_NUMERIC != 0;
-            object.kind() == Kind::TypedArray && name.as_string().is_some_and(may_be_numeric)
-        }
+        Key::Name(name) => is_exotic_name(object.shape(), name),
     }
+}
+
+#[inline]
+pub(crate) fn is_exotic_name(shape: Shape, name: Name) -> bool {
+    if shape.has(ShapeFlags::EXOTIC_NAMES) {
+        return !name.is_private();
+    }
+    let may_be_numeric = |text: JsString| text.hash_field() & JsString::MAY_BE_NUMERIC != 0;
+    shape.kind() == Kind::TypedArray && name.as_string().is_some_and(may_be_numeric)
 }

@@ -4,7 +4,8 @@ use cutaway_layout::feedback::{Access, Lookup};
 use cutaway_layout::*;
 
 use crate::Vm;
-use crate::object::Place;
+use crate::exotic::is_exotic_name;
+use crate::object::{PLAIN, Place};
 use crate::shape::without_variant;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,16 +26,11 @@ fn always(access: Access) -> Option<Lookup> {
     Some(Lookup { access, validity: statics::ALWAYS_VALID })
 }
 
-fn is_exotic(shape: Shape, name: Name) -> bool {
-    let may_be_numeric = name.as_string().is_some_and(|text| text.hash_field() & JsString::MAY_BE_NUMERIC != 0);
-    (shape.has(ShapeFlags::EXOTIC_NAMES) && !name.is_private()) || (shape.kind() == Kind::TypedArray && may_be_numeric)
-}
-
 impl Vm {
     fn search_chain(&mut self, prototype: Value, name: Name) -> Inherited {
         let mut next = prototype.cast::<Object>();
         while let Some(holder) = next {
-            if is_exotic(holder.shape(), name) {
+            if is_exotic_name(holder.shape(), name) {
                 return Inherited::Unknown;
             }
             self.to_fast_properties(holder);
@@ -53,7 +49,7 @@ impl Vm {
 
     /// `None` if nothing may be remembered.
     pub(crate) fn load_access(&mut self, shape: Shape, name: Name) -> Option<Lookup> {
-        if is_exotic(shape, name) {
+        if is_exotic_name(shape, name) {
             return always(Access::Slow);
         }
         if shape == Shape::of(Kind::Latin1) && name == names::LENGTH {
@@ -109,18 +105,18 @@ impl Vm {
     /// It finds only transitions that exist, and only fields that are known to change.
     pub(crate) fn store_access(&mut self, shape: Shape, name: Name, purpose: Use) -> Option<Lookup> {
         let is_dictionary = shape.has(ShapeFlags::DICTIONARY);
-        if shape.kind() < Kind::Object || is_exotic(shape, name) {
+        if shape.kind() < Kind::Object || is_exotic_name(shape, name) {
             return always(Access::Slow);
         }
         if is_dictionary {
             let is_plain = !shape.has(ShapeFlags::PROTOTYPE) && purpose == Use::Store && !name.is_private();
             return always(if is_plain { Access::Existing } else { Access::Slow });
         }
-        let default = Details::new(Attributes::DEFAULT, Storage::Data);
+
         if let Some(index) = self.find_descriptor(shape, name) {
             let details = shape.descriptor(index).details;
             return match details.storage() {
-                _ if purpose == Use::Define && (details.without_field() != default || name.is_private()) => None,
+                _ if purpose == Use::Define && (details.without_field() != PLAIN || name.is_private()) => None,
                 Storage::Data if !details.has(Attributes::WRITABLE) => always(Access::Slow),
                 Storage::Data => always(Access::Field(index)).filter(|_| !details.is_constant()),
                 Storage::Accessor => always(Access::OwnAccessor(shape.location_of(details.field_index()))),
@@ -146,7 +142,7 @@ impl Vm {
             return None;
         }
         let base = without_variant(shape);
-        let child = self.existing_child(base, name, default)?;
+        let child = self.existing_child(base, name, PLAIN)?;
         let target = if base == shape { child } else { self.variant(child, shape.elements_kind(), shape.flags()) };
         self.mark_unstable(shape);
         Some(Lookup { access: Access::Transition(target), validity })

@@ -3,6 +3,7 @@
 use cutaway_layout::feedback::SiteRef;
 use cutaway_layout::*;
 
+use crate::object::PLAIN;
 use crate::shape::fits;
 use crate::{Js, Vm};
 
@@ -42,9 +43,9 @@ impl Vm {
                 && (0..keys.length()).all(|index| fits(shape.descriptor(index), value_at(index)))
         };
         let shape = site.weak().cast::<Shape>().filter(takes_values).or_else(|| {
-            let (root, details) = (self.literal_root(keys.length()), Details::new(Attributes::DEFAULT, Storage::Data));
+            let root = self.literal_root(keys.length());
             let add =
-                |shape, index| self.transition_for(shape, Name::unchecked(keys.get(index)), details, value_at(index));
+                |shape, index| self.transition_for(shape, Name::unchecked(keys.get(index)), PLAIN, value_at(index));
             let shape = (0..keys.length()).try_fold(root, add);
             site.set(shape.map_or(feedback::MEGAMORPHIC, Shape::value), Value::ZERO);
             shape

@@ -3,6 +3,7 @@
 mod access;
 mod keyed;
 mod literals;
+mod private;
 
 pub(crate) use access::Use;
 use cutaway_layout::feedback::{self, Access, Action, Handler, Lookup, SiteRef};
@@ -29,7 +30,7 @@ fn cache_shape(value: Value) -> Shape {
     }
 }
 
-fn is_megamorphic(site: SiteRef) -> bool {
+pub(crate) fn is_megamorphic(site: SiteRef) -> bool {
     site.is_cold() || site.weak() == feedback::MEGAMORPHIC
 }
 

@@ -4,7 +4,7 @@ use cutaway_layout::{FunctionFlags, Script, SharedFunction};
 use rustc_hash::FxHashMap;
 
 use crate::Vm;
-use crate::script::line_starts;
+use crate::source::{line_and_column_in, line_starts};
 
 /// A deeper stack loses its outermost calls.
 pub(super) const MAX_DEPTH: usize = 1000;
@@ -55,9 +55,7 @@ impl Lines {
     /// Both count from zero.
     pub fn line_and_column(&mut self, script: Script, position: u32) -> (u32, u32) {
         let find = || script.source().as_flat().map(|text| line_starts(text.units()).collect()).unwrap_or_default();
-        let starts = self.0.entry(script.id()).or_insert_with(find);
-        let line = starts.partition_point(|&start| start <= position);
-        (line as u32, position - line.checked_sub(1).map_or(0, |before| starts[before]))
+        line_and_column_in(self.0.entry(script.id()).or_insert_with(find), position)
     }
 
     /// Where a function of the user's starts, which for V8 is at its parameters.

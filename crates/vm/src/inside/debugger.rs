@@ -3,6 +3,7 @@
 use cutaway_layout::*;
 
 use super::Layout;
+use super::call_tree::Lines;
 use crate::frames::Frame;
 use crate::options::trace;
 use crate::{StackFrame, Vm};
@@ -49,7 +50,7 @@ unsafe extern "C" fn cutaway_job(word: usize) {
 unsafe extern "C" fn cutaway_stack(frame_pointer: usize) {
     let print = |vm: &mut Vm| {
         // Only a frame that has made a call has saved its place.
-        let top = Frame { pointer: frame_pointer, callee: 0 };
+        let top = Frame::at(frame_pointer);
         top.closure().inspect(|closure| trace!("    at {}", vm.display_name(closure.shared())));
         for frame in std::iter::successors(top.caller(), |frame| frame.caller()) {
             for call in vm.activations_in(frame) {
@@ -61,10 +62,9 @@ unsafe extern "C" fn cutaway_stack(frame_pointer: usize) {
     unsafe { with_stopped_isolate(print) }
 }
 
-/// Counts the lines itself, since [`Vm::line_and_column`] may allocate.
 fn describe_call(vm: &Vm, call: StackFrame) -> String {
     let name = vm.display_name(call.function);
     let Some(place) = vm.source_place(call.function, call.offset) else { return name };
-    let line_ends = |text: Flat| text.units().iter().take(place.position as usize).filter(|&unit| unit == 0x0a).count();
-    format!("{name} ({}:{})", place.script.name(), place.script.source().as_flat().map_or(0, line_ends) + 1)
+    let (line, _) = Lines::default().line_and_column(place.script, place.position);
+    format!("{name} ({}:{})", place.script.name(), line + 1)
 }

@@ -2,7 +2,8 @@
 
 use cutaway_layout::*;
 
-use super::Mode;
+use super::keys::name_passes;
+use super::{Mode, PLAIN, chain};
 use crate::exotic::for_object;
 use crate::shape::fits;
 use crate::{Js, Key, List, Property, Vm};
@@ -28,7 +29,7 @@ pub(crate) struct Merge {
 
 /// Whether the shape lists all of its objects' properties, and never changes in place.
 #[inline]
-fn describes_all(shape: Shape) -> bool {
+pub(super) fn describes_all(shape: Shape) -> bool {
     use ShapeFlags as F;
     !shape.has(F::DICTIONARY | F::PROTOTYPE | F::EXOTIC_ELEMENTS | F::EXOTIC_NAMES)
         && shape.elements_kind() == ElementsKind::None
@@ -61,7 +62,7 @@ impl Vm {
             indices.into_iter().try_for_each(|index| consider(self, index.into()))?;
             return others.iter().try_for_each(|key| self.to_property_key(key).and_then(|key| consider(self, key)));
         }
-        for &wants_strings in &[true, false][..1 + usize::from(shape.has(ShapeFlags::HAS_SYMBOLS))] {
+        for wants_strings in name_passes(shape) {
             for Descriptor { name, details, .. } in shape.properties() {
                 if name.is_string() != wants_strings || name.is_private() || !wanted(name.into()) {
                     continue;
@@ -136,7 +137,6 @@ impl Vm {
 
     /// Does nothing unless `result` is just `target` and then each of the fields of `source`.
     fn remember_merge(&mut self, target: Shape, source: Shape, result: Shape, copying: Copying) {
-        const PLAIN: Details = Details::new(Attributes::DEFAULT, Storage::Data);
         let (kept, added) = (usize::from(target.property_count()), usize::from(source.property_count()));
         let is_copy = |(from, to): (Descriptor, Descriptor)| {
             from.name == to.name
@@ -153,9 +153,8 @@ impl Vm {
         if !is_merge || !describes_all(target) {
             return;
         }
-        let mut chain = std::iter::successors(target.prototype().cast::<Object>(), |object| object.direct_prototype());
         let is_assignable = copying == Copying::Assign
-            && chain.all(|prototype| {
+            && chain(target.prototype().cast()).all(|prototype| {
                 let lets_through = |own: super::named::Own| own.details.has(Attributes::WRITABLE);
                 !prototype.shape().has(ShapeFlags::EXOTIC_NAMES | ShapeFlags::EXOTIC_ELEMENTS)
                     && source.properties().all(|field| self.find_own(prototype, field.name).is_none_or(lets_through))

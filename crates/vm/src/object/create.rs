@@ -3,8 +3,7 @@
 use cutaway_layout::*;
 
 use super::Origin;
-use super::elements::MAX_PREALLOCATED;
-use super::elements::write_fast;
+use super::elements::{MAX_PREALLOCATED, write_fast};
 use crate::{Form, Js, Key, List, Vm};
 
 /// The largest object literal whose fields are all inside it.

@@ -5,7 +5,7 @@
 
 use cutaway_layout::*;
 
-use super::Origin;
+use super::{Origin, PLAIN};
 use crate::table::{self, Keys};
 use crate::{Js, Vm};
 
@@ -16,7 +16,6 @@ pub(super) const MAX_PREALLOCATED: u32 = 1 << 25;
 /// A dictionary becomes fast again when it has at least one element for this many slots.
 const DENSE_RATIO: u32 = 8;
 const STAYS_SLOW: i32 = -1;
-const DEFAULT: Details = Details::new(Attributes::DEFAULT, Storage::Data);
 
 #[inline]
 fn capacity(object: Object) -> u32 {
@@ -27,6 +26,18 @@ fn capacity(object: Object) -> u32 {
 #[inline]
 fn bound(object: Object) -> u32 {
     object.cast::<Array>().map_or_else(|| capacity(object), Array::length)
+}
+
+/// Whether a fast store may grow to reach this index.
+#[inline]
+fn is_near(object: Object, index: u32) -> bool {
+    index < FixedArray::MAX_LENGTH && index.saturating_sub(capacity(object)) < MAX_GAP
+}
+
+/// Whether growing to this index wastes too little to be worth counting the holes.
+#[inline]
+fn is_surely_dense(object: Object, index: u32) -> bool {
+    index < capacity(object) + 16 || index < 1 << 16
 }
 
 #[inline]
@@ -165,9 +176,10 @@ impl Vm {
     pub(crate) fn try_grow_elements(&mut self, object: Object, index: u32) -> bool {
         let bytes = (index as usize) << object.shape().elements_kind().size_shift();
         let has_room = self.heap.used_bytes() + bytes * 2 < self.heap.limit();
-        let is_near = index < FixedArray::MAX_LENGTH && index.saturating_sub(capacity(object)) < MAX_GAP;
-        let stays_dense = index < capacity(object) + 16 || index < 1 << 16;
-        has_room && is_near && stays_dense && self.reserve_elements(object, index + 1).is_ok()
+        has_room
+            && is_near(object, index)
+            && is_surely_dense(object, index)
+            && self.reserve_elements(object, index + 1).is_ok()
     }
 
     #[inline(never)]
@@ -206,12 +218,11 @@ impl Vm {
         let shape = object.shape();
         shape.prototype_info().inspect(|&info| self.pass_on_elements(info));
         if shape.elements_kind() == ElementsKind::None {
-            self.add_own(object, names::ELEMENTS, DEFAULT, FixedArray::EMPTY.value(), Origin::Literal);
+            self.add_own(object, names::ELEMENTS, PLAIN, FixedArray::EMPTY.value(), Origin::Literal);
         }
         if object.shape().elements_kind().is_fast() {
-            let is_near = index < FixedArray::MAX_LENGTH && index.saturating_sub(capacity(object)) < MAX_GAP;
-            let stays_dense = index < capacity(object) + 16 || index < 1 << 16 || self.is_dense(object, index);
-            if is_near && stays_dense && details == Details::new(fast_attributes(shape), Storage::Data) {
+            let stays_fast = is_near(object, index) && (is_surely_dense(object, index) || self.is_dense(object, index));
+            if stays_fast && details == Details::new(fast_attributes(shape), Storage::Data) {
                 return self.put_fast_element(object, index, content);
             }
             // No dictionary holds as many elements as a full store.
@@ -231,7 +242,7 @@ impl Vm {
     }
 
     fn add_element_entry(&mut self, table: Table, index: u32, details: Details, content: Value) -> Table {
-        let needed = Value::try_smi(u64::from(index) + 1).and_then(Value::as_smi).filter(|_| details == DEFAULT);
+        let needed = Value::try_smi(u64::from(index) + 1).and_then(Value::as_smi).filter(|_| details == PLAIN);
         if table.identity_hash() != STAYS_SLOW {
             table.set_identity_hash(needed.map_or(STAYS_SLOW, |needed| needed.max(table.identity_hash())));
         }
@@ -244,7 +255,7 @@ impl Vm {
         if let Some(entry) = table::find_index(table, index) {
             entry.set_value(content);
             entry.set_extra(details.with_field_index(index >> 31).smi());
-            table.set_identity_hash(if details == DEFAULT { table.identity_hash() } else { STAYS_SLOW });
+            table.set_identity_hash(if details == PLAIN { table.identity_hash() } else { STAYS_SLOW });
             return Ok(());
         }
         if table::is_full(table) {

@@ -6,13 +6,12 @@ use super::Mode;
 use super::elements::fast_attributes;
 use super::keys::named_properties;
 use crate::exotic::for_object;
-use crate::shape::fits;
+use crate::shape::{fits, is_boxed};
 use crate::{Integrity, Js, Property, PropertyDescriptor, Vm};
 
 /// Whether an object can take a shape that has its fields under other attributes, with no change to them.
 #[inline]
 fn can_take(object: Object, shape: Shape) -> bool {
-    let is_boxed = |field: Descriptor| field.details.representation() == Representation::Double;
     let stays = |(old, new): (Descriptor, Descriptor)| {
         let word = || object.field(shape.location_of(new.details.field_index()));
         !new.details.storage().has_field() || (is_boxed(old) == is_boxed(new) && fits(new, word()))

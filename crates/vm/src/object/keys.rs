@@ -2,6 +2,8 @@
 
 use cutaway_layout::*;
 
+use super::chain;
+use super::copy::describes_all;
 use crate::exotic::for_object;
 use crate::table::{self, Keys};
 use crate::{Js, Key, List, Vm};
@@ -12,6 +14,12 @@ pub(super) fn named_properties(object: Object) -> impl Iterator<Item = (Name, De
     let entries = object.store().cast::<Table>().into_iter().flat_map(table::entries);
     let in_fields = object.shape().properties().map(|property| (property.name, property.details));
     in_fields.chain(entries.map(|entry| (Name::unchecked(entry.key()), Details::from_smi(entry.extra()))))
+}
+
+/// Strings come before symbols, so names are listed in up to two passes. Gives whether each is for the strings.
+#[inline]
+pub(super) fn name_passes(shape: Shape) -> impl Iterator<Item = bool> {
+    [true, false][..1 + usize::from(shape.has(ShapeFlags::HAS_SYMBOLS))].iter().copied()
 }
 
 fn enumerable_names(object: Object) -> impl Iterator<Item = Name> {
@@ -50,9 +58,7 @@ impl Vm {
 
     /// Adds an ordinary object's own keys other than its indices.
     pub(super) fn push_names(&mut self, object: Object, mut keys: List) -> Js<List> {
-        for wants_strings in
-            [true, false].into_iter().take(1 + usize::from(object.shape().has(ShapeFlags::HAS_SYMBOLS)))
-        {
+        for wants_strings in name_passes(object.shape()) {
             let is_wanted = |name: &Name| name.is_string() == wants_strings && !name.is_private();
             named_properties(object).map(|own| own.0).filter(is_wanted).try_for_each(|name| keys.push(self, name))?;
         }
@@ -63,9 +69,7 @@ impl Vm {
     #[inline]
     pub fn cached_enumerable_keys(&mut self, object: Object) -> Option<FixedArray> {
         let shape = object.shape();
-        let is_irregular =
-            ShapeFlags::DICTIONARY | ShapeFlags::PROTOTYPE | ShapeFlags::EXOTIC_ELEMENTS | ShapeFlags::EXOTIC_NAMES;
-        if shape.has(is_irregular) || shape.elements_kind() != ElementsKind::None {
+        if !describes_all(shape) {
             return None;
         }
         if shape.enumerated().is_none() {
@@ -126,8 +130,7 @@ impl Vm {
         if validity.adds_no_keys() && self.is_intact(Protector::NoPrototypeElements) {
             return true;
         }
-        let mut chain = std::iter::successors(object.direct_prototype(), |prototype| prototype.direct_prototype());
-        let adds_no_keys = chain.all(|prototype| {
+        let adds_no_keys = chain(object.direct_prototype()).all(|prototype| {
             for_object(prototype).is_none()
                 && !self.may_have_elements(prototype)
                 && enumerable_names(prototype).next().is_none()

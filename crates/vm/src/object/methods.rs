@@ -2,12 +2,10 @@
 
 use cutaway_layout::*;
 
-use super::Origin;
+use super::{Origin, PLAIN, chain};
 use crate::exotic::{for_key, for_object};
 use crate::shape::LookUp;
 use crate::{Js, Key, Property, PropertyDescriptor, Vm};
-
-const PLAIN: Details = Details::new(Attributes::DEFAULT, Storage::Data);
 
 impl Vm {
     /// [[GetPrototypeOf]]: an object or `null`.
@@ -175,8 +173,8 @@ impl Vm {
     /// Whether the object and its prototypes are ordinary, as far as `name` goes, and none has that property.
     #[inline]
     pub fn surely_lacks(&mut self, object: Object, name: Name) -> bool {
-        let mut chain = std::iter::successors(Some(object), |holder| holder.direct_prototype());
-        chain.all(|holder| for_key(holder, name.into()).is_none() && self.find_own(holder, name).is_none())
+        chain(Some(object))
+            .all(|holder| for_key(holder, name.into()).is_none() && self.find_own(holder, name).is_none())
     }
 
     #[inline(never)]
@@ -272,7 +270,7 @@ impl Vm {
     #[cold]
     pub fn refused_assignment<T>(&mut self, target: Value, key: Key) -> Js<T> {
         let (object, text, kind) = (self.to_object(target)?, self.describe(target), self.type_of(target));
-        for holder in std::iter::successors(Some(object), |holder| holder.direct_prototype()) {
+        for holder in chain(Some(object)) {
             if holder.is::<Proxy>() {
                 return self.type_error(format_args!("'set' on proxy: trap returned falsish for property '{key}'"));
             }

@@ -3,9 +3,9 @@
 
 use cutaway_layout::*;
 
-use super::Mode;
+use super::{Mode, PLAIN};
 use crate::Vm;
-use crate::shape::{fits, widened};
+use crate::shape::{VARIANT_FLAGS, fits, last_descriptor, widened};
 use crate::table::{self, Entry, Keys, known_identity_hash};
 
 /// An own named property. It is good until the object changes.
@@ -175,7 +175,7 @@ impl Vm {
     /// Moves the object to a shape that has one more field.
     #[inline(always)]
     fn add_field(&mut self, object: Object, target: Shape, content: Value) {
-        let details = target.descriptor(u32::from(target.property_count()) - 1).details;
+        let details = last_descriptor(target).details;
         let (location, word) = (target.location_of(details.field_index()), self.field_word(details, content));
         self.make_room(object, location);
         self.change_shape(object, target);
@@ -259,9 +259,9 @@ impl Vm {
             self.record(|recorder, vm| recorder.changing_variant(vm, object, shape));
             return self.change_shape(object, shape);
         }
-        let (shape, variant_flags) = (self.own_shape(object), crate::shape::VARIANT_FLAGS);
+        let shape = self.own_shape(object);
         shape.set_elements_kind(elements_kind);
-        shape.set_flags((shape.flags() - variant_flags) | (flags & variant_flags));
+        shape.set_flags((shape.flags() - VARIANT_FLAGS) | (flags & VARIANT_FLAGS));
     }
 
     pub(crate) fn add_variant_flags(&mut self, object: Object, flags: ShapeFlags) {
@@ -277,9 +277,7 @@ impl Vm {
     pub fn set_private(&mut self, object: Object, name: Name, value: Value) {
         match self.find_own(object, name) {
             Some(own) => self.write_own(object, own, name, value),
-            None => {
-                self.add_own(object, name, Details::new(Attributes::DEFAULT, Storage::Data), value, Origin::Literal)
-            }
+            None => self.add_own(object, name, PLAIN, value, Origin::Literal),
         }
     }
 }

@@ -2,11 +2,9 @@
 
 use cutaway_layout::*;
 
-use super::{Mode, Origin};
+use super::{Mode, Origin, PLAIN, chain};
 use crate::exotic::for_key;
 use crate::{Js, Key, Property, PropertyDescriptor, Vm};
-
-const DEFAULT: Details = Details::new(Attributes::DEFAULT, Storage::Data);
 
 impl Vm {
     #[inline(always)]
@@ -223,8 +221,8 @@ impl Vm {
     pub(crate) fn add_default(&mut self, object: Object, key: Key, value: Value, origin: Origin) -> Js<bool> {
         match key {
             _ if !Self::can_add(object, key) => return Ok(false),
-            Key::Index(index) => self.put_element(object, index, DEFAULT, value)?,
-            Key::Name(name) => self.add_own(object, name, DEFAULT, value, origin),
+            Key::Index(index) => self.put_element(object, index, PLAIN, value)?,
+            Key::Name(name) => self.add_own(object, name, PLAIN, value, origin),
         }
         Ok(true)
     }
@@ -265,9 +263,8 @@ impl Vm {
         }
         // Only an object that is a prototype already can be further up its own new chain.
         let reach = if object.shape().has(ShapeFlags::PROTOTYPE) { usize::MAX } else { 1 };
-        let chain = std::iter::successors(prototype.cast::<Object>(), |ancestor| ancestor.direct_prototype());
         if object.shape().has(ShapeFlags::NOT_EXTENSIBLE | ShapeFlags::IMMUTABLE_PROTOTYPE)
-            || chain.take(reach).any(|ancestor| ancestor == object)
+            || chain(prototype.cast()).take(reach).any(|ancestor| ancestor == object)
         {
             return false;
         }

@@ -2,6 +2,7 @@
 
 use cutaway_layout::*;
 
+use super::PLAIN;
 use crate::Vm;
 use crate::shape::{Form, VARIANT_FLAGS, widened};
 use crate::table::{self, known_identity_hash};
@@ -130,7 +131,7 @@ impl Vm {
             contents.set(index, Name::unchecked(entry.key()), Details::from_smi(entry.extra()), entry.value());
         }
         if let Some(store) = elements {
-            contents.set(table.live() as u32, names::ELEMENTS, Details::new(Attributes::DEFAULT, Storage::Data), store);
+            contents.set(table.live() as u32, names::ELEMENTS, PLAIN, store);
         }
         contents
     }

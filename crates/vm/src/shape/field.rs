@@ -1,10 +1,9 @@
 //! What a shape knows of a field's values, and how that knowledge is given up.
 
 use cutaway_layout::*;
-
 use rustc_hash::FxHashSet;
 
-use super::{children, for_each_descendant, without_variant};
+use super::{children, for_each_descendant, last_descriptor, without_variant};
 use crate::Vm;
 
 /// What is known of a field that has held only `value`.
@@ -52,6 +51,11 @@ pub(crate) fn fits(known: Descriptor, value: Value) -> bool {
     }
 }
 
+#[inline]
+pub(crate) fn is_boxed(field: Descriptor) -> bool {
+    field.details.representation() == Representation::Double
+}
+
 /// `known`, but not constant if it has a field.
 fn variable(known: Descriptor) -> Descriptor {
     let is_constant = known.details.is_constant() && !known.details.storage().has_field();
@@ -67,7 +71,7 @@ impl Vm {
     /// The shape after `shape` that adds a property with this first value.
     #[inline]
     pub(crate) fn transition_for(&mut self, shape: Shape, name: Name, details: Details, value: Value) -> Option<Shape> {
-        let base = super::without_variant(shape);
+        let base = without_variant(shape);
         let wanted = match self.existing_child(base, name, details) {
             Some(child) if shape == base && fits(child.descriptor(base.property_count().into()), value) => {
                 return Some(child);
@@ -86,7 +90,6 @@ impl Vm {
     pub(crate) fn widen_field(&mut self, shape: Shape, index: u32, wider: Descriptor) -> Shape {
         let owner = shape.owner_of(index);
         self.record(|recorder, vm| recorder.widening(vm, owner, index, wider));
-        let is_boxed = |descriptor: Descriptor| descriptor.details.representation() == Representation::Double;
         let Some(parent) = owner.parent().filter(|_| is_boxed(shape.descriptor(index)) != is_boxed(wider)) else {
             for_each_descendant(owner, |shape| _ = shape.descriptors().inspect(|all| all.set_entry(index, wider)));
             self.invalidate(Dependency::Field(owner));
@@ -113,7 +116,7 @@ impl Vm {
             let ancestors = std::iter::successors(Some(without_variant(shape)), |shape| shape.parent());
             ancestors.take_while(|owner| u32::from(owner.property_count()) > first)
         };
-        for owner in path().filter(|owner| is_constant(owner.descriptor(u32::from(owner.property_count()) - 1))) {
+        for owner in path().filter(|owner| is_constant(last_descriptor(owner))) {
             self.invalidate(Dependency::Field(owner));
         }
         // Nothing allocates from here on, so the words of descriptors stay the same.

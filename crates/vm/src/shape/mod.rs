@@ -8,11 +8,11 @@ mod caches;
 mod field;
 mod prototype;
 
+pub(crate) use caches::{Cache, Caches, LookUp};
 use cutaway_layout::*;
-pub(crate) use field::{fits, widened};
+pub(crate) use field::{fits, is_boxed, widened};
 
 use crate::Vm;
-pub(crate) use caches::{Cache, Caches, LookUp};
 
 pub(crate) const VARIANT_FLAGS: ShapeFlags = ShapeFlags::NOT_EXTENSIBLE
     .union(ShapeFlags::EXOTIC_ELEMENTS)
@@ -101,10 +101,16 @@ pub(crate) fn without_variant(shape: Shape) -> Shape {
     shape.parent().filter(|parent| parent.property_count() == shape.property_count()).unwrap_or(shape)
 }
 
+/// For a shape that has a property.
+#[inline(always)]
+pub(crate) fn last_descriptor(shape: Shape) -> Descriptor {
+    shape.descriptor(u32::from(shape.property_count()) - 1)
+}
+
 /// Whether this is the last property of a shape that has some.
 #[inline(always)]
 fn adds(shape: Shape, name: Name, details: Details) -> bool {
-    let last = shape.descriptor(u32::from(shape.property_count()) - 1);
+    let last = last_descriptor(shape);
     last.name == name && last.details.without_field() == details.without_field()
 }
 

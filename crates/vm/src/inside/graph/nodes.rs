@@ -7,6 +7,7 @@ use super::Objects;
 use super::owners::elements_of;
 use super::texts::{Text, Texts};
 use crate::inside::text::{constructor_of, start_of};
+use crate::object::chain;
 
 /// In the order of [`NodeType::NAMES`].
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,8 +100,7 @@ impl Objects<'_> {
     }
 
     fn class_name(&self, shape: Shape) -> String {
-        let prototypes = std::iter::successors(shape.prototype().cast::<Object>(), |object| object.direct_prototype());
-        let ordinary = prototypes
+        let ordinary = chain(shape.prototype().cast())
             .take(MAX_PROTOTYPES)
             .take_while(|object| object.kind() != Kind::Global && !object.shape().has(ShapeFlags::EXOTIC_NAMES));
         let name =

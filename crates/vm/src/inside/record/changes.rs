@@ -5,6 +5,7 @@ use cutaway_layout::*;
 use super::{ChangeId, Place, Recorder, Seen, ShapeId};
 use crate::Vm;
 use crate::frames::Frame;
+use crate::shape::{fits, last_descriptor};
 use crate::table::{known_identity_hash, set_identity_hash};
 
 /// Only this many of the objects that one place changes are followed to where they are used.
@@ -89,7 +90,7 @@ impl Recorder {
 
     /// The same, for the last field of `shape`, if the value does not fit.
     pub fn adding(&mut self, shape: Shape, value: Value) {
-        if !crate::shape::fits(shape.descriptor(u32::from(shape.property_count()) - 1), value) {
+        if !fits(last_descriptor(shape), value) {
             self.storing(value, None);
         }
     }

@@ -8,7 +8,8 @@ use cutaway_layout::*;
 
 use super::{Change, CodeRecord, Recorder, Recording};
 use crate::inside::text::{brief, class_of, shape_text, source_line};
-use crate::shape::without_variant;
+use crate::shape::{last_descriptor, without_variant};
+use crate::source::{line_and_column_in, line_starts};
 use crate::{StackFrame, Vm};
 
 /// Past this many, a shape is recorded only when an event needs it, and has no origin.
@@ -134,10 +135,8 @@ pub struct Position {
 
 impl Recording {
     pub fn position_in(&self, script: ScriptId, index: u32) -> Position {
-        let starts = &self[script].line_starts;
-        let earlier = starts.partition_point(|&start| start <= index);
-        let column = index - earlier.checked_sub(1).map_or(0, |line| starts[line]);
-        Position { script, index, line: earlier as u32 + 1, column: column + 1 }
+        let (line, column) = line_and_column_in(&self[script].line_starts, index);
+        Position { script, index, line: line + 1, column: column + 1 }
     }
 
     pub fn position(&self, place: Place) -> Position {
@@ -210,7 +209,7 @@ impl Recorder {
             self.recording.scripts.push(ScriptRecord {
                 name: if script.name().length() > 0 { script.name().to_string() } else { "<eval>".into() },
                 text: units.units().iter().collect(),
-                line_starts: crate::script::line_starts(units.units()).collect(),
+                line_starts: line_starts(units.units()).collect(),
             });
             script.set_record(self.recording.scripts.len() as i32);
         }
@@ -307,7 +306,7 @@ impl Recorder {
             },
             parent,
             base: parent.filter(|_| is_variant).unwrap_or(id),
-            property: adds_property.then(|| shape.descriptor(u32::from(shape.property_count()) - 1).name.to_string()),
+            property: adds_property.then(|| last_descriptor(shape).name.to_string()),
             origin: parent.filter(|_| is_variant).and_then(|parent| self.recording[parent].origin),
             kind: shape.kind(),
             elements_kind: if is_object { shape.elements_kind() } else { ElementsKind::None },

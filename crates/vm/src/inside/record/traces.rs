@@ -1,10 +1,10 @@
 //! `--trace-ic` and `--trace-maps`. Each line is about the place in the user's code that is running.
 
-use cutaway_layout::feedback::{self, Action, Handler, SiteRef};
+use cutaway_layout::feedback::{Action, Handler, SiteRef};
 use cutaway_layout::*;
 
 use super::{Position, Recorder};
-use crate::ic::Use;
+use crate::ic::{Use, is_megamorphic};
 use crate::inside::text::{brief, shape_text};
 use crate::options::trace;
 use crate::shape::without_variant;
@@ -19,8 +19,7 @@ pub(crate) enum CacheState {
 
 impl CacheState {
     fn of(site: SiteRef) -> CacheState {
-        let has_given_up = site.is_cold() || site.weak() == feedback::MEGAMORPHIC;
-        if has_given_up { CacheState::Megamorphic } else { CacheState::Shapes(site.entries().count()) }
+        if is_megamorphic(site) { CacheState::Megamorphic } else { CacheState::Shapes(site.entries().count()) }
     }
 }
 
