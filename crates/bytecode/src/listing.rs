@@ -10,7 +10,10 @@ impl fmt::Display for Decoded {
         let mut list_start = Reg(0);
         self.instruction.for_each_operand(|kind, number| {
             operands.push(match kind {
-                OperandKind::RegList | OperandKind::RegListOut => return list_start = Reg(number),
+                OperandKind::RegList | OperandKind::RegListOut => {
+                    list_start = Reg(number);
+                    return;
+                }
                 OperandKind::Reg | OperandKind::RegOut => Reg(number).to_string(),
                 OperandKind::RegCount if number == 0 => "()".into(),
                 OperandKind::RegCount => format!("{list_start}-{}", Reg(list_start.0 - number + 1)),
@@ -119,8 +122,8 @@ pub fn write_listing(
         writeln!(out, "{index:>12}: {}", constant.text(&function_name))?;
     }
     writeln!(out, "Handler Table (size = {})", bytecode.handlers.len())?;
-    bytecode
-        .handlers
-        .iter()
-        .try_for_each(|Handler { start, end, target }| writeln!(out, "  ({start:>4},{end:>4}) -> {target:>4}"))
+    for Handler { start, end, target } in &bytecode.handlers {
+        writeln!(out, "  ({start:>4},{end:>4}) -> {target:>4}")?;
+    }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use crate::{Const, Decoded, Flow, Handler, Instruction, Offset, Reg};
 
-/// A set of registers, by [`Reg::dense_index`], and perhaps the accumulator.
+/// A set of registers, by [`Reg::dense_index`], and perhaps the accumulator, which is bit zero.
 #[derive(Clone, Copy)]
 pub struct LiveSet<'a>(&'a [u64]);
 

@@ -128,7 +128,8 @@ runtime_entries! {
     AppendPlainList,
     /// `(object, length)`: the specification's ArraySpeciesCreate.
     ArraySpeciesCreate,
-    /// `(target, index, value)`: defines `value`, or its elements if it is an array, from `index` on. Gives the next index.
+    /// `(target, index, value)`: defines `value`, or its elements if it is an array, from `index` on. Gives the next
+    /// index.
     AppendFlattened,
     /// `(value, method)`: the length of a typed array, which must be in bounds. `method` is for the error.
     ValidateTypedArray,
@@ -148,7 +149,8 @@ runtime_entries! {
     /// `(generator, value)`: arranges for `generator` to be resumed, with `next` or `throw`, when
     /// PromiseResolve(value) settles. The function suspends next. Gives an async function's promise.
     Await,
-    /// `(generator, value)`: resolves an async function's promise, and gives it. The promise may stand for the generator.
+    /// `(generator, value)`: resolves an async function's promise, and gives it. The promise may stand for the
+    /// generator.
     ResolveAsyncFunction,
     /// `(generator, error)`: rejects an async function's promise, and gives it.
     RejectAsyncFunction,

@@ -1,11 +1,16 @@
 //! Checks the rules that the later tiers rely on.
 
-use crate::{Accumulator, Analysis, Bytecode, Instruction, OperandKind, Reg};
+use crate::{Accumulator, Analysis, Bytecode, Decoded, Instruction, Loop, OperandKind, Reg};
 
 /// Returns the first broken rule, with its offset.
 pub fn verify(bytecode: &Bytecode) -> Result<(), String> {
-    let Bytecode { code, handlers, parameter_count, register_count, .. } = bytecode;
-    for decoded in crate::Decoded::all(code) {
+    verify_operands(bytecode)?;
+    verify_flow(bytecode)
+}
+
+fn verify_operands(bytecode: &Bytecode) -> Result<(), String> {
+    let Bytecode { code, parameter_count, register_count, .. } = bytecode;
+    for decoded in Decoded::all(code) {
         let mut in_range = true;
         decoded.instruction.for_each_register(|reg, written| {
             in_range &= match reg.local_index() {
@@ -23,7 +28,11 @@ pub fn verify(bytecode: &Bytecode) -> Result<(), String> {
             return Err(format!("an operand is out of range at {}", decoded.start));
         }
     }
+    Ok(())
+}
 
+fn verify_flow(bytecode: &Bytecode) -> Result<(), String> {
+    let Bytecode { code, handlers, parameter_count, register_count, .. } = bytecode;
     let table_entry = |entry| bytecode.jump_table_entry(entry);
     let analysis = Analysis::new(code, handlers, *parameter_count, *register_count, table_entry);
     let fail = |rule: &str, index: usize| Err(format!("{rule} at {}", analysis.instructions[index].start));
@@ -53,7 +62,7 @@ pub fn verify(bytecode: &Bytecode) -> Result<(), String> {
             if (target <= index) != matches!(decoded.instruction, Instruction::JumpLoop { .. }) {
                 return fail("a jump goes the wrong way", index);
             }
-            let enters = |found: &crate::Loop| {
+            let enters = |found: &Loop| {
                 (found.header + 1..=found.back_edge).contains(&target)
                     && !(found.header..=found.back_edge).contains(&index)
             };

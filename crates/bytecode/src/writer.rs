@@ -38,10 +38,14 @@ struct PendingJump {
 pub struct Writer {
     bytes: Vec<u8>,
     jumps: Vec<PendingJump>,
+    /// Each with whether a jump, switch or handler names it.
     labels: Vec<(Mark, bool)>,
     constants: Vec<Constant>,
+    /// Of each switch: its first constant, its end and its targets.
     tables: Vec<(Const, Mark, Vec<Label>)>,
+    /// The start, the end and the target of each.
     handlers: Vec<[Label; 3]>,
+    /// Each with whether a statement starts there.
     positions: Vec<(Mark, u32, bool)>,
     next_position: Option<(u32, bool)>,
     site_count: u32,
@@ -238,7 +242,8 @@ fn encoded_size(instruction: &Instruction, scale: Scale) -> u32 {
 }
 
 fn encode(instruction: &Instruction, at_least: Scale, out: &mut Vec<u8>) {
-    let (mut numbers, mut count, mut scale) = ([0; 5], 0, at_least);
+    const MAX_OPERANDS: usize = 5;
+    let (mut numbers, mut count, mut scale) = ([0; MAX_OPERANDS], 0, at_least);
     instruction.for_each_operand(|kind, number| {
         scale = scale.max(Scale::needed(kind, number));
         numbers[count] = number;

@@ -16,13 +16,16 @@ pub type Js<T> = Result<T, Throw>;
 
 /// A string in a message is cut to this many code units.
 const MAX_DESCRIBED_LENGTH: u32 = 1000;
+/// Writing a longer BigInt in decimal would be slow.
+const MAX_DESCRIBED_WORDS: u32 = 100;
+const MAX_MESSAGE_BYTES: usize = 1 << 20;
 
 /// Writing fails once it is long, so that quoting a huge string takes neither time nor memory.
 struct Message(String);
 
 impl Write for Message {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        let fitting = text.floor_char_boundary((1 << 20) - self.0.len());
+        let fitting = text.floor_char_boundary(MAX_MESSAGE_BYTES - self.0.len());
         self.0.push_str(&text[..fitting]);
         if fitting == text.len() { Ok(()) } else { Err(fmt::Error) }
     }
@@ -136,7 +139,7 @@ impl Vm {
         match value.kind() {
             Kind::Oddball => Oddball::unchecked(value).text().to_string(),
             Kind::Symbol => Name::unchecked(value).to_string(),
-            Kind::BigInt if BigInt::unchecked(value).length() > 100 => "<a very large BigInt>".into(),
+            Kind::BigInt if BigInt::unchecked(value).length() > MAX_DESCRIBED_WORDS => "<a very large BigInt>".into(),
             Kind::BigInt => self.to_string(value).map(|text| text.to_string()).unwrap_or_default(),
             Kind::Array => "[object Array]".into(),
             Kind::Error => {

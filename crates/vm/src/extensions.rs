@@ -1,4 +1,5 @@
-//! One value of each type that is asked for. A type's place is known when it is compiled, so finding it is one comparison.
+//! One value of each type that is asked for. A type's place is known when it is compiled, so finding it is one
+//! comparison.
 
 use std::any::{Any, TypeId};
 use std::hash::BuildHasher;

@@ -52,7 +52,9 @@ impl Frame {
     /// nothing below the innermost of those.
     pub fn describe_all(stack: &mut Stack, exit_frame_bytes: Option<usize>) {
         let mut start = 0;
-        exit_frame_bytes.inspect(|_| stack.skip_to(usize::MAX));
+        if exit_frame_bytes.is_some() {
+            stack.skip_to(usize::MAX);
+        }
         for (depth, frame) in Frame::all().enumerate() {
             if let (0, Some(bytes)) = (depth, exit_frame_bytes) {
                 start = frame.pointer - bytes;
@@ -177,7 +179,8 @@ impl Vm {
         self.activations().find(|frame| !frame.function.has(FunctionFlags::BUILTIN))
     }
 
-    /// Up to `limit` calls, for [`StackFrame::all_in`]. If `skip_through` is a function, they start below its innermost call.
+    /// Up to `limit` calls, for [`StackFrame::all_in`]. If `skip_through` is a function, they start below its innermost
+    /// call.
     pub fn capture_stack(&mut self, limit: u32, skip_through: Value) -> FixedArray {
         let skipped = skip_through.cast::<Closure>().map(Closure::shared);
         self.without_collection(|vm| {

@@ -11,6 +11,8 @@ use crate::{Form, Js, NativeFn, Vm};
 /// A constructor's first objects get this many fields, until it is known how many they use.
 const GENEROUS_FIELDS: u32 = 48;
 const SLACK_TRACKING_OBJECTS: u8 = 7;
+/// A longer name may make joining it throw, which [`Vm::bound_form`] cannot.
+const MAX_BOUND_NAME: u32 = 1 << 20;
 
 /// What is known of a function written in JavaScript.
 #[derive(Default, Serialize, Deserialize)]
@@ -136,10 +138,8 @@ impl Vm {
         let templates = Table::unchecked(realm.intrinsic(RealmSlot::NativeTemplates));
         let shared = table::find_word(templates, index).map(|entry| entry.value()).unwrap_or_else(|| {
             let shared = self.create_native_shared(JsString::EMPTY, length, body, Construction::None).value();
-            realm.set_intrinsic(
-                RealmSlot::NativeTemplates,
-                self.table_add(templates, Keys::Words, index, shared, Value::ZERO),
-            );
+            let templates = self.table_add(templates, Keys::Words, index, shared, Value::ZERO);
+            realm.set_intrinsic(RealmSlot::NativeTemplates, templates);
             shared
         });
         self.shape_caches.template(body).insert((body as usize, SharedFunction::unchecked(shared))).1
@@ -186,7 +186,8 @@ impl Vm {
     /// The shape and the name of a bound closure that has not been changed, if it inherits from `Function.prototype`.
     pub fn bound_form(&mut self, target: SharedFunction) -> Option<(Shape, JsString)> {
         let (shape, realm) = (target.closure_shape(), self.realm());
-        if shape.prototype() != realm.intrinsic(RealmSlot::FunctionPrototype) || target.name().length() > 1 << 20 {
+        if shape.prototype() != realm.intrinsic(RealmSlot::FunctionPrototype) || target.name().length() > MAX_BOUND_NAME
+        {
             return None;
         }
         let flags = shape.flags() & (ShapeFlags::CALLABLE | ShapeFlags::CONSTRUCTOR);
@@ -237,6 +238,7 @@ impl Vm {
 
     /// The shape of the objects that `new` makes for this target, if it can be known without running JavaScript.
     pub(crate) fn initial_shape(&mut self, new_target: Value) -> Option<Shape> {
+        // Closures start with `length` and `name`, and perhaps `prototype`.
         let has_prototype = |closure: &Closure| closure.shared().closure_shape().property_count() == 3;
         let function = PrototypedClosure::unchecked(new_target.cast::<Closure>().filter(has_prototype)?.value());
         if function.initial_shape().is_none() {

@@ -50,13 +50,8 @@ impl Vm {
     pub fn store_cell(&mut self, cell: Cell, value: Value) {
         let state = match cell.state() {
             state if cell.content() == value => state,
-            Cell::UNSET => {
-                if value.is_undefined() {
-                    Cell::UNSET
-                } else {
-                    Cell::CONSTANT
-                }
-            }
+            Cell::UNSET if value.is_undefined() => Cell::UNSET,
+            Cell::UNSET => Cell::CONSTANT,
             Cell::CONSTANT | Cell::ALWAYS_SMI if value.is_smi() && cell.content().is_smi() => Cell::ALWAYS_SMI,
             _ => Cell::MUTABLE,
         };

@@ -11,7 +11,8 @@ use cutaway_layout::{cage, isolate};
 
 use crate::{Js, Throw, Vm};
 
-/// The items that a long loop works through between polls. A multiple of three, so that the parts of base64 fit together.
+/// The items that a long loop works through between polls. A multiple of three, so that the parts of base64 fit
+/// together.
 pub(crate) const STEP: u64 = 3 << 15;
 
 /// Why a script ended in a way that it cannot catch.

@@ -172,6 +172,7 @@ impl Vm {
     }
 }
 
+// The embedding API moves isolates between threads.
 const _: () = {
     const fn is_send<T: Send>() {}
     is_send::<Vm>()

@@ -12,6 +12,9 @@ use crate::inside::record::{Pause, Recorder};
 use crate::options::trace;
 use crate::{Js, Vm, code, string};
 
+/// A smaller request is not checked: the cage has a reserve above the heap limit.
+const MIN_CHECKED_BYTES: usize = 1 << 20;
+
 /// The values that the isolate holds outside the heap.
 pub struct Roots {
     /// The job queue. What a job's four values mean is the standard library's choice.
@@ -25,7 +28,8 @@ pub struct Roots {
     /// A weak list of the finalization registries, or zero.
     pub finalizers: Value,
     pub(crate) exception: Value,
-    /// The shared function and the bytecode offset where the exception was first thrown, or zeros.
+    /// Where the exception was first thrown: a shared function and a bytecode offset, a script and a position, or
+    /// zeros.
     pub(crate) thrown_at: [Value; 2],
     pub(crate) null_prototype_info: Value,
     /// Two tables of patterns by source, or zeros: the recently used, and the generation before.
@@ -59,6 +63,7 @@ impl Roots {
     }
 }
 
+/// The parts of the isolate that the collector traces or sweeps.
 struct Owner<'vm> {
     roots: &'vm mut Roots,
     strings: &'vm mut string::Interner,
@@ -189,7 +194,7 @@ impl Vm {
     /// Throws unless the heap has room for something of a size that a script chose.
     #[inline(always)]
     pub fn reserve(&mut self, bytes: usize) -> Js<()> {
-        if bytes < 1 << 20 { Ok(()) } else { self.reserve_much(bytes) }
+        if bytes < MIN_CHECKED_BYTES { Ok(()) } else { self.reserve_much(bytes) }
     }
 
     #[cold]
@@ -271,6 +276,7 @@ impl Vm {
             let size = shape.size_with_tail(count);
             return Self::initialize(self.allocate_bytes(size), shape, count, size);
         }
+        // A spare word, before the object or after it, aligns its tail of 8-byte items.
         let size = T::SIZE + count * 8;
         let start = self.allocate_bytes(size + 4);
         let filler = if start.is_multiple_of(8) { start + size } else { start };

@@ -75,6 +75,7 @@ impl Vm {
     pub fn create_bare_realm(&mut self) -> Realm {
         let realm: Realm = self.allocate_fixed(Kind::Realm, RealmSlot::ALL.len() as u32);
         self.realm_count = self.realm_count.saturating_add(1);
+        // While there was one realm, the shared caches also held what primitives inherit.
         if self.realm_count == 2 {
             crate::ic::clear_megamorphic_caches();
         }
@@ -90,7 +91,9 @@ impl Vm {
 
     /// An empty object that will be a prototype, or a namespace such as `Math`.
     pub fn create_prototype(&mut self, parent: Value) -> Object {
-        parent.cast().inspect(|&parent| _ = self.make_prototype(parent));
+        if let Some(parent) = parent.cast() {
+            self.make_prototype(parent);
+        }
         let shape = self.new_root(Form::of::<Object>(), parent);
         shape.add_flags(ShapeFlags::PROTOTYPE);
         shape.set_prototype_info(Some(self.allocate()));
@@ -184,10 +187,8 @@ impl Vm {
                 writable,
             ),
         ] {
-            realm.set_intrinsic(
-                slot,
-                self.function_shape(realm.intrinsic(prototype), kind, construction, own_prototype),
-            );
+            let shape = self.function_shape(realm.intrinsic(prototype), kind, construction, own_prototype);
+            realm.set_intrinsic(slot, shape);
         }
         let thrower = self.create_native(JsString::EMPTY, 0, throw_type_error, Construction::None);
         self.set_integrity(*thrower, crate::Integrity::Frozen).expect("an ordinary object can be frozen");
@@ -223,10 +224,8 @@ impl Vm {
             (StrictArgumentsShape, Attributes::empty(), Storage::Accessor),
         ] {
             let shape = self.extend_shape(with_length, names::CALLEE, attributes, storage);
-            realm.set_intrinsic(
-                slot,
-                self.extend_shape(shape, names::SYMBOL_ITERATOR, Attributes::HIDDEN, Storage::Data),
-            );
+            let shape = self.extend_shape(shape, names::SYMBOL_ITERATOR, Attributes::HIDDEN, Storage::Data);
+            realm.set_intrinsic(slot, shape);
         }
     }
 }

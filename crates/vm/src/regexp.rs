@@ -78,10 +78,10 @@ impl Vm {
 
     pub fn parse_regexp_flags(&mut self, letters: JsString) -> Js<Flags> {
         let parsed = Flags::parse(self.flatten(letters).units().iter());
-        parsed.map_or_else(
-            || self.syntax_error(format_args!("Invalid flags supplied to RegExp constructor '{letters}'")),
-            Ok,
-        )
+        match parsed {
+            Some(flags) => Ok(flags),
+            None => self.syntax_error(format_args!("Invalid flags supplied to RegExp constructor '{letters}'")),
+        }
     }
 
     /// Finds the pattern in the cache, or checks and adds it.

@@ -59,7 +59,8 @@ impl Vm {
         }
     }
 
-    /// Compiles a top level in the current realm. Run it by calling a closure of it. The record is empty but for a module.
+    /// Compiles a top level in the current realm. Run it by calling a closure of it. The record is empty but for a
+    /// module.
     pub fn compile(&mut self, script: Script, goal: Goal) -> Js<(SharedFunction, ModuleRecord)> {
         let _pause = Pause::new();
         let (function, record) = self.generate(script, goal)?;

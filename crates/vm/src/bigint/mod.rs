@@ -1,7 +1,8 @@
 //! BigInt arithmetic and conversions.
 //!
-//! Operands that fit are worked on in 128 bits, and those of a few words on the stack. Others are copied to `dashu`'s integers and back. A result's size is
-//! checked before it is computed, and long operations are split so that they poll for interrupts.
+//! Operands that fit are worked on in 128 bits, and those of a few words on the stack. Others are copied to `dashu`'s
+//! integers and back. A result's size is checked before it is computed, and long operations are split so that they poll
+//! for interrupts.
 
 mod long;
 mod words;

@@ -47,7 +47,10 @@ impl Registry {
             None => Err(SendError(job)),
         };
         match sent {
-            Ok(()) => (orders.push_back((order, true)), None).1,
+            Ok(()) => {
+                orders.push_back((order, true));
+                None
+            }
             Err(SendError(job)) => Some((order, job.finish())),
         }
     }
@@ -68,10 +71,9 @@ impl Registry {
     }
 
     pub(super) fn cancel_orders(&mut self, broken: Dependency) {
-        self.background
-            .orders
-            .iter_mut()
-            .for_each(|(order, holds)| *holds &= !order.terms.dependencies.contains(&broken));
+        for (order, holds) in &mut self.background.orders {
+            *holds &= !order.terms.dependencies.contains(&broken);
+        }
     }
 
     pub(super) fn cancel_all_orders(&mut self) {

@@ -13,6 +13,7 @@ use super::{Compiled, OptimizedCode, Tier};
 use crate::Vm;
 use crate::frames::Frame;
 
+/// An optimized frame and its saved registers, as the deoptimizer reads them.
 struct Stopped<'a> {
     vm: &'a mut Vm,
     frame: Frame,
@@ -84,8 +85,9 @@ impl Stack {
             rebuilt.context.word() as usize,
             function.feedback().word() as usize,
             bytecode_address(bytecode) + rebuilt.resume_offset as usize,
+            bytecode.word() as usize,
         ];
-        header.into_iter().chain([bytecode.word() as usize]).for_each(|word| self.push(word));
+        header.into_iter().for_each(|word| self.push(word));
         while self.pointer > self.frame_pointer - bytecode.frame_size() as usize {
             self.push(self.dead.word() as usize);
         }
@@ -149,10 +151,8 @@ impl Vm {
     }
 
     fn resume_in_interpreter(&mut self, frame: Frame, rebuilt: &[RebuiltFrame]) {
-        let (words, dead) = (
-            std::mem::take(&mut self.code.frame_words),
-            if self.has_debugger() { Value::HOLE } else { Value::UNDEFINED },
-        );
+        let words = std::mem::take(&mut self.code.frame_words);
+        let dead = if self.has_debugger() { Value::HOLE } else { Value::UNDEFINED };
         let mut stack = Stack { words, frame_pointer: frame.pointer, pointer: 0, dead };
         for (depth, rebuilt) in rebuilt.iter().rev().enumerate() {
             if depth > 0 {
@@ -177,8 +177,8 @@ impl Vm {
             .stop_of(frame)
             .and_then(|(code, point)| Some((code.clone(), point?)))
             .expect("code stops only at its points");
-        let (reason, place) =
-            (point.reason, optimized.deoptimizer.activations(point).next().expect("a state has a frame"));
+        let reason = point.reason;
+        let place = optimized.deoptimizer.activations(point).next().expect("a state has a frame");
         let address = frame.resume_address() - point.offset as usize;
         if self.recorder.is_some() {
             self.record_bailout(frame, address, &optimized, point.offset);

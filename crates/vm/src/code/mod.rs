@@ -28,6 +28,7 @@ pub(crate) use unwind::bytecode_address;
 
 use crate::Vm;
 use crate::frames::Frame;
+use crate::inside::record::Pause;
 
 pub(crate) struct Compiled {
     /// First, so that gdb forgets the code before it is freed.
@@ -130,7 +131,8 @@ impl Registry {
             let running = self.running();
             self.all.retain(|address, compiled| match &compiled.tier {
                 Tier::Optimized(optimized) if running.contains(address) => {
-                    (optimized.constants.iter().copied().for_each(&mut *pin), true).1
+                    optimized.constants.iter().copied().for_each(&mut *pin);
+                    true
                 }
                 Tier::Optimized(optimized) => !optimized.is_discarded.load(Relaxed),
                 Tier::Baseline(_) => true,
@@ -162,7 +164,8 @@ impl Registry {
             .map(|found| found.0)
             .collect();
         self.dependents.retain(|_, dependents| {
-            (dependents.retain(|address| self.all.contains_key(address)), !dependents.is_empty()).1
+            dependents.retain(|address| self.all.contains_key(address));
+            !dependents.is_empty()
         });
     }
 }
@@ -170,7 +173,8 @@ impl Registry {
 impl Vm {
     /// Gives the code's address, or `None` if the system has no memory for it.
     fn add_code(&mut self, function: SharedFunction, bytes: &[u8], tier: Tier) -> Option<usize> {
-        let (code, _pause) = (Code::new(bytes)?, crate::inside::record::Pause::new());
+        let code = Code::new(bytes)?;
+        let _pause = Pause::new();
         let address = code.address();
         self.heap.add_pressure(bytes.len() + tier.table_bytes());
         self.record(|recorder, _| recorder.installed(address, bytes.len()));

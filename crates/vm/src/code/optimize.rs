@@ -13,8 +13,10 @@ use super::{OptimizedCode, Tier};
 use crate::Vm;
 use crate::frames::Frame;
 use crate::ic::Use;
+use crate::inside::record::Pause;
 use crate::options::trace;
 
+/// What the graph builder takes, and how much more for each level of nested loops.
 const STACK_NEEDED: usize = 64 << 10;
 const STACK_PER_LOOP: usize = 4 << 10;
 /// A function's first deoptimizations always discard its code. Later ones for code that has never run are borne for a
@@ -54,6 +56,7 @@ pub(super) fn feedback_fingerprint(function: SharedFunction, offset: u32) -> u32
     fingerprint
 }
 
+/// Answers the graph builder's questions.
 struct Oracle<'a> {
     vm: &'a mut Vm,
 }
@@ -159,7 +162,7 @@ impl Vm {
         if self.code.is_compiling(function) {
             return;
         }
-        let _pause = crate::inside::record::Pause::new();
+        let _pause = Pause::new();
         self.ensure_feedback(function);
         self.without_collection(|vm| {
             let Some((terms, job)) =
@@ -174,9 +177,8 @@ impl Vm {
             let (effort, built_at) = (vm.effort_for(function), vm.code.failure_count);
             let order = Order { function, loop_header, effort, terms, started, built_at };
             vm.print_graph(&order, &job);
-            if let Some((order, optimized)) =
-                if stays_here { Some((order, job.finish())) } else { vm.code.submit(order, job) }
-            {
+            let finished = if stays_here { Some((order, job.finish())) } else { vm.code.submit(order, job) };
+            if let Some((order, optimized)) = finished {
                 vm.install_code(order, optimized);
             }
         });
@@ -263,14 +265,15 @@ impl Vm {
             is_discarded: false.into(),
         };
         if let Some(address) = self.add_code(function, &bytes, Tier::Optimized(Arc::new(code))) {
-            dependencies
-                .into_iter()
-                .for_each(|dependency| self.code.dependents.entry(dependency).or_default().push(address));
+            for dependency in dependencies {
+                self.code.dependents.entry(dependency).or_default().push(address);
+            }
             self.adopt_optimized(function, loop_header, effort, address);
         }
     }
 
-    /// The function keeps alive the shapes, strings and cells of its code, so that the code outlasts a time with no objects.
+    /// The function keeps alive the shapes, strings and cells of its code, so that the code outlasts a time with no
+    /// objects.
     fn retain(&mut self, function: SharedFunction, constants: &[Value]) {
         let tiers = &self.function_data(function).tiers;
         let earlier = function.retained().filter(|_| tiers.optimized.is_some() || !tiers.loops.is_empty());

@@ -17,7 +17,9 @@ impl Vm {
             let name = self.name_and_place(function).replace(['\n', '\r'], " ");
             let line = format!("{:x} {:x} JS:{mark}{name}\n", code.address(), code.bytes().len());
             self.code.perf_map = self.code.perf_map.take().or_else(|| cutaway_os::files::open_perf_map().ok());
-            _ = self.code.perf_map.as_mut().map(|file| file.write_all(line.as_bytes()));
+            if let Some(file) = &mut self.code.perf_map {
+                _ = file.write_all(line.as_bytes());
+            }
         }
         if !self.options.gdbjit {
             return None;

@@ -11,6 +11,7 @@ use super::link::{set_entry, stub_address};
 use super::optimize::feedback_fingerprint;
 use crate::debug::Watch;
 use crate::frames::Frame;
+use crate::inside::record::Pause;
 use crate::options::trace;
 use crate::{Js, Vm};
 
@@ -28,6 +29,7 @@ const FULL_OPTIMIZER_BUDGET: u32 = 16_000;
 const LOOP_BUDGET: u32 = 600;
 /// Before a loop goes back to optimized code that it has left.
 const RETURN_BUDGET: u32 = 1;
+/// Before a function looks again for code that is being made, or at what a debugger wants.
 const POLLING_BUDGET: u32 = 40;
 /// For a function with no step left to take.
 const IDLE_BUDGET: u32 = 1 << 24;
@@ -46,6 +48,7 @@ pub(super) struct Failure {
 }
 
 impl Failure {
+    /// How many failures count against a guess made on this feedback.
     pub fn level(&self, fingerprint: u32) -> u32 {
         (if fingerprint == self.fingerprint { self.repeats } else { 0 }).max(self.total.saturating_sub(MAX_FAILURES))
     }
@@ -73,7 +76,8 @@ fn intrinsic_stub(intrinsic: Intrinsic) -> Stub {
         ($($name:ident)*) => { match intrinsic { $(Intrinsic::$name => Stub::$name,)* _ => Stub::NativeEntry } };
     }
     same_names!(ObjectHasOwn ArrayIndexOf ArrayIncludes StringSlice StringSubstring StringLocaleCompare
-        FunctionCall FunctionApply ArrayPush ArrayPop StringCharCodeAt StringCharAt MathFloor MapGet MapHas SetHas MapSet SetAdd HasOwnProperty GeneratorNext)
+        FunctionCall FunctionApply ArrayPush ArrayPop StringCharCodeAt StringCharAt MathFloor
+        MapGet MapHas SetHas MapSet SetAdd HasOwnProperty GeneratorNext)
 }
 
 impl Vm {
@@ -106,10 +110,8 @@ impl Vm {
             0 => first_wait,
             count => first_wait * u64::from(count) / 4,
         };
-        self.set_budget(
-            function,
-            if self.may_optimize(function) { calls.min(u64::from(IDLE_BUDGET - 1)) as u32 } else { IDLE_BUDGET },
-        );
+        let calls = calls.min(u64::from(IDLE_BUDGET - 1)) as u32;
+        self.set_budget(function, if self.may_optimize(function) { calls } else { IDLE_BUDGET });
     }
 
     /// Runs in place of a function that has no code to enter, or is to be optimized now.
@@ -184,10 +186,8 @@ impl Vm {
         let Tiers { optimized, baseline, optimizes_on_next_call, .. } = *self.tiers(function);
         let pending =
             (optimizes_on_next_call || function.bytecode().is_none()).then(|| stub_address(Stub::CompileLazy));
-        set_entry(
-            function,
-            optimized.or(pending).or(baseline).unwrap_or(stub_address(Stub::InterpreterEntryTrampoline)),
-        );
+        let interpreter = stub_address(Stub::InterpreterEntryTrampoline);
+        set_entry(function, optimized.or(pending).or(baseline).unwrap_or(interpreter));
     }
 
     /// For a function that has bytecode.
@@ -204,7 +204,7 @@ impl Vm {
         let is_wanted = self.options.baseline && !self.options.jitless && self.tiers(function).baseline.is_none();
         let Some(bytecode) = function.bytecode().filter(|_| is_wanted) else { return };
         self.ensure_feedback(function);
-        let _pause = crate::inside::record::Pause::new();
+        let _pause = Pause::new();
         let counters = self.record(|recorder, vm| recorder.counters(vm, function)).flatten();
         let compiled = compile_baseline(BaselineInput { shared: function, bytecode, counters });
         self.record(|recorder, vm| recorder.baseline_code(vm, function, &compiled));
@@ -237,7 +237,9 @@ impl Vm {
         let tiers = self.tiers(function);
         let Some(header) = loop_header else {
             tiers.has_quick_code = effort != Effort::Full;
-            tiers.optimized.replace(address).inspect(|&replaced| self.code.retire(replaced));
+            if let Some(replaced) = tiers.optimized.replace(address) {
+                self.code.retire(replaced);
+            }
             if effort == Effort::Quick {
                 self.set_budget(function, FULL_OPTIMIZER_BUDGET);
             }
@@ -364,8 +366,8 @@ impl Vm {
     fn optimized_loop(&mut self, closure: Closure, header: u32) -> Option<usize> {
         let function = closure.shared();
         let find = |vm: &mut Vm| vm.tiers(function).loops.iter().find(|entry| entry.0 == header).map(|entry| entry.1);
-        let (is_known, was_hot) =
-            (find(self).is_some(), std::mem::replace(&mut self.tiers(function).has_hot_loop, true));
+        let is_known = find(self).is_some();
+        let was_hot = std::mem::replace(&mut self.tiers(function).has_hot_loop, true);
         if is_known || !was_hot {
             self.optimize_on_next_call(function);
             self.set_budget(function, if is_known { RETURN_BUDGET } else { LOOP_BUDGET });

@@ -1,7 +1,8 @@
 //! What a debugger is built on: events, breakpoints, and the variables of frames.
 //!
-//! A debugger sees instructions only in the interpreter, through the stub that takes the handlers' place in the dispatch
-//! table. To stop compiled code, the isolate sends all calls and loops back there. With no debugger none of this runs.
+//! A debugger sees instructions only in the interpreter, through the stub that takes the handlers' place in the
+//! dispatch table. To stop compiled code, the isolate sends all calls and loops back there. With no debugger none of
+//! this runs.
 
 mod breakpoints;
 mod frames;

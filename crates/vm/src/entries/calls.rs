@@ -47,11 +47,8 @@ impl Vm {
             return self.construct_proxy(Proxy::unchecked(callee), arguments, args.new_target());
         };
         let (target, arguments) = (bound.target().value(), self.bound_arguments(bound, args)?);
-        self.construct_with_list(
-            target,
-            arguments,
-            if args.new_target() == callee { target } else { args.new_target() },
-        )
+        let new_target = if args.new_target() == callee { target } else { args.new_target() };
+        self.construct_with_list(target, arguments, new_target)
     }
 
     /// The elements of an array-like object. The result may be the object's own store, so it must be read at once.
@@ -72,7 +69,10 @@ impl Vm {
             && list.shape().elements_kind().is_fast()
             && arguments.slot(Arguments::SIZE) == Value::smi(store.count())
             && !store.iter().any(Value::is_hole);
-        is_plain.then(|| (arguments.refresh(), store).1)
+        is_plain.then(|| {
+            arguments.refresh();
+            store
+        })
     }
 
     pub(super) fn arguments_of_running_function(&mut self, kind: ArgumentsKind) -> Value {

@@ -87,17 +87,18 @@ fn pushed_arguments() -> Args {
 
 #[inline(always)]
 fn call_native(vm: &mut Vm, closure: Closure) -> Js<Value> {
-    vm.count_call(|_| closure.shared().name().to_string());
+    vm.count_call(|| closure.shared().name().to_string());
     let body = |vm: &mut Vm| vm.natives.bodies[closure.shared().data() as usize](vm, pushed_arguments());
     polled(vm, |vm| vm.in_realm(closure.shared().realm(), body))
 }
 
 #[inline(always)]
 fn call_runtime(vm: &mut Vm, index: u32) -> Js<Value> {
-    vm.count_call(|_| format!("%{}", Runtime::ALL[index as usize].name()));
+    vm.count_call(|| format!("%{}", Runtime::ALL[index as usize].name()));
     polled(vm, |vm| vm.natives.runtime[index as usize](vm, pushed_arguments()))
 }
 
+/// Defines `address_of`. A pure entry gets no isolate: it cannot allocate, throw or panic, and is not counted.
 macro_rules! entries {
     ($vm:ident; $($name:ident($($argument:ident: $type:ty),*) => $body:expr;)*
      @pure $($pure:ident($($operand:ident: $operand_type:ty),*) -> $result:ty => $formula:expr;)*) => {
@@ -123,7 +124,8 @@ macro_rules! entries {
 entries! {
     vm;
     Allocate(size: u32) => vm.allocate_for_code(size);
-    Interrupt(needed: u32) => if vm.has_stack_room(needed as usize) { vm.serve_stack_check() } else { vm.stack_overflow() };
+    Interrupt(needed: u32) =>
+        if vm.has_stack_room(needed as usize) { vm.serve_stack_check() } else { vm.stack_overflow() };
     Unwind() => vm.unwind();
     CompileLazy(closure: Closure) => vm.prepare_call(closure);
     BudgetSpent() => vm.spend_budget();
@@ -132,9 +134,12 @@ entries! {
     WriteFrames() => vm.write_frames();
     ObserveBytecode(accumulator: Value) => vm.observe_bytecode(accumulator);
     DebuggerStatement() => (vm.on_debugger_statement)(vm).and_then(|()| vm.tell_debugger(Event::DebuggerStatement));
-    WatchedCallNative(closure: Closure) => vm.watched_call(Callee::Native(closure), pushed_arguments(), |vm| call_native(vm, closure));
-    WatchedCallRuntime(index: u32) =>
-        vm.watched_call(Callee::Runtime(Runtime::ALL[index as usize]), pushed_arguments(), |vm| call_runtime(vm, index));
+    WatchedCallNative(closure: Closure) =>
+        vm.watched_call(Callee::Native(closure), pushed_arguments(), |vm| call_native(vm, closure));
+    WatchedCallRuntime(index: u32) => {
+        let callee = Callee::Runtime(Runtime::ALL[index as usize]);
+        vm.watched_call(callee, pushed_arguments(), |vm| call_runtime(vm, index))
+    };
 
     CallNative(closure: Closure) => call_native(vm, closure);
     CallRuntime(index: u32) => call_runtime(vm, index);
@@ -147,21 +152,29 @@ entries! {
 
     LoadMiss(target: Value, name: Name, site: SiteRef, receiver: Value) => vm.load_miss(target, name, site, receiver);
     LoadSlow(target: Value, name: Name, _site: SiteRef, receiver: Value) => vm.load_slow(target, name, receiver);
-    StoreMiss(target: Value, name: Name, site: SiteRef, value: Value) => vm.store_miss(target, name, site, value, Use::Store);
-    StoreSlow(target: Value, name: Name, _site: SiteRef, value: Value) => vm.store_slow(target, name.into(), value, Origin::Literal);
-    DefineMiss(target: Value, name: Name, site: SiteRef, value: Value) => vm.store_miss(target, name, site, value, Use::Define);
+    StoreMiss(target: Value, name: Name, site: SiteRef, value: Value) =>
+        vm.store_miss(target, name, site, value, Use::Store);
+    StoreSlow(target: Value, name: Name, _site: SiteRef, value: Value) =>
+        vm.store_slow(target, name.into(), value, Origin::Literal);
+    DefineMiss(target: Value, name: Name, site: SiteRef, value: Value) =>
+        vm.store_miss(target, name, site, value, Use::Define);
     KeyedLoadMiss(target: Value, key: Value, site: SiteRef) => vm.keyed_load_miss(target, key, site);
-    KeyedStoreMiss(target: Value, key: Value, site: SiteRef, value: Value) => vm.keyed_store_miss(target, key, site, value, Use::Store);
-    KeyedDefineMiss(target: Value, key: Value, site: SiteRef, value: Value) => vm.keyed_store_miss(target, key, site, value, Use::Define);
-    LoadGlobalMiss(name: Name, is_inside_typeof: Value, site: SiteRef) => vm.load_global_miss(name, is_inside_typeof == Value::TRUE, site);
+    KeyedStoreMiss(target: Value, key: Value, site: SiteRef, value: Value) =>
+        vm.keyed_store_miss(target, key, site, value, Use::Store);
+    KeyedDefineMiss(target: Value, key: Value, site: SiteRef, value: Value) =>
+        vm.keyed_store_miss(target, key, site, value, Use::Define);
+    LoadGlobalMiss(name: Name, is_inside_typeof: Value, site: SiteRef) =>
+        vm.load_global_miss(name, is_inside_typeof == Value::TRUE, site);
     StoreGlobalMiss(name: Name, value: Value, site: SiteRef) => vm.store_global_miss(name, value, site);
     StoreCell(cell: Cell, value: Value) => vm.store_cell(cell, value);
     GrowElements(object: Object, index: u32) => vm.try_grow_elements(object, index);
     TransitionElements(object: Object, shape: Shape) => vm.widen_elements(object, shape.elements_kind());
     Migrate(object: Object) => vm.migrate(object);
 
-    Arithmetic(left: Value, right: Value, site: SiteRef, opcode: u32) => polled(vm, |vm| vm.arithmetic_at(opcode, left, right, site));
-    Compare(left: Value, right: Value, site: SiteRef, opcode: u32) => polled(vm, |vm| vm.compare_at(opcode, left, right, site));
+    Arithmetic(left: Value, right: Value, site: SiteRef, opcode: u32) =>
+        polled(vm, |vm| vm.arithmetic_at(opcode, left, right, site));
+    Compare(left: Value, right: Value, site: SiteRef, opcode: u32) =>
+        polled(vm, |vm| vm.compare_at(opcode, left, right, site));
     StrictEquals(left: Value, right: Value) => vm.strict_equals(left, right);
     Concatenate(left: JsString, right: JsString) => vm.concatenate(left, right);
     ToString(value: Value) => vm.to_string(value);
@@ -178,7 +191,10 @@ entries! {
     Substring(string: JsString, start: u32, end: u32) => vm.substring(string, start, end);
     NoteThrow(function: Value, offset: Value) => vm.roots.thrown_at = [function, offset];
     CodePointString(string: JsString, index: u32) => vm.code_point_string(string, index);
-    NextLiveEntry(table: Table, position: u32) => (Value::smi(crate::table::next_live(table, position) as i32), vm).0;
+    NextLiveEntry(table: Table, position: u32) => {
+        _ = vm;
+        Value::smi(crate::table::next_live(table, position) as i32)
+    };
 
     CreateClosure(shared: SharedFunction, context: Value) => vm.create_closure(shared, context);
     CreateArguments(kind: u32) => vm.arguments_of_running_function(ArgumentsKind::ALL[kind as usize]);
@@ -223,10 +239,9 @@ entries! {
 
 impl Vm {
     #[inline(always)]
-    fn count_call(&mut self, name: impl FnOnce(&Vm) -> String) {
+    fn count_call(&mut self, name: impl FnOnce() -> String) {
         if self.options.runtime_call_stats {
-            let name = name(self);
-            *self.call_counts.by_name.entry(name).or_default() += 1;
+            *self.call_counts.by_name.entry(name()).or_default() += 1;
         }
     }
 

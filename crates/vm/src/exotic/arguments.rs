@@ -58,7 +58,9 @@ impl Exotic for MappedArguments {
         if !vm.ordinary_define_own_property(object, key, &PropertyDescriptor { value, ..*wanted })? {
             return Ok(false);
         }
-        value.inspect(|&value| alias.context.set(alias.slot, value));
+        if let Some(value) = value {
+            alias.context.set(alias.slot, value);
+        }
         if wanted.is_accessor() || wanted.writable == Some(false) {
             alias.remove(vm);
         }
@@ -67,7 +69,9 @@ impl Exotic for MappedArguments {
 
     fn delete(&self, vm: &mut Vm, object: Object, key: Key) -> Js<bool> {
         let is_deleted = vm.ordinary_delete(object, key);
-        Alias::find(object, key).filter(|_| is_deleted).inspect(|alias| alias.remove(vm));
+        if let Some(alias) = Alias::find(object, key).filter(|_| is_deleted) {
+            alias.remove(vm);
+        }
         Ok(is_deleted)
     }
 }

@@ -36,7 +36,9 @@ impl Trap {
         let Some(method) = self.method else { return Ok(None) };
         let mut arguments = [self.target.value(); 4];
         let start = 1 + usize::from(key.is_some());
-        key.inspect(|&key| arguments[1] = vm.key_to_value(key));
+        if let Some(key) = key {
+            arguments[1] = vm.key_to_value(key);
+        }
         arguments[start..start + rest.len()].copy_from_slice(rest);
         vm.call(method, self.handler, &arguments[..start + rest.len()]).map(Some)
     }
@@ -118,8 +120,10 @@ impl Trap {
             }
             keys.push(vm, key)?;
         }
-        duplicate
-            .map_or(Ok((keys, set)), |key| self.refuse(vm, format_args!("trap returned duplicate entries: '{key}'")))
+        match duplicate {
+            Some(key) => self.refuse(vm, format_args!("trap returned duplicate entries: '{key}'")),
+            None => Ok((keys, set)),
+        }
     }
 }
 

@@ -125,7 +125,10 @@ impl Vm {
         }
         let mut validity = statics::ALWAYS_VALID;
         if purpose == Use::Store {
-            let inherited = if name.is_private() { return None } else { self.search_chain(shape.prototype(), name) };
+            if name.is_private() {
+                return None;
+            }
+            let inherited = self.search_chain(shape.prototype(), name);
             validity = self.chain_validity(shape.prototype());
             match inherited {
                 Inherited::Nothing => {}

@@ -33,7 +33,9 @@ impl Vm {
         if site.next().weak() != feedback::UNINITIALIZED || !self.remember(site, shape, handler, MAX_ELEMENT_SHAPES) {
             give_up(site);
         }
-        before.and_then(|before| self.record(|recorder, vm| recorder.trace_cache(vm, site, before, shape, None)));
+        if let Some(before) = before {
+            self.record(|recorder, vm| recorder.trace_cache(vm, site, before, shape, None));
+        }
     }
 
     /// Notes a key that is not a number, and says whether the access is worth a handler.
@@ -51,7 +53,9 @@ impl Vm {
         } else if site.next().weak() != name.value() {
             give_up(site);
         }
-        before.and_then(|before| self.record(|recorder, vm| recorder.trace_cache(vm, site, before, shape, None)));
+        if let Some(before) = before {
+            self.record(|recorder, vm| recorder.trace_cache(vm, site, before, shape, None));
+        }
         site.next().add_flags(keyed::NAMED);
         let is_table = shape.has(ShapeFlags::DICTIONARY) && is_megamorphic(site);
         (!is_table && shape.kind() != Kind::Oddball).then_some(name)
@@ -62,13 +66,10 @@ impl Vm {
         let is_inside = match (target.cast::<Object>(), target.cast::<JsString>()) {
             (_, Some(string)) => index < string.length(),
             (Some(view), _) if view.kind() == Kind::TypedArray => {
-                let length = View::unchecked(target).fast_length();
-                return if length == 0 {
-                    keyed::SLOW
-                } else if index < length {
-                    0
-                } else {
-                    keyed::OUT_OF_BOUNDS
+                return match View::unchecked(target).fast_length() {
+                    0 => keyed::SLOW,
+                    length if index < length => 0,
+                    _ => keyed::OUT_OF_BOUNDS,
                 };
             }
             (Some(array), _) if purpose != Use::Load && array.is::<Array>() => {
@@ -100,9 +101,9 @@ impl Vm {
                 self.record_element(site, shape, flags, None);
             }
             _ => {
-                _ = self
-                    .record_name(site, original, shape, key)
-                    .inspect(|&name| self.cache_named(site, target, shape, name, Use::Load))
+                if let Some(name) = self.record_name(site, original, shape, key) {
+                    self.cache_named(site, target, shape, name, Use::Load);
+                }
             }
         }
         match key {
@@ -137,14 +138,11 @@ impl Vm {
             return Ok(());
         }
         let name = self.record_name(site, original, shape, key);
-        self.store_any(
-            target,
-            key,
-            value,
-            purpose,
-            if purpose == Use::Define { Origin::Literal } else { Origin::Computed },
-        )?;
-        name.inspect(|&name| self.cache_store(site, target, shape, name, purpose));
+        let origin = if purpose == Use::Define { Origin::Literal } else { Origin::Computed };
+        self.store_any(target, key, value, purpose, origin)?;
+        if let Some(name) = name {
+            self.cache_store(site, target, shape, name, purpose);
+        }
         Ok(())
     }
 }

@@ -26,7 +26,9 @@ impl Vm {
             kind.is_fast() && array.shape() == self.realm().array_shape(kind)
         };
         if let Some(array) = made.cast().filter(is_plain) {
-            site.array_kind().inspect(|&kind| self.widen_elements(*array, kind));
+            if let Some(kind) = site.array_kind() {
+                self.widen_elements(*array, kind);
+            }
             site.set(made, array.shape().value());
         }
         made

@@ -37,7 +37,9 @@ pub(crate) fn is_megamorphic(site: SiteRef) -> bool {
 impl Vm {
     /// Migrates an object, and gives the shape to file it under.
     fn current_shape(&mut self, value: Value) -> Shape {
-        value.cast::<Object>().inspect(|&object| self.migrate(object));
+        if let Some(object) = value.cast::<Object>() {
+            self.migrate(object);
+        }
         cache_shape(value)
     }
 
@@ -99,9 +101,9 @@ impl Vm {
             let key = name.word() + if purpose == Use::Define { isolate::DEFINITION_MARK } else { 0 };
             isolate::set(cache + isolate::cache_offset(shape.word(), key) as i32, [shape.word(), key, handler.word()]);
         }
-        before.and_then(|before| {
-            self.record(|recorder, vm| recorder.trace_cache(vm, site, before, shape, Some((name, purpose))))
-        });
+        if let Some(before) = before {
+            self.record(|recorder, vm| recorder.trace_cache(vm, site, before, shape, Some((name, purpose))));
+        }
     }
 
     fn handler_for(&mut self, shape: Shape, lookup: Lookup, purpose: Use) -> Value {

@@ -51,7 +51,9 @@ unsafe extern "C" fn cutaway_stack(frame_pointer: usize) {
     let print = |vm: &mut Vm| {
         // Only a frame that has made a call has saved its place.
         let top = Frame::at(frame_pointer);
-        top.closure().inspect(|closure| trace!("    at {}", vm.display_name(closure.shared())));
+        if let Some(closure) = top.closure() {
+            trace!("    at {}", vm.display_name(closure.shared()));
+        }
         for frame in std::iter::successors(top.caller(), |frame| frame.caller()) {
             for call in vm.activations_in(frame) {
                 trace!("    at {}", describe_call(vm, call));

@@ -28,26 +28,31 @@ impl Vm {
         let bytecode = function.bytecode().expect("the function is being interpreted");
         let (code, offset) = (bytecode.code(), frame.word(frame::PC) - 1 - bytecode_address(bytecode));
         self.record(|recorder, vm| recorder.count(vm, function, offset));
+        let decoded = Decoded::at(code.bytes(), offset as u32);
         if self.options.trace_ignition && !function.has(FunctionFlags::BUILTIN) {
-            let decoded = Decoded::at(code.bytes(), offset as u32);
-            let mut inputs = Vec::new();
-            decoded.instruction.for_each_register(|register, is_written| {
-                if !is_written {
-                    inputs.push(format!("{register} = {}", brief(frame.value(register.frame_offset()))));
-                }
-            });
-            let reads_accumulator = decoded.instruction.opcode().accumulator().is_read();
-            inputs.extend(reads_accumulator.then(|| format!("accumulator = {}", brief(accumulator))));
-            let line = format!(
-                "[{}] @ {offset:>4} : {:<36} {}",
-                self.display_name(function),
-                decoded.to_string(),
-                inputs.join(", ")
-            );
-            trace!("{}", line.trim_end());
+            self.trace_instruction(frame, function, decoded, accumulator);
         }
-        let accumulator = self.show_debugger(frame, Decoded::at(code.bytes(), offset as u32), accumulator)?;
+        let accumulator = self.show_debugger(frame, decoded, accumulator)?;
         isolate::set(isolate::SAVING_ARGUMENTS, accumulator);
         Ok(Value::smi(handler_offset(code.bytes()[offset]) as i32))
+    }
+
+    fn trace_instruction(&self, frame: Frame, function: SharedFunction, decoded: Decoded, accumulator: Value) {
+        let mut inputs = Vec::new();
+        decoded.instruction.for_each_register(|register, is_written| {
+            if !is_written {
+                inputs.push(format!("{register} = {}", brief(frame.value(register.frame_offset()))));
+            }
+        });
+        let reads_accumulator = decoded.instruction.opcode().accumulator().is_read();
+        inputs.extend(reads_accumulator.then(|| format!("accumulator = {}", brief(accumulator))));
+        let line = format!(
+            "[{}] @ {:>4} : {:<36} {}",
+            self.display_name(function),
+            decoded.start,
+            decoded.to_string(),
+            inputs.join(", ")
+        );
+        trace!("{}", line.trim_end());
     }
 }

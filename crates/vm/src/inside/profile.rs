@@ -80,9 +80,11 @@ impl Profiler {
         self.waiting.push((sample, now));
     }
 
-    /// And so does this.
+    /// This too runs in the signal's handler.
     pub fn sample_collection(&mut self) {
-        self.due().into_iter().for_each(|now| self.waiting.push((Sample::Collection, now)));
+        if let Some(now) = self.due() {
+            self.waiting.push((Sample::Collection, now));
+        }
     }
 
     pub fn start_idling(&mut self) {
@@ -130,7 +132,9 @@ impl Profiler {
                 Sample::Stack(..) if frames.is_empty() => builder.special_node("(program)"),
                 Sample::Stack(..) => builder.node(&frames[..frames.len().min(MAX_DEPTH)]),
             };
-            line.into_iter().for_each(|line| *self.line_ticks.entry((node, line)).or_default() += 1);
+            if let Some(line) = line {
+                *self.line_ticks.entry((node, line)).or_default() += 1;
+            }
             self.samples.push((node, time));
         }
         self.calls.clear();
@@ -138,7 +142,8 @@ impl Profiler {
 }
 
 impl Vm {
-    /// Starts a profile, in place of any that is running. The isolate is entered. False if the system has no timer for it.
+    /// Starts a profile, in place of any that is running. The isolate is entered. False if the system has no timer for
+    /// it.
     pub fn start_profiling(&mut self, interval: Duration) -> bool {
         let interval = interval.clamp(*INTERVALS.start(), *INTERVALS.end());
         let profiler = Profiler {

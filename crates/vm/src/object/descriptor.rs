@@ -63,7 +63,9 @@ impl Vm {
             (names::ENUMERABLE, descriptor.enumerable.map(Value::from)),
             (names::CONFIGURABLE, descriptor.configurable.map(Value::from)),
         ] {
-            field.inspect(|&value| self.add_property(object, name, value, Attributes::DEFAULT));
+            if let Some(value) = field {
+                self.add_property(object, name, value, Attributes::DEFAULT);
+            }
         }
         object
     }

@@ -154,7 +154,9 @@ impl Vm {
                 present.for_each(|(index, integer)| to.set(index, Some(integer.into())));
             } else {
                 for index in 0..bound(object) {
-                    self.fast_element(object, index).inspect(|&value| write_fast(store, new, index, value));
+                    if let Some(value) = self.fast_element(object, index) {
+                        write_fast(store, new, index, value);
+                    }
                 }
             }
         }
@@ -216,7 +218,9 @@ impl Vm {
     #[inline]
     pub(crate) fn put_element(&mut self, object: Object, index: u32, details: Details, content: Value) -> Js<()> {
         let shape = object.shape();
-        shape.prototype_info().inspect(|&info| self.pass_on_elements(info));
+        if let Some(info) = shape.prototype_info() {
+            self.pass_on_elements(info);
+        }
         if shape.elements_kind() == ElementsKind::None {
             self.add_own(object, names::ELEMENTS, PLAIN, FixedArray::EMPTY.value(), Origin::Literal);
         }
@@ -306,7 +310,9 @@ impl Vm {
             return write_fast(object.element_store(), object.shape().elements_kind(), index, Value::HOLE);
         }
         let table = Table::unchecked(object.element_store());
-        table::find_index(table, index).inspect(|entry| entry.remove());
+        if let Some(entry) = table::find_index(table, index) {
+            entry.remove();
+        }
         set_store(object, self.table_compacted(table, Keys::Indices).value());
     }
 

@@ -8,6 +8,9 @@ use crate::Vm;
 use crate::shape::{VARIANT_FLAGS, fits, last_descriptor, widened};
 use crate::table::{self, Entry, Keys, known_identity_hash};
 
+/// With this many fields outside it, an object that gets a computed name becomes a dictionary.
+const MAX_COMPUTED_FIELDS: u32 = 16;
+
 /// An own named property. It is good until the object changes.
 #[derive(Clone, Copy)]
 pub(crate) struct Own {
@@ -32,7 +35,7 @@ pub(crate) enum Origin {
 
 impl Origin {
     fn max_out_of_line_fields(self) -> u32 {
-        if self == Origin::Literal { Shape::MAX_PROPERTIES } else { 16 }
+        if self == Origin::Literal { Shape::MAX_PROPERTIES } else { MAX_COMPUTED_FIELDS }
     }
 }
 
@@ -118,8 +121,8 @@ impl Vm {
         self.write_own(object, own, name, value);
     }
 
-    /// Adds a property by a transition that was lately taken, if there is one and the content fits it. That there is one
-    /// shows that the object is extensible and lacks the property.
+    /// Adds a property by a transition that was lately taken, if there is one and the content fits it. That there is
+    /// one shows that the object is extensible and lacks the property.
     #[inline(always)]
     pub(crate) fn add_by_recent_transition(
         &mut self,
@@ -213,7 +216,9 @@ impl Vm {
         let length = old.map_or(0, |old| old.length());
         let larger = self.allocate_sequence::<PropertyArray>(least.max(PropertyArray::grown_length(length)));
         larger.set_identity_hash(known_identity_hash(object));
-        old.inspect(|&old| larger.copy_from(0, old, 0, length));
+        if let Some(old) = old {
+            larger.copy_from(0, old, 0, length);
+        }
         object.set_store(larger.value());
     }
 

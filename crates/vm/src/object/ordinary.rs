@@ -268,7 +268,9 @@ impl Vm {
         {
             return false;
         }
-        prototype.cast::<Object>().inspect(|&prototype| _ = self.make_prototype(prototype));
+        if let Some(prototype) = prototype.cast::<Object>() {
+            self.make_prototype(prototype);
+        }
         self.before_prototype_change(object, None);
         self.rebuild(object, Mode::of(object), prototype, |_, details, content| (details, content));
         true

@@ -36,11 +36,8 @@ impl Contents {
     }
 
     fn get(self, index: u32) -> (Name, Details, Value) {
-        (
-            Name::unchecked(self.0.get(index * 3)),
-            Details::from_smi(self.0.get(index * 3 + 1)),
-            self.0.get(index * 3 + 2),
-        )
+        let slot = |offset| self.0.get(index * 3 + offset);
+        (Name::unchecked(slot(0)), Details::from_smi(slot(1)), slot(2))
     }
 
     fn set(self, index: u32, name: Name, details: Details, content: Value) {
@@ -157,9 +154,9 @@ impl Vm {
             shape.add_flags((old.flags() & VARIANT_FLAGS) | ShapeFlags::PROTOTYPE);
             shape.set_elements_kind(old.elements_kind());
             shape.set_prototype_info(old.prototype_info());
-            old.prototype_info()
-                .filter(|_| shape.has(ShapeFlags::INHERITS_ELEMENTS))
-                .inspect(|&info| self.pass_on_elements(info));
+            if let Some(info) = old.prototype_info().filter(|_| shape.has(ShapeFlags::INHERITS_ELEMENTS)) {
+                self.pass_on_elements(info);
+            }
             shape
         } else {
             self.variant(shape, old.elements_kind(), old.flags())

@@ -85,13 +85,17 @@ impl Vm {
         self.transition(shape, wanted)
     }
 
-    /// Changes what is known of a field, in every shape that has it, and gives the shape that now adds the field. To box
-    /// or unbox it, those shapes are deprecated instead.
+    /// Changes what is known of a field, in every shape that has it, and gives the shape that now adds the field. To
+    /// box or unbox it, those shapes are deprecated instead.
     pub(crate) fn widen_field(&mut self, shape: Shape, index: u32, wider: Descriptor) -> Shape {
         let owner = shape.owner_of(index);
         self.record(|recorder, vm| recorder.widening(vm, owner, index, wider));
         let Some(parent) = owner.parent().filter(|_| is_boxed(shape.descriptor(index)) != is_boxed(wider)) else {
-            for_each_descendant(owner, |shape| _ = shape.descriptors().inspect(|all| all.set_entry(index, wider)));
+            for_each_descendant(owner, |shape| {
+                if let Some(all) = shape.descriptors() {
+                    all.set_entry(index, wider);
+                }
+            });
             self.invalidate(Dependency::Field(owner));
             return owner;
         };
@@ -100,9 +104,10 @@ impl Vm {
             self.mark_unstable(shape);
             self.invalidate(Dependency::Field(shape));
         });
-        if let Some(edges) = parent.transitions() {
-            let edge = (0..edges.length()).find(|&edge| edges.pair(edge).0 == owner.value());
-            edge.inspect(|&edge| edges.set_pair(edge, Value::ZERO, Value::ZERO));
+        if let Some(edges) = parent.transitions()
+            && let Some(edge) = (0..edges.length()).find(|&edge| edges.pair(edge).0 == owner.value())
+        {
+            edges.set_pair(edge, Value::ZERO, Value::ZERO);
         }
         self.add_child(parent, wider)
     }
@@ -116,7 +121,7 @@ impl Vm {
             let ancestors = std::iter::successors(Some(without_variant(shape)), |shape| shape.parent());
             ancestors.take_while(|owner| u32::from(owner.property_count()) > first)
         };
-        for owner in path().filter(|owner| is_constant(last_descriptor(owner))) {
+        for owner in path().filter(|&owner| is_constant(last_descriptor(owner))) {
             self.invalidate(Dependency::Field(owner));
         }
         // Nothing allocates from here on, so the words of descriptors stay the same.

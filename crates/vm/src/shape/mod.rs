@@ -280,7 +280,9 @@ impl Vm {
         let has_room = |shared: &Descriptors| shared.used() as u32 == count && shared.length() > count * slots;
         let descriptors = shape.descriptors().filter(has_room).unwrap_or_else(|| {
             let own = self.allocate_sequence::<Descriptors>((count + count / 2 + 2) * slots);
-            shape.descriptors().inspect(|&shared| own.copy_from(0, shared, 0, count * slots));
+            if let Some(shared) = shape.descriptors() {
+                own.copy_from(0, shared, 0, count * slots);
+            }
             own
         });
         if added.details.storage().has_field() {
@@ -299,8 +301,8 @@ impl Vm {
         }
     }
 
-    /// The shape after `shape` that has one more property, whose field holds at least what `wanted` describes. `None` if
-    /// objects should become dictionaries instead. `shape` is in a tree and not deprecated.
+    /// The shape after `shape` that has one more property, whose field holds at least what `wanted` describes. `None`
+    /// if objects should become dictionaries instead. `shape` is in a tree and not deprecated.
     pub(crate) fn transition(&mut self, shape: Shape, wanted: Descriptor) -> Option<Shape> {
         let base = without_variant(shape);
         let index = u32::from(base.property_count());

@@ -33,7 +33,9 @@ impl Vm {
             self.break_protector(Protector::NoPrototypeElements);
         }
         info.set_passes_elements(true);
-        info.validity().inspect(|&cell| self.break_chain(cell));
+        if let Some(cell) = info.validity() {
+            self.break_chain(cell);
+        }
     }
 
     /// The shape of a prototype, ready to be changed in place.
@@ -47,7 +49,8 @@ impl Vm {
         prototype.shape()
     }
 
-    /// Call before a prototype's property `name` is added, changed or removed, or with `None` before its own prototype is.
+    /// Call before a prototype's property `name` is added, changed or removed, or with `None` before its own prototype
+    /// is.
     #[inline]
     pub(crate) fn before_prototype_change(&mut self, object: Object, name: Option<Name>) {
         if let Some(info) = object.shape().prototype_info() {
@@ -62,7 +65,9 @@ impl Vm {
                 self.break_protector(Protector::ALL[watched.get(pair + 1).word() as usize / 2]);
             }
         }
-        info.validity().inspect(|&cell| self.break_chain(cell));
+        if let Some(cell) = info.validity() {
+            self.break_chain(cell);
+        }
     }
 
     pub(crate) fn break_chain(&mut self, cell: Validity) {

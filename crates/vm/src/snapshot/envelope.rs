@@ -8,6 +8,10 @@ use foldhash::quality::FixedState;
 
 use crate::{code, entries};
 
+const MAGIC_BYTES: usize = 16;
+/// After the magic: the build, and the payload's length and checksum.
+const HEADER_BYTES: usize = 3 * size_of::<u64>();
+
 #[derive(Clone, Copy)]
 pub enum Kind {
     Snapshot,
@@ -35,7 +39,7 @@ impl fmt::Display for Refusal {
 }
 
 impl Kind {
-    fn magic(self) -> &'static [u8; 16] {
+    fn magic(self) -> &'static [u8; MAGIC_BYTES] {
         match self {
             Kind::Snapshot => b"cutaway snapshot",
             Kind::CodeCache => b"cutaway bytecode",
@@ -63,7 +67,7 @@ pub fn seal(kind: Kind, payload: &[u8]) -> Vec<u8> {
 pub fn open(kind: Kind, bytes: &[u8]) -> Result<&[u8], Refusal> {
     let short = if kind.magic().starts_with(bytes) { Refusal::Truncated } else { Refusal::OtherKind };
     let rest = bytes.strip_prefix(kind.magic()).ok_or(short)?;
-    let (header, payload) = rest.split_first_chunk::<24>().ok_or(Refusal::Truncated)?;
+    let (header, payload) = rest.split_first_chunk::<HEADER_BYTES>().ok_or(Refusal::Truncated)?;
     let [build, length, sum] = std::array::from_fn(|index| u64::from_le_bytes(header.as_chunks().0[index]));
     match () {
         _ if build != *BUILD => Err(Refusal::OtherBuild),
@@ -75,5 +79,5 @@ pub fn open(kind: Kind, bytes: &[u8]) -> Result<&[u8], Refusal> {
 
 /// The payload of bytes that [`open`] has accepted.
 pub fn payload(bytes: &[u8]) -> &[u8] {
-    &bytes[40..]
+    &bytes[MAGIC_BYTES + HEADER_BYTES..]
 }

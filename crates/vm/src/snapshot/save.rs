@@ -40,7 +40,11 @@ impl Vm {
         let entered_realm = (self.roots.handles[realm], 0);
         self.roots = Roots { symbols, finalizers, null_prototype_info, entered_realm, ..Roots::default() };
         self.code = code::Registry::default();
-        self.heap.for_each_object(|object| _ = object.cast().map(|shared: SharedFunction| shared.set_retained(None)));
+        self.heap.for_each_object(|object| {
+            if let Some(shared) = object.cast::<SharedFunction>() {
+                shared.set_retained(None);
+            }
+        });
         self.pack_heap();
     }
 
@@ -66,7 +70,10 @@ impl Vm {
                     found.index_tables.push(object.element_store().word());
                 }
                 found.value_tables.extend(object.cast().map(|collection: Collection| collection.table().word()));
-                found.views.extend(object.cast().inspect(|view: &View| view.set_data(0)).map(|view| view.word()));
+                if let Some(view) = object.cast::<View>() {
+                    view.set_data(0);
+                    found.views.push(view.word());
+                }
             }
         });
         let others: FxHashSet<u32> = found.index_tables.iter().chain(&found.value_tables).copied().collect();

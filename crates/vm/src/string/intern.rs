@@ -28,7 +28,9 @@ impl Interner {
         (0..=255).for_each(|unit| interner.adopt(statics::character(unit)));
         let mut at = statics::NAMES;
         while at < names::END {
-            Value::at(at).cast().into_iter().for_each(|string| interner.adopt(string));
+            if let Some(string) = Value::at(at).cast() {
+                interner.adopt(string);
+            }
             at += HeapObject::unchecked(Value::at(at)).size();
         }
         interner

@@ -31,13 +31,16 @@ impl<'vm> Owners<'vm> {
         let mut scope_notes = FxHashMap::default();
         for (object, _) in objects.vm.until_interrupted(objects.all()) {
             let mut claim = |store: Value| {
-                let node = objects.node_of(store).filter(|_| !store.is_static());
-                node.inspect(|&node| owners.notes[node as usize] = object.word());
+                if let Some(node) = objects.node_of(store).filter(|_| !store.is_static()) {
+                    owners.notes[node as usize] = object.word();
+                }
             };
             if let Some(owner) = object.cast::<Object>() {
                 let table = object.cast::<Collection>().map(|collection| collection.table().value());
                 [Some(owner.store()), elements_of(owner), table].into_iter().flatten().for_each(claim);
-                object.cast().inspect(|&closure| owners.name_contexts(objects, closure, &mut scope_notes));
+                if let Some(closure) = object.cast() {
+                    owners.name_contexts(objects, closure, &mut scope_notes);
+                }
             } else if let Some(realm) = object.cast::<Realm>() {
                 claim(realm.lexicals().value());
                 owners.lexicals.push((realm.global().word(), realm.lexicals().word()));
@@ -98,8 +101,10 @@ impl<'vm> Owners<'vm> {
 fn variable_names(scope: &SavedScope) -> Vec<Option<&[u16]>> {
     let mut names = vec![None; scope.slot_count() as usize];
     for (name, _, location) in scope.variables() {
-        if let Location::Context(slot) | Location::Cell { slot, .. } = location {
-            names.get_mut(slot as usize).into_iter().for_each(|place| *place = Some(name));
+        if let Location::Context(slot) | Location::Cell { slot, .. } = location
+            && let Some(place) = names.get_mut(slot as usize)
+        {
+            *place = Some(name);
         }
     }
     names

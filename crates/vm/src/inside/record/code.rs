@@ -135,7 +135,8 @@ impl Recorder {
         (address < end).then_some((start, id))
     }
 
-    /// The file of the code at an address, and the offsets where its lines start. Inlined code from other files has none.
+    /// The file of the code at an address, and the offsets where its lines start. Inlined code from other files has
+    /// none.
     pub fn lines_at(&self, address: usize) -> Option<(String, Vec<(u32, u32)>)> {
         let (recording, code) = (&self.recording, &self.recording[self.code_at(address)?.1?]);
         let function = &recording[code.function];

@@ -119,10 +119,12 @@ impl Recorder {
             if let Some((start, Some(code))) = self.code_at(address.wrapping_sub(1)) {
                 let code = &mut self.recording[code];
                 let passed = code.origins.partition_point(|origin| start + (origin.0 as usize) < address);
-                return code.samples[passed] += 1;
+                code.samples[passed] += 1;
+                return;
             }
             if let Some(&function) = self.function_ids.get(&function) {
-                return self.recording[function].interpreter_samples += 1;
+                self.recording[function].interpreter_samples += 1;
+                return;
             }
         }
     }
@@ -170,7 +172,9 @@ impl Vm {
     pub(crate) fn timing_graph<T>(&mut self, build: impl FnOnce(&mut Vm) -> T) -> T {
         let started = self.options.explain.then(thread_time);
         let built = build(self);
-        started.and_then(|started| self.record(|recorder, _| recorder.graph_time = thread_time() - started));
+        if let Some(started) = started {
+            self.record(|recorder, _| recorder.graph_time = thread_time() - started);
+        }
         built
     }
 

@@ -142,24 +142,16 @@ impl Recording {
     pub fn position(&self, place: Place) -> Position {
         let function = &self[place.function];
         let passed = function.positions.partition_point(|entry| entry.0 <= place.offset);
-        self.position_in(
-            function.script,
-            passed.checked_sub(1).map_or(function.span.start, |last| function.positions[last].1),
-        )
+        let index = passed.checked_sub(1).map_or(function.span.start, |last| function.positions[last].1);
+        self.position_in(function.script, index)
     }
 
     /// As in `src/game.js:3`, with only the end of a long path.
     pub fn file_and_line(&self, place: Place) -> String {
         let position = self.position(place);
         let name = &self[position.script].name;
-        format!(
-            "{}:{}",
-            name.rmatch_indices('/')
-                .nth(2)
-                .filter(|_| name.len() > SHORT_PATH)
-                .map_or(&**name, |(at, _)| &name[at + 1..]),
-            position.line
-        )
+        let cut = name.rmatch_indices('/').nth(2).filter(|_| name.len() > SHORT_PATH).map_or(0, |(at, _)| at + 1);
+        format!("{}:{}", &name[cut..], position.line)
     }
 
     /// As in `update game.js:3`.
@@ -278,10 +270,8 @@ impl Recorder {
         if record.starts.is_empty() {
             record.starts = record.instructions().map(|decoded| decoded.start).collect();
         }
-        Some(Place {
-            function,
-            offset: record.starts[record.starts.partition_point(|&start| start <= call.offset) - 1],
-        })
+        let passed = record.starts.partition_point(|&start| start <= call.offset);
+        Some(Place { function, offset: record.starts[passed - 1] })
     }
 
     /// Where the user's code is.
@@ -295,8 +285,8 @@ impl Recorder {
         }
         let is_object = shape.kind() >= Kind::Object;
         let parent = shape.parent().filter(|_| is_object).map(|parent| self.shape(parent));
-        let (id, is_variant) =
-            (ShapeId(self.recording.shapes.len() as u32), is_object && without_variant(shape) != shape);
+        let id = ShapeId(self.recording.shapes.len() as u32);
+        let is_variant = is_object && without_variant(shape) != shape;
         let adds_property = parent.is_some() && !is_variant;
         self.recording.shapes.push(ShapeRecord {
             text: match shape.kind() {

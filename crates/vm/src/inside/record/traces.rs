@@ -124,7 +124,7 @@ impl Recorder {
     /// A field of `owner` is about to hold what `wider` describes.
     pub(crate) fn trace_widening(&mut self, vm: &Vm, owner: Shape, index: u32, wider: Descriptor) {
         let (old, new) = (owner.descriptor(index).details.representation(), wider.details.representation());
-        if old != new && vm.options.trace_maps {
+        if vm.options.trace_maps {
             let message = format_args!("{}: {} widens from {old:?} to {new:?}", shape_text(owner), wider.name);
             self.trace_at(vm, "maps", vm.user_activation(), message);
         }
