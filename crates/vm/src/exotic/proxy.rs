@@ -35,9 +35,10 @@ impl Trap {
     fn call(self, vm: &mut Vm, key: Option<Key>, rest: &[Value]) -> Js<Option<Value>> {
         let Some(method) = self.method else { return Ok(None) };
         let mut arguments = [self.target.value(); 4];
-        let start = 1 + usize::from(key.is_some());
+        let mut start = 1;
         if let Some(key) = key {
             arguments[1] = vm.key_to_value(key);
+            start = 2;
         }
         arguments[start..start + rest.len()].copy_from_slice(rest);
         vm.call(method, self.handler, &arguments[..start + rest.len()]).map(Some)
