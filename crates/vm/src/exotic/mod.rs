@@ -11,13 +11,15 @@ use cutaway_layout::{Attributes, JsString, Kind, Name, Object, Shape, ShapeFlags
 use crate::{Js, Key, List, Property, PropertyDescriptor, Vm};
 
 /// The methods that take a key are asked only about the keys that [`for_key`] selects, and never about private names.
-/// By default `has_property`, `get`, `set` and `delete` follow the ordinary steps over `get_own_property`.
+/// By default `has_property`, `get`, `set` and `delete` follow the ordinary steps over `get_own_property`. The first
+/// three recurse once for each exotic prototype.
 pub(crate) trait Exotic {
     fn get_own_property(&self, vm: &mut Vm, object: Object, key: Key) -> Js<Option<Property>>;
 
     fn define_own_property(&self, vm: &mut Vm, object: Object, key: Key, wanted: &PropertyDescriptor) -> Js<bool>;
 
     fn has_property(&self, vm: &mut Vm, object: Object, key: Key) -> Js<bool> {
+        vm.check_stack()?;
         if self.get_own_property(vm, object, key)?.is_some() {
             return Ok(true);
         }
@@ -25,6 +27,7 @@ pub(crate) trait Exotic {
     }
 
     fn get(&self, vm: &mut Vm, object: Object, key: Key, receiver: Value) -> Js<Value> {
+        vm.check_stack()?;
         match (self.get_own_property(vm, object, key)?, object.direct_prototype()) {
             (Some(property), _) => vm.property_value(property, receiver),
             (None, Some(parent)) => vm.get_with_receiver(parent, key, receiver),
@@ -33,6 +36,7 @@ pub(crate) trait Exotic {
     }
 
     fn set(&self, vm: &mut Vm, object: Object, key: Key, value: Value, receiver: Value) -> Js<bool> {
+        vm.check_stack()?;
         match (self.get_own_property(vm, object, key)?, object.direct_prototype()) {
             (None, Some(parent)) => vm.try_set(parent, key, value, receiver),
             (own, _) => vm.set_with_property(own, key, value, receiver),
