@@ -1,9 +1,7 @@
 //! Cutaway's standard library.
 //!
-//! Each chapter declares its functions with the macros of `cutaway_macros`, and has two hooks. `prepare` runs before
-//! any function exists, and makes the prototypes that do not inherit straight from `Object.prototype`. `finish` runs
-//! when all exist, and adds constants, aliases, tags and protectors. Both change only the heap: an isolate that starts
-//! from a snapshot runs neither.
+//! Each chapter declares its functions with the macros of `cutaway_macros`. For all else it may have a hook in `PREPARE`
+//! and one in `FINISH`. A hook changes only the heap, since an isolate that starts from a snapshot runs none.
 
 mod install;
 mod iteration;
@@ -49,16 +47,41 @@ pub use weak::table::entries as weak_entries;
 
 type Hook = fn(&mut Vm) -> Js<()>;
 
-macro_rules! chapters {
-    ($($chapter:ident)*) => {
-        const CHAPTERS: &[(Hook, Hook)] = &[$(($chapter::prepare, $chapter::finish)),*];
-    };
-}
+/// They run before any function exists, and make the prototypes that do not inherit straight from `Object.prototype`.
+const PREPARE: &[Hook] = &[
+    error::prepare,
+    string::prepare,
+    regexp::prepare,
+    iterator::prepare,
+    array::prepare,
+    buffer::prepare,
+    collection::prepare,
+    generator::prepare,
+    module::prepare,
+];
 
-chapters! {
-    object function symbol boolean error reflect global number bigint math date string regexp json iterator array
-    buffer collection weak promise generator module disposal
-}
+/// They run when all functions exist, and add constants, aliases, tags and protectors.
+const FINISH: &[Hook] = &[
+    function::finish,
+    symbol::finish,
+    error::finish,
+    reflect::finish,
+    number::finish,
+    bigint::finish,
+    math::finish,
+    date::finish,
+    string::finish,
+    regexp::finish,
+    json::finish,
+    iterator::finish,
+    array::finish,
+    buffer::finish,
+    collection::finish,
+    weak::finish,
+    promise::finish,
+    generator::finish,
+    disposal::finish,
+];
 
 /// A new realm with the whole standard library.
 pub fn create_realm(vm: &mut Vm) -> Realm {
@@ -78,7 +101,7 @@ fn fill_realm(vm: &mut Vm) -> Js<()> {
     for (name, value) in [(names::INFINITY, infinity), (names::NAN, Value::NAN), (names::UNDEFINED, Value::UNDEFINED)] {
         vm.add_property(global, name, value, Attributes::empty());
     }
-    CHAPTERS.iter().try_for_each(|(prepare, _)| prepare(vm))?;
+    PREPARE.iter().try_for_each(|prepare| prepare(vm))?;
     install::functions(vm);
-    CHAPTERS.iter().try_for_each(|(_, finish)| finish(vm))
+    FINISH.iter().try_for_each(|finish| finish(vm))
 }

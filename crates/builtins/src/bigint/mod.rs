@@ -8,10 +8,6 @@ use crate::install::define_tag;
 use crate::number::{to_radix, with_separators};
 use crate::string::this_primitive;
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     define_tag(vm, vm.realm().object(RealmSlot::BigIntPrototype), "BigInt");
     Ok(())

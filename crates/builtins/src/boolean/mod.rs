@@ -6,14 +6,6 @@ use cutaway_vm::{Args, Js, Vm};
 
 use crate::object::unwrapped;
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
-pub(crate) fn finish(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 /// <https://tc39.es/ecma262/#sec-boolean-constructor-boolean-value>
 #[builtin("Boolean", length = 1, prototype = BooleanPrototype, intrinsic = BooleanConstructor)]
 fn boolean(vm: &mut Vm, args: Args) -> Js<Value> {

@@ -48,10 +48,6 @@ impl Date {
     }
 }
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     let [alias, original] = ["toGMTString", "toUTCString"].map(|name| vm.name(name));
     define_alias(vm, vm.realm().object(RealmSlot::DatePrototype), alias, original);

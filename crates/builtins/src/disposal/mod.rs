@@ -36,10 +36,6 @@ const ASYNC: i32 = 1;
 /// A `Symbol.dispose` method that stands in for an async one. Its result is not awaited.
 const SYNC_AS_ASYNC: i32 = 2;
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     for (slot, symbol, method, tag) in [
         (RealmSlot::DisposableStackPrototype, names::SYMBOL_DISPOSE, "dispose", "DisposableStack"),

@@ -7,10 +7,6 @@ use cutaway_macros::builtin;
 use cutaway_vm::{Args, Js, List, Property, Vm};
 pub(crate) use dynamic::create_dynamic_function;
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     let realm = vm.realm();
     let (prototype, thrower) = (realm.object(RealmSlot::FunctionPrototype), realm.intrinsic(RealmSlot::ThrowTypeError));

@@ -7,14 +7,6 @@ use cutaway_macros::builtin;
 use cutaway_vm::{Args, Js, Vm, number};
 pub(crate) use uri::read_hex;
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
-pub(crate) fn finish(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 /// <https://tc39.es/ecma262/#sec-isfinite-number>
 #[builtin("isFinite", length = 1, intrinsic = IsFinite)]
 fn is_finite(vm: &mut Vm, args: Args) -> Js<Value> {

@@ -12,10 +12,6 @@ use cutaway_vm::{Args, Form, Integrity, Js, List, Property, Vm};
 
 use crate::install::{define_tag, global_namespace};
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     let object = global_namespace(vm, "JSON");
     define_tag(vm, object, "JSON");

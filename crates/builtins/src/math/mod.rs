@@ -13,10 +13,6 @@ use crate::install::{define_tag, global_namespace};
 use crate::iteration;
 use crate::number::define_numbers;
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     let object = global_namespace(vm, "Math");
     let constants = [

@@ -95,10 +95,6 @@ pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
     Ok(())
 }
 
-pub(crate) fn finish(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 impl Module {
     fn new(vm: &mut Vm, script: Script, record: ModuleRecord) -> Module {
         let shape = vm.shape_for(Form::of::<Module>(), Value::NULL);

@@ -14,10 +14,6 @@ use crate::string::this_primitive;
 
 const MAX_SAFE_INTEGER: f64 = ((1u64 << 53) - 1) as f64;
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     let constructor = global_namespace(vm, "Number");
     for name in ["parseFloat", "parseInt"] {

@@ -7,14 +7,6 @@ mod prototype;
 use cutaway_layout::*;
 use cutaway_vm::{Js, Vm};
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
-pub(crate) fn finish(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 /// Throws unless the first argument of `method` is an object.
 #[inline]
 pub(crate) fn require_object(vm: &mut Vm, value: Value, method: &str) -> Js<Object> {

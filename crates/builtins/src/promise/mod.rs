@@ -39,10 +39,6 @@ const HANDLED: i32 = PromiseFields::HANDLED;
 /// A value, or a reason.
 pub type Outcome = Result<Value, Value>;
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     let realm = vm.realm();
     let (prototype, constructor) =

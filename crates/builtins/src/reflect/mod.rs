@@ -8,10 +8,6 @@ use crate::function::require_applicable;
 use crate::install::{define_tag, global_namespace};
 use crate::object::{describe_own_property, require_object, require_prototype};
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     let reflect = global_namespace(vm, "Reflect");
     define_tag(vm, reflect, "Reflect");

@@ -15,8 +15,9 @@ heap_objects! {
     struct MatchIterator: Object = RegExpStringIterator { matcher: Option<Object>, subject: JsString, flag_bits: i32 }
 }
 
-pub(super) fn prepare(vm: &mut Vm) {
+pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
     define_prototype(vm, RealmSlot::RegExpStringIteratorPrototype, RealmSlot::IteratorPrototype);
+    Ok(())
 }
 
 pub(super) fn finish(vm: &mut Vm) {

@@ -16,7 +16,7 @@ use cutaway_layout::*;
 use cutaway_macros::builtin;
 use cutaway_vm::regexp::{Flags, flags};
 use cutaway_vm::{Args, Js, Vm};
-pub(crate) use iterator::iterate_matches;
+pub(crate) use iterator::{iterate_matches, prepare};
 pub(crate) use methods::{array_of_strings, find_matches, find_position, split, split_limit};
 pub(crate) use replace::replace;
 
@@ -27,11 +27,6 @@ const FLAG_NAMES: [Name; 8] = {
     use names::*;
     [HAS_INDICES, GLOBAL, IGNORE_CASE, MULTILINE, DOT_ALL, UNICODE, UNICODE_SETS, STICKY]
 };
-
-pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
-    iterator::prepare(vm);
-    Ok(())
-}
 
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     use names::*;

@@ -8,8 +8,9 @@ use super::this_string;
 use crate::array::iterator::define_kind;
 use crate::install::define_tag;
 
-pub(super) fn prepare(vm: &mut Vm) {
+pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
     define_kind(vm, Kind::StringIterator, RealmSlot::StringIteratorPrototype, RealmSlot::StringIteratorShape);
+    Ok(())
 }
 
 pub(super) fn finish(vm: &mut Vm) {

@@ -14,15 +14,11 @@ pub(crate) use builder::Builder;
 use cutaway_layout::*;
 use cutaway_macros::builtin;
 use cutaway_vm::{Args, Js, Vm};
+pub(crate) use iterator::prepare;
 pub(crate) use unicode::{code_point_at, code_points};
 
 use crate::install::define_alias;
 use crate::object::unwrapped;
-
-pub(crate) fn prepare(vm: &mut Vm) -> Js<()> {
-    iterator::prepare(vm);
-    Ok(())
-}
 
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     let prototype = vm.realm().object(RealmSlot::StringPrototype);

@@ -26,10 +26,6 @@ const WELL_KNOWN: [(&str, Name); 15] = [
     ("asyncDispose", names::SYMBOL_ASYNC_DISPOSE),
 ];
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     let constructor = global_namespace(vm, "Symbol");
     WELL_KNOWN.into_iter().for_each(|(name, symbol)| define_constant(vm, constructor, name, symbol));

@@ -12,10 +12,6 @@ pub(crate) use reference::clear_kept_objects;
 
 use crate::install::define_tag;
 
-pub(crate) fn prepare(_: &mut Vm) -> Js<()> {
-    Ok(())
-}
-
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     for (slot, tag) in [
         (RealmSlot::WeakMapPrototype, "WeakMap"),
