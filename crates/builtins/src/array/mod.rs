@@ -15,9 +15,9 @@ mod species;
 mod spread;
 mod timsort;
 
-use cutaway_layout::{Attributes, Kind, Protector, RealmSlot, Value, names};
+use cutaway_layout::{Attributes, ElementsKind, Kind, Protector, RealmSlot, Value, names};
 use cutaway_macros::self_hosted;
-use cutaway_vm::{Js, Vm};
+use cutaway_vm::{Js, List, Vm};
 pub(crate) use like::ArrayLike;
 
 use crate::install::{define_alias, define_tag};
@@ -58,4 +58,10 @@ pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
         vm.watch(realm.object(holder), name, protector);
     }
     Ok(())
+}
+
+/// An array that takes over a list with no holes. Unlike [`Vm::array_from_list`], it does not look for a narrower kind.
+#[inline]
+pub(crate) fn packed_array(vm: &mut Vm, list: List) -> Value {
+    vm.array_with_store(ElementsKind::Packed, list.store().value(), list.len()).value()
 }

@@ -1,16 +1,8 @@
 //! Which constructor makes the results of an array's methods.
 
 use cutaway_layout::*;
-use cutaway_macros::{builtin, runtime};
+use cutaway_macros::runtime;
 use cutaway_vm::{Args, Js, Vm};
-
-/// <https://tc39.es/ecma262/#sec-get-array-%symbol.species%>
-#[builtin("get Array[@@species]", intrinsic = ReturnReceiver)]
-#[builtin("get Map[@@species]", intrinsic = ReturnReceiver)]
-#[builtin("get Set[@@species]", intrinsic = ReturnReceiver)]
-fn species(_: &mut Vm, args: Args) -> Js<Value> {
-    Ok(args.this())
-}
 
 /// Whether this is an array of the current realm whose species is `Array`, and which `concat` spreads.
 #[inline(always)]

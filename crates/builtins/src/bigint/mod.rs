@@ -6,7 +6,7 @@ use cutaway_vm::{Args, Hint, Js, Vm};
 
 use crate::install::define_tag;
 use crate::number::{to_radix, with_separators};
-use crate::string::this_primitive;
+use crate::object::this_primitive;
 
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     define_tag(vm, vm.realm().object(RealmSlot::BigIntPrototype), "BigInt");

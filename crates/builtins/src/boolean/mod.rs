@@ -4,7 +4,7 @@ use cutaway_layout::*;
 use cutaway_macros::builtin;
 use cutaway_vm::{Args, Js, Vm};
 
-use crate::object::unwrapped;
+use crate::object::this_primitive;
 
 /// <https://tc39.es/ecma262/#sec-boolean-constructor-boolean-value>
 #[builtin("Boolean", length = 1, prototype = BooleanPrototype, intrinsic = BooleanConstructor)]
@@ -17,21 +17,18 @@ fn boolean(vm: &mut Vm, args: Args) -> Js<Value> {
     Ok(vm.create_wrapper(value, prototype).value())
 }
 
-fn this_boolean(vm: &mut Vm, args: Args, method: &str) -> Js<Value> {
-    match unwrapped(args.this()) {
-        value @ (Value::TRUE | Value::FALSE) => Ok(value),
-        _ => vm.type_error(format_args!("Boolean.prototype.{method} requires that 'this' be a Boolean")),
-    }
+fn this_boolean(vm: &mut Vm, args: Args) -> Js<Value> {
+    this_primitive(vm, args, "Boolean", |value| value.as_boolean().map(Value::from))
 }
 
 /// <https://tc39.es/ecma262/#sec-boolean.prototype.tostring>
 #[builtin("Boolean.prototype.toString")]
 fn to_string(vm: &mut Vm, args: Args) -> Js<Value> {
-    this_boolean(vm, args, "toString").map(|value| Oddball::unchecked(value).text().value())
+    this_boolean(vm, args).map(|value| Oddball::unchecked(value).text().value())
 }
 
 /// <https://tc39.es/ecma262/#sec-boolean.prototype.valueof>
 #[builtin("Boolean.prototype.valueOf")]
 fn value_of(vm: &mut Vm, args: Args) -> Js<Value> {
-    this_boolean(vm, args, "valueOf")
+    this_boolean(vm, args)
 }

@@ -172,8 +172,8 @@ fn to_locale_time_string(vm: &mut Vm, args: Args) -> Js<Value> {
 /// <https://tc39.es/ecma262/#sec-date.prototype.toisostring>
 #[builtin("Date.prototype.toISOString")]
 fn to_iso_string(vm: &mut Vm, args: Args) -> Js<Value> {
-    match this_date(vm, args)?.valid_time() {
-        Some(time) => Ok(vm.string(&format::iso(time)).into()),
+    match this_date(vm, args)?.to_iso() {
+        Some(text) => Ok(vm.string(&text).into()),
         None => vm.range_error("Invalid time value"),
     }
 }

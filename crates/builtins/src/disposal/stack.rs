@@ -5,6 +5,7 @@ use cutaway_macros::builtin;
 use cutaway_vm::{Args, Form, Js, Vm};
 
 use super::{ASYNC, Disposables, SYNC};
+use crate::function::require_new;
 use crate::promise::Promise;
 use crate::record;
 
@@ -40,11 +41,8 @@ impl Class {
     }
 
     fn construct(self, vm: &mut Vm, args: Args) -> Js<Value> {
-        if args.new_target().is_undefined() {
-            return vm.type_error(format_args!("Constructor {} requires 'new'", self.name));
-        }
-        let resources = Disposables::new(vm);
-        self.create(vm, args.new_target(), resources)
+        let (new_target, resources) = (require_new(vm, args)?, Disposables::new(vm));
+        self.create(vm, new_target, resources)
     }
 
     fn receiver(self, vm: &mut Vm, args: Args, method: &str) -> Js<Stack> {
@@ -101,12 +99,12 @@ impl Class {
 /// Declares what the two classes share. See <https://tc39.es/ecma262/#sec-disposablestack-objects>.
 macro_rules! methods {
     ($($method:ident: $(#[$declaration:meta] $class:ident)*;)*) => {$($(
-        pastey::paste! {
+        const _: () = {
             #[$declaration]
-            fn [<$method _ $class:lower>](vm: &mut Vm, args: Args) -> Js<Value> {
+            fn method(vm: &mut Vm, args: Args) -> Js<Value> {
                 $class.$method(vm, args)
             }
-        }
+        };
     )*)*};
 }
 

@@ -2,7 +2,7 @@
 
 use cutaway_layout::*;
 use cutaway_macros::{builtin, runtime};
-use cutaway_vm::{Args, Form, Js, Vm};
+use cutaway_vm::{Args, Form, Js, Role, Vm};
 
 use super::Mode;
 use crate::iteration::{self, IteratorRecord};
@@ -24,7 +24,7 @@ fn get_async_iterator(vm: &mut Vm, args: Args) -> Js<Value> {
         return Ok(iterator);
     }
     let Some(method) = vm.get_method(iterable, names::SYMBOL_ITERATOR)? else {
-        let text = vm.failing_expression(cutaway_compiler::Role::Operand).unwrap_or_else(|| vm.describe(iterable));
+        let text = vm.failing_expression(Role::Operand).unwrap_or_else(|| vm.describe(iterable));
         return vm.type_error(format_args!("{text} is not async iterable"));
     };
     let record = IteratorRecord::from_method(vm, iterable, method)?;

@@ -8,9 +8,8 @@ use cutaway_vm::{Args, Js, Vm, number};
 
 use super::create_iterable;
 use crate::iteration::close_if_thrown;
+use crate::number::MAX_SAFE_INTEGER;
 use crate::options::choose;
-
-const MAX_LIMIT: f64 = 9_007_199_254_740_991.0;
 
 pub(super) fn receiver(vm: &mut Vm, this: Value, method: impl Display) -> Js<Object> {
     this.cast().map_or_else(|| vm.type_error(format_args!("Iterator.prototype.{method} called on non-object")), Ok)
@@ -35,7 +34,7 @@ pub(super) fn whole_number(vm: &mut Vm, value: Value, may_be_infinite: bool) -> 
 
 pub(super) fn check_limit(vm: &mut Vm, limit: f64) -> Js<f64> {
     match limit.trunc() {
-        whole @ (0.0..=MAX_LIMIT | f64::INFINITY) => Ok(whole),
+        whole @ (0.0..=MAX_SAFE_INTEGER | f64::INFINITY) => Ok(whole),
         _ if limit > 0.0 => vm.range_error(format_args!("{} is too large", number::format(limit))),
         _ => vm.range_error(format_args!("{} must be positive", number::format(limit))),
     }

@@ -70,7 +70,7 @@ impl Zip {
     fn open_keyed(&self, vm: &mut Vm, keys: &mut List) -> Js<List> {
         for name in vm.own_keys(self.iterables)?.iter() {
             let key = vm.to_property_key(name)?;
-            if vm.get_own_property(self.iterables, key)?.is_some_and(|own| own.is(Attributes::ENUMERABLE)) {
+            if vm.is_enumerable(self.iterables, key)? {
                 let iterable = vm.get(self.iterables, key)?;
                 if !iterable.is_undefined() {
                     keys.push(vm, name)?;
@@ -79,7 +79,8 @@ impl Zip {
             }
         }
         let mut padding = List::new();
-        for (object, name) in self.padding.into_iter().flat_map(|object| keys.iter().map(move |name| (object, name))) {
+        let Some(object) = self.padding else { return Ok(padding) };
+        for name in keys.iter() {
             let key = vm.to_property_key(name)?;
             let value = vm.get(object, key)?;
             padding.push(vm, value)?;

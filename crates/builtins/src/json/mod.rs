@@ -8,7 +8,7 @@ mod stringify;
 
 use cutaway_layout::*;
 use cutaway_macros::builtin;
-use cutaway_vm::{Args, Form, Integrity, Js, List, Property, Vm};
+use cutaway_vm::{Args, Form, Integrity, Js, Vm};
 
 use crate::install::{define_tag, global_namespace};
 
@@ -21,18 +21,6 @@ pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
 /// The value of a JSON text.
 pub(crate) fn parse_text(vm: &mut Vm, text: JsString) -> Js<Value> {
     parse::parse(vm, text, false).map(|(value, _)| value)
-}
-
-/// EnumerableOwnProperties, for keys.
-fn enumerable_keys(vm: &mut Vm, object: Object) -> Js<List> {
-    let mut keys = List::new();
-    for text in vm.own_keys(object)?.iter().filter_map(Value::cast::<JsString>) {
-        let key = vm.string_key(text);
-        if vm.get_own_property(object, key)?.is_some_and(|found: Property| found.is(Attributes::ENUMERABLE)) {
-            keys.push(vm, text)?;
-        }
-    }
-    Ok(keys)
 }
 
 /// The holder of the outermost value, for a reviver or a replacer.

@@ -2,9 +2,7 @@
 
 use cutaway_layout::*;
 use cutaway_vm::table::{self, Keys};
-use cutaway_vm::{Js, Key, List, Vm};
-
-use super::enumerable_keys;
+use cutaway_vm::{Js, List, Vm};
 
 /// The specification's JSON Parse Record: a value, then its source text, its elements' records or a table of its
 /// properties' records.
@@ -76,7 +74,7 @@ pub(super) fn internalize(
             }
         }
         Some(object) => {
-            for name in enumerable_keys(vm, object)?.iter().map(JsString::unchecked) {
+            for name in vm.enumerable_keys(object)?.iter().map(JsString::unchecked) {
                 let record = record.and_then(|record| record.property(vm.intern(name)));
                 revise(vm, reviver, object, name, record)?;
             }
@@ -88,6 +86,6 @@ pub(super) fn internalize(
 
 fn revise(vm: &mut Vm, reviver: Value, holder: Object, name: JsString, record: Option<Record>) -> Js<bool> {
     let revived = internalize(vm, reviver, holder, name, record)?;
-    let key: Key = vm.string_key(name);
+    let key = vm.string_key(name);
     if revived.is_undefined() { vm.delete(holder, key) } else { vm.try_create_data_property(holder, key, revived) }
 }

@@ -5,11 +5,10 @@ use std::fmt::Write;
 use cutaway_layout::*;
 use cutaway_vm::table::{self, Keys};
 use cutaway_vm::{Js, Key, List, Vm, number};
-
 use smallvec::SmallVec;
 
+use super::root_holder;
 use super::scan::{SHORT_ESCAPES, Unit};
-use super::{enumerable_keys, root_holder};
 use crate::array::store::Store;
 use crate::object::unwrapped;
 use crate::string::{Builder, code_point_at};
@@ -279,7 +278,7 @@ impl Serializer<'_> {
     fn write_properties(&mut self, object: Object, start: usize) -> Js<()> {
         let shape = object.shape();
         if self.allowed.is_some() || shape.has(IRREGULAR) || shape.elements_kind() != ElementsKind::None {
-            for name in self.allowed.map_or_else(|| enumerable_keys(self.vm, object), Ok)?.iter() {
+            for name in self.allowed.map_or_else(|| self.vm.enumerable_keys(object), Ok)?.iter() {
                 let key = self.vm.string_key(JsString::unchecked(name));
                 let value = self.vm.get(object, key)?;
                 self.write_property(object, (key, JsString::unchecked(name)), value, start)?;

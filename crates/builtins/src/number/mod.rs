@@ -10,9 +10,9 @@ use cutaway_vm::{Args, Js, Vm, bigint};
 pub(crate) use digits::with_separators;
 
 use crate::install::{define_constant, global_namespace};
-use crate::string::this_primitive;
+use crate::object::this_primitive;
 
-const MAX_SAFE_INTEGER: f64 = ((1u64 << 53) - 1) as f64;
+pub(crate) const MAX_SAFE_INTEGER: f64 = ((1u64 << 53) - 1) as f64;
 
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     let constructor = global_namespace(vm, "Number");

@@ -5,6 +5,7 @@ use cutaway_macros::builtin;
 use cutaway_vm::{Args, Copying, Form, Js, Key, List, PropertyDescriptor, Vm};
 
 use super::{describe_own_property, require_object, require_prototype, set_prototype_or_throw};
+use crate::array::packed_array;
 use crate::iteration;
 
 /// <https://tc39.es/ecma262/#sec-object-value>
@@ -157,7 +158,7 @@ fn set_prototype_of(vm: &mut Vm, args: Args) -> Js<Value> {
 fn keys(vm: &mut Vm, args: Args) -> Js<Value> {
     let object = vm.to_object(args.at(0))?;
     let keys = vm.enumerable_keys(object)?;
-    Ok(vm.array_with_store(ElementsKind::Packed, keys.store().value(), keys.len()).value())
+    Ok(packed_array(vm, keys))
 }
 
 /// An array with an item for each own enumerable property whose key is a string.
@@ -170,7 +171,7 @@ fn map_enumerable(vm: &mut Vm, value: Value, item: impl Fn(&mut Vm, Key, Value) 
         let item = item(vm, key, value);
         items.push(vm, item)
     })?;
-    Ok(vm.array_with_store(ElementsKind::Packed, items.store().value(), items.len()).value())
+    Ok(packed_array(vm, items))
 }
 
 /// <https://tc39.es/ecma262/#sec-object.entries>

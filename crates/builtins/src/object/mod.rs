@@ -1,11 +1,11 @@
-//! `Object` and its prototype.
+//! `Object` and its prototype, and the checks of objects and wrappers that other chapters share.
 
 mod constructor;
 mod integrity;
 mod prototype;
 
 use cutaway_layout::*;
-use cutaway_vm::{Js, Vm};
+use cutaway_vm::{Args, Js, Vm};
 
 /// Throws unless the first argument of `method` is an object.
 #[inline]
@@ -50,4 +50,13 @@ fn set_prototype_or_throw(vm: &mut Vm, object: Object, prototype: Value) -> Js<(
 #[inline]
 pub(crate) fn unwrapped(value: Value) -> Value {
     value.cast().map_or(value, Wrapper::primitive)
+}
+
+/// ThisStringValue, ThisNumberValue and their like: the primitive of a method's `this`, which may be wrapped.
+#[inline]
+pub(crate) fn this_primitive<T>(vm: &mut Vm, args: Args, class: &str, read: impl Fn(Value) -> Option<T>) -> Js<T> {
+    read(unwrapped(args.this())).map(Ok).unwrap_or_else(|| {
+        let name = args.callee().shared().name();
+        vm.type_error(format_args!("{class}.prototype.{name} requires that 'this' be a {class}"))
+    })
 }

@@ -5,8 +5,8 @@ use cutaway_macros::builtin;
 use cutaway_vm::{Args, Js, List, NativeFn, StackFrame, Vm};
 
 use super::capability::Resolvers;
-use super::methods::require_object;
 use super::{Capability, Promise};
+use crate::object::require_object;
 use crate::{iteration, record};
 
 heap_objects! {

@@ -6,6 +6,7 @@ use cutaway_vm::{Args, Form, Js, NativeFn, Vm};
 
 use super::capability::{Resolvers, execute};
 use super::{Capability, Promise};
+use crate::object::require_object;
 use crate::record;
 
 heap_objects! {
@@ -30,16 +31,6 @@ fn construct(vm: &mut Vm, args: Args) -> Js<Value> {
     };
     execute(vm, promise, executor, Value::UNDEFINED)?;
     Ok(promise.value())
-}
-
-/// <https://tc39.es/ecma262/#sec-get-promise-%symbol.species%>
-#[builtin("get Promise[@@species]", intrinsic = ReturnReceiver)]
-fn species(_: &mut Vm, args: Args) -> Js<Value> {
-    Ok(args.this())
-}
-
-pub(super) fn require_object(vm: &mut Vm, receiver: Value, method: &str) -> Js<Object> {
-    receiver.cast().map_or_else(|| vm.type_error(format_args!("{method} called on non-object")), Ok)
 }
 
 /// PromiseResolve.

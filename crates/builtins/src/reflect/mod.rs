@@ -4,7 +4,7 @@ use cutaway_layout::*;
 use cutaway_macros::builtin;
 use cutaway_vm::{Args, Js, Key, Vm};
 
-use crate::function::require_applicable;
+use crate::function::{require_applicable, require_new};
 use crate::install::{define_tag, global_namespace};
 use crate::object::{describe_own_property, require_object, require_prototype};
 
@@ -121,9 +121,7 @@ fn set_prototype_of(vm: &mut Vm, args: Args) -> Js<Value> {
 /// <https://tc39.es/ecma262/#sec-proxy-target-handler>
 #[builtin("Proxy", length = 2, constructor)]
 fn proxy(vm: &mut Vm, args: Args) -> Js<Value> {
-    if args.new_target().is_undefined() {
-        return vm.type_error("Constructor Proxy requires 'new'");
-    }
+    require_new(vm, args)?;
     vm.create_proxy(args.at(0), args.at(1)).map(Value::from)
 }
 

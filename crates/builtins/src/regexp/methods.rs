@@ -7,13 +7,8 @@ use cutaway_vm::{Args, Js, List, Vm};
 
 use super::exec::*;
 use super::{Captures, flags_in, flags_text, legacy, observed_flags, pristine, this_object};
+use crate::array::packed_array;
 use crate::string::replace::Match;
-
-/// Takes over a list that has no holes.
-#[inline]
-pub(crate) fn array_of_strings(vm: &mut Vm, list: List) -> Value {
-    vm.array_with_store(ElementsKind::Packed, list.store().value(), list.len()).into()
-}
 
 /// <https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.match%>
 #[builtin("RegExp.prototype[@@match]", length = 1)]
@@ -40,7 +35,7 @@ pub(crate) fn find_matches(vm: &mut Vm, object: Object, subject: Value) -> Js<Va
             texts.push(vm, text)?;
         }
     }
-    Ok(if texts.is_empty() { Value::NULL } else { array_of_strings(vm, texts) })
+    Ok(if texts.is_empty() { Value::NULL } else { packed_array(vm, texts) })
 }
 
 /// <https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.search%>
@@ -86,7 +81,7 @@ pub(crate) fn split(vm: &mut Vm, object: Object, subject: Value, limit: Value) -
         }
         None => split_observably(vm, object, subject, limit)?,
     };
-    Ok(array_of_strings(vm, pieces))
+    Ok(packed_array(vm, pieces))
 }
 
 /// One search that is not sticky stands for the specification's sticky search at each place.

@@ -17,7 +17,7 @@ use cutaway_macros::builtin;
 use cutaway_vm::regexp::{Flags, flags};
 use cutaway_vm::{Args, Js, Vm};
 pub(crate) use iterator::{iterate_matches, prepare};
-pub(crate) use methods::{array_of_strings, find_matches, find_position, split, split_limit};
+pub(crate) use methods::{find_matches, find_position, split, split_limit};
 pub(crate) use replace::replace;
 
 use crate::string::join;
@@ -125,12 +125,6 @@ fn constructor(vm: &mut Vm, args: Args) -> Js<Value> {
     let prototype = vm.prototype_from_constructor(args.new_target(), RealmSlot::RegExpPrototype)?;
     let (pattern, shape) = (to_pattern(vm, model, source, letters)?, vm.regexp_shape(prototype));
     Ok(vm.regexp_with_shape(shape, pattern, None).into())
-}
-
-/// <https://tc39.es/ecma262/#sec-get-regexp-%symbol.species%>
-#[builtin("get RegExp[@@species]", intrinsic = ReturnReceiver)]
-fn species(_: &mut Vm, args: Args) -> Js<Value> {
-    Ok(args.this())
 }
 
 /// <https://github.com/tc39/proposal-regexp-legacy-features#regexpprototypecompile--pattern-flags->

@@ -8,6 +8,7 @@ use cutaway_vm::{Args, Js, List, Vm};
 use super::replace::Replacement;
 use super::search::{find, find_last};
 use super::{this_coercible, this_string, to_position};
+use crate::array::packed_array;
 use crate::regexp::{self, Captures, Spans};
 
 fn position_value(position: Option<usize>) -> Value {
@@ -185,7 +186,7 @@ fn split(vm: &mut Vm, args: Args) -> Js<Value> {
             characters.push(vm, character)?;
             vm.poll()?;
         }
-        return Ok(regexp::array_of_strings(vm, characters));
+        return Ok(packed_array(vm, characters));
     }
     let (mut pieces, mut start) = (List::with_capacity(vm, 8)?, 0);
     while pieces.len() < limit && start <= text.len() {
@@ -195,5 +196,5 @@ fn split(vm: &mut Vm, args: Args) -> Js<Value> {
         vm.poll()?;
         start = end + separator.len();
     }
-    Ok(regexp::array_of_strings(vm, pieces))
+    Ok(packed_array(vm, pieces))
 }

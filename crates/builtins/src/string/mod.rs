@@ -18,7 +18,7 @@ pub(crate) use iterator::prepare;
 pub(crate) use unicode::{code_point_at, code_points};
 
 use crate::install::define_alias;
-use crate::object::unwrapped;
+use crate::object::this_primitive;
 
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     let prototype = vm.realm().object(RealmSlot::StringPrototype);
@@ -52,15 +52,6 @@ fn this_string(vm: &mut Vm, args: Args) -> Js<JsString> {
 #[inline(always)]
 fn to_position(vm: &mut Vm, value: Value, length: u32, default: u32) -> Js<u32> {
     if value.is_undefined() { Ok(default) } else { Ok(vm.to_length(value)?.min(length.into()) as u32) }
-}
-
-/// ThisStringValue, ThisNumberValue and their like: the primitive of a method's `this`, which may be wrapped.
-#[inline]
-pub(crate) fn this_primitive<T>(vm: &mut Vm, args: Args, class: &str, read: impl Fn(Value) -> Option<T>) -> Js<T> {
-    read(unwrapped(args.this())).map(Ok).unwrap_or_else(|| {
-        let name = args.callee().shared().name();
-        vm.type_error(format_args!("{class}.prototype.{name} requires that 'this' be a {class}"))
-    })
 }
 
 /// <https://tc39.es/ecma262/#sec-string-constructor-string-value>

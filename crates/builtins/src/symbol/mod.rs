@@ -1,4 +1,4 @@
-//! `Symbol`, its prototype, and the registry that all realms share.
+//! `Symbol`, its prototype, the registry that all realms share, and the classes' getter of `Symbol.species`.
 
 use cutaway_layout::*;
 use cutaway_macros::builtin;
@@ -103,4 +103,14 @@ fn description(vm: &mut Vm, args: Args) -> Js<Value> {
 #[builtin("Symbol.prototype[@@toPrimitive]", length = 1)]
 fn to_primitive(vm: &mut Vm, args: Args) -> Js<Value> {
     this_symbol(vm, args, " [ @@toPrimitive ]").map(Value::from)
+}
+
+/// <https://tc39.es/ecma262/#sec-get-array-%symbol.species%>
+#[builtin("get Array[@@species]", intrinsic = ReturnReceiver)]
+#[builtin("get Map[@@species]", intrinsic = ReturnReceiver)]
+#[builtin("get Set[@@species]", intrinsic = ReturnReceiver)]
+#[builtin("get Promise[@@species]", intrinsic = ReturnReceiver)]
+#[builtin("get RegExp[@@species]", intrinsic = ReturnReceiver)]
+fn species(_: &mut Vm, args: Args) -> Js<Value> {
+    Ok(args.this())
 }
