@@ -13,7 +13,7 @@ pub use crate::date::{DateParts, Zone, current_nanoseconds, split_time};
 use crate::install::define_tag;
 use crate::iteration;
 pub use crate::options::Options;
-pub use crate::string::unicode::{compare_in_root_order, share_root_order};
+pub use crate::string::collation::{compare_in_root_order, share_root_order};
 
 /// What `Intl` does in place of the standard library's American English.
 pub struct LocaleMethods {

@@ -4,6 +4,7 @@ mod calendar;
 mod fields;
 mod format;
 mod parse;
+mod tokens;
 mod zone;
 
 use std::time::{SystemTime, UNIX_EPOCH};

@@ -1,14 +1,15 @@
 //! `String`: the constructor, its functions, and what the methods share.
 
 mod builder;
+pub(crate) mod collation;
 mod compose;
 mod html;
 mod iterator;
 mod matching;
 mod parts;
 pub(crate) mod replace;
-pub(crate) mod search;
-pub(crate) mod unicode;
+mod search;
+mod unicode;
 
 pub(crate) use builder::Builder;
 use cutaway_layout::*;

@@ -10,7 +10,7 @@ const NEAR: usize = 16;
 
 /// The first place at or after `from`, which is within the text, where the pattern is.
 #[inline(always)]
-pub(crate) fn find(text: Units, pattern: Units, from: usize) -> Option<usize> {
+pub(super) fn find(text: Units, pattern: Units, from: usize) -> Option<usize> {
     let text = text.slice(from..text.len());
     let found = match pattern.len() {
         0 => Some(0),
@@ -64,7 +64,7 @@ fn start_of_first(text: Units, pattern: Units) -> Option<usize> {
 }
 
 /// The last place at or before `from` where the pattern is.
-pub(crate) fn find_last(text: Units, pattern: Units, from: usize) -> Option<usize> {
+pub(super) fn find_last(text: Units, pattern: Units, from: usize) -> Option<usize> {
     let text = text.slice(0..text.len().min(from + pattern.len()));
     match (text, pattern) {
         _ if pattern.is_empty() => Some(text.len()),
