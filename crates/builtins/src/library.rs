@@ -9,7 +9,9 @@ use cutaway_layout::*;
 use cutaway_vm::{Args, Construction, Js, NativeFn, Vm};
 use icu_locale_core::LanguageIdentifier;
 
-pub use crate::date::{DateParts, Zone, current_nanoseconds, split_time};
+pub use crate::date::{
+    DateParts, MAX_TIME, MS_PER_MINUTE, Zone, current_nanoseconds, current_time, split_time, weekday,
+};
 use crate::install::define_tag;
 use crate::iteration;
 pub use crate::options::Options;

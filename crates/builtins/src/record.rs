@@ -8,5 +8,5 @@ use cutaway_vm::Vm;
 /// Its fields are zero.
 #[inline]
 pub(crate) fn create<T: HeapType>(vm: &mut Vm) -> T {
-    T::unchecked(vm.fixed_array((T::SIZE - FixedArray::SIZE) / 4, Value::ZERO).value())
+    T::unchecked(vm.fixed_array((T::SIZE - FixedArray::SIZE) / size_of::<Value>() as u32, Value::ZERO).value())
 }

@@ -120,6 +120,7 @@ pub(crate) fn builtins() -> &'static [(Builtin, Body)] {
 
 /// The built-in functions in an order that every build agrees on, and that is quick to find.
 pub(crate) fn by_heading() -> impl Iterator<Item = (fn() -> Builtin, Body)> {
+    // Each key is a heading's hash above the index of its declaration.
     let mut keys = Vec::with_capacity(DECLARATIONS.len());
     for (index, declaration) in (0..).zip(DECLARATIONS) {
         if let Declaration::Builtin(heading, ..) = *declaration {

@@ -15,9 +15,8 @@ pub(super) fn part(vm: &mut Vm, this: ArrayLike, constructor: Option<Value>, sta
         return Ok(store.slice(vm, start as u32, count as u32)?.value());
     }
     if let Some(all) = vm.plain_arguments(this.object.value()).filter(|all| start + count <= all.length().into()) {
-        return Ok(vm
-            .array_of_kind(ElementsKind::Packed, (start as u32..(start + count) as u32).map(|index| all.get(index)))
-            .value());
+        let items = (start as u32..(start + count) as u32).map(|index| all.get(index));
+        return Ok(vm.array_of_kind(ElementsKind::Packed, items).value());
     }
     let result = species::create(vm, constructor, count)?;
     this.copy_to(vm, start, result, 0, count)?;

@@ -21,16 +21,13 @@ impl Search {
     /// The indices that the second argument leaves to search.
     #[inline]
     pub fn range(self, vm: &mut Vm, args: Args, length: u64) -> Js<Range<u64>> {
-        match (self, args.get(1)) {
-            (_, Some(from)) if length > 0 && self != Search::LastIndexOf => {
-                Ok(vm.to_relative_index(from, length, 0)?..length)
-            }
-            (_, Some(from)) if length > 0 => {
-                let last = vm.to_integer(from)?;
-                Ok(0..((if last < 0.0 { length as f64 + last } else { last } + 1.0) as u64).min(length))
-            }
-            _ => Ok(0..length),
+        let Some(from) = args.get(1).filter(|_| length > 0) else { return Ok(0..length) };
+        if self != Search::LastIndexOf {
+            return Ok(vm.to_relative_index(from, length, 0)?..length);
         }
+        let relative = vm.to_integer(from)?;
+        let last = if relative < 0.0 { length as f64 + relative } else { relative };
+        Ok(0..((last + 1.0) as u64).min(length))
     }
 
     #[inline]

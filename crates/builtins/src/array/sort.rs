@@ -18,7 +18,8 @@ pub(crate) fn comparator(vm: &mut Vm, argument: Value) -> Js<Option<Value>> {
     }
 }
 
-/// A number that orders small integers as their decimal texts are ordered.
+/// A number that orders small integers as their decimal texts are ordered: by sign, by the digits padded to ten, and
+/// then by how many there are.
 #[inline]
 fn text_order(smi: Value) -> u64 {
     const POWERS: [u64; 10] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000];

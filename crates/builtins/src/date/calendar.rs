@@ -4,12 +4,12 @@
 
 use cutaway_vm::number::truncate;
 
-pub(super) const MS_PER_MINUTE: i64 = 60_000;
+pub const MS_PER_MINUTE: i64 = 60_000;
 pub(super) const MS_PER_HOUR: i64 = 60 * MS_PER_MINUTE;
 pub(super) const MS_PER_DAY: i64 = 24 * MS_PER_HOUR;
 /// The calendar repeats after 400 years, weekdays included.
 pub(super) const DAYS_PER_CYCLE: i64 = 146_097;
-pub(super) const MAX_TIME: f64 = 8.64e15;
+pub const MAX_TIME: f64 = 8.64e15;
 
 /// From 1 March of the year 0 to 1970. Years that start in March end with their leap day.
 const DAYS_BEFORE_EPOCH: i64 = 719_468;
@@ -36,6 +36,12 @@ pub(super) enum Part {
 /// A number for each [`Part`] but the weekday. They may be out of their ranges.
 pub(super) type Parts = [f64; 7];
 
+/// In a year that starts in March, each five months have 153 days.
+#[inline]
+fn days_before_month(month: u32) -> u32 {
+    (153 * month + 2) / 5
+}
+
 fn days_before(year_of_cycle: i64) -> i64 {
     year_of_cycle * 365 + year_of_cycle / 4 - year_of_cycle / 100
 }
@@ -44,8 +50,8 @@ fn days_before(year_of_cycle: i64) -> i64 {
 fn first_day(year: i64, month: i64) -> i64 {
     let months = year * 12 + month - 2;
     let (year, month) = (months.div_euclid(12), months.rem_euclid(12));
-    year.div_euclid(400) * DAYS_PER_CYCLE + days_before(year.rem_euclid(400)) + (153 * month + 2) / 5
-        - DAYS_BEFORE_EPOCH
+    let days_before_year = year.div_euclid(400) * DAYS_PER_CYCLE + days_before(year.rem_euclid(400));
+    days_before_year + i64::from(days_before_month(month as u32)) - DAYS_BEFORE_EPOCH
 }
 
 /// By Neri and Schneider's method, which needs only unsigned multiplications.
@@ -53,15 +59,16 @@ fn first_day(year: i64, month: i64) -> i64 {
 fn year_month_day(time: i64) -> [i64; 3] {
     /// Enough to bring the earliest time past the year 0.
     const CYCLES: i64 = 700;
+    const DAYS_PER_FOUR_YEARS: u32 = 1461;
     let days = (time + (DAYS_BEFORE_EPOCH + CYCLES * DAYS_PER_CYCLE) * MS_PER_DAY) as u64 / MS_PER_DAY as u64;
     let quarters = 4 * days as u32 + 3;
     let (century, quarters) = (quarters / DAYS_PER_CYCLE as u32, (quarters % DAYS_PER_CYCLE as u32) | 3);
-    let (year, day) = (century * 100 + quarters / 1461, quarters % 1461 / 4);
+    let (year, day) = (century * 100 + quarters / DAYS_PER_FOUR_YEARS, quarters % DAYS_PER_FOUR_YEARS / 4);
     let month = (5 * day + 2) / 153;
     [
         i64::from(year + (month + 2) / 12) - CYCLES * 400,
         ((month + 2) % 12).into(),
-        (day - (153 * month + 2) / 5 + 1).into(),
+        (day - days_before_month(month) + 1).into(),
     ]
 }
 
@@ -73,10 +80,17 @@ pub(super) fn part(time: i64, part: Part) -> i64 {
         Part::Minute => time.rem_euclid(MS_PER_HOUR) / MS_PER_MINUTE,
         Part::Second => time.rem_euclid(MS_PER_MINUTE) / 1000,
         Part::Millisecond => time.rem_euclid(1000),
-        Part::Weekday => (time.div_euclid(MS_PER_DAY) + 4).rem_euclid(7),
+        Part::Weekday => weekday(time),
     }
 }
 
+/// From Sunday. 1970 began on a Thursday.
+#[inline]
+pub fn weekday(time: i64) -> i64 {
+    (time.div_euclid(MS_PER_DAY) + 4).rem_euclid(7)
+}
+
+/// The year, the month from zero, the day, the hour, the minute, the second and the millisecond.
 pub fn split(time: i64) -> [i64; 7] {
     let [year, month, day] = year_month_day(time);
     let [hour, minute, second, milli] =

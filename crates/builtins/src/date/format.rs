@@ -2,7 +2,7 @@
 
 use cutaway_vm::Vm;
 
-use super::calendar::{self, MONTHS, Part, WEEKDAYS};
+use super::calendar::{self, MONTHS, WEEKDAYS};
 use super::{DateParts, Zone, zone};
 
 fn year_text(year: i64) -> String {
@@ -10,7 +10,7 @@ fn year_text(year: i64) -> String {
 }
 
 fn weekday(time: i64) -> &'static str {
-    WEEKDAYS[calendar::part(time, Part::Weekday) as usize]
+    WEEKDAYS[calendar::weekday(time) as usize]
 }
 
 fn clock(time: i64) -> String {

@@ -13,7 +13,7 @@ use cutaway_layout::*;
 use cutaway_macros::builtin;
 use cutaway_vm::{Args, Form, Hint, Js, Vm};
 
-pub use self::calendar::split as split_time;
+pub use self::calendar::{MAX_TIME, MS_PER_MINUTE, split as split_time, weekday};
 pub use self::zone::Zone;
 use crate::install::define_alias;
 use crate::library::locale_methods;
@@ -66,7 +66,8 @@ pub fn current_nanoseconds() -> i64 {
     since_epoch.map_or_else(|before| -(before.duration().as_nanos() as i64), |after| after.as_nanos() as i64)
 }
 
-fn current_time() -> i64 {
+/// In milliseconds from 1970.
+pub fn current_time() -> i64 {
     current_nanoseconds() / 1_000_000
 }
 

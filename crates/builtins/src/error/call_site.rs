@@ -6,14 +6,14 @@ use cutaway_vm::{Args, Construction, Js, SourcePlace, StackFrame, Vm};
 type Method = fn(&mut Vm, StackFrame) -> Value;
 
 const METHODS: [(&str, Method); 21] = [
-    ("getColumnNumber", |vm, frame| coordinate(vm, place(vm, frame), 1)),
-    ("getEnclosingColumnNumber", |vm, frame| coordinate(vm, function_start(vm, frame), 1)),
-    ("getEnclosingLineNumber", |vm, frame| coordinate(vm, function_start(vm, frame), 0)),
+    ("getColumnNumber", |vm, frame| column_number(vm, place(vm, frame))),
+    ("getEnclosingColumnNumber", |vm, frame| column_number(vm, function_start(vm, frame))),
+    ("getEnclosingLineNumber", |vm, frame| line_number(vm, function_start(vm, frame))),
     ("getEvalOrigin", |vm, frame| text_or(vm, script(frame).and_then(eval_origin), Value::UNDEFINED)),
     ("getFileName", file_name),
     ("getFunction", |_, frame| if is_secret(frame) { Value::UNDEFINED } else { frame.closure }),
     ("getFunctionName", |vm, frame| text_or(vm, function_name(vm, frame), Value::NULL)),
-    ("getLineNumber", |vm, frame| coordinate(vm, place(vm, frame), 0)),
+    ("getLineNumber", |vm, frame| line_number(vm, place(vm, frame))),
     ("getMethodName", |vm, frame| method_name(vm, frame).map_or(Value::NULL, Value::from)),
     ("getPosition", |vm, frame| Value::smi(place(vm, frame).map_or(0, |place| place.position as i32))),
     ("getScriptNameOrSourceURL", file_name),
@@ -61,6 +61,7 @@ fn prototype(vm: &mut Vm) -> Value {
     realm.intrinsic(RealmSlot::CallSitePrototype)
 }
 
+/// The body of every method, which captures its index in [`METHODS`].
 pub(super) fn call_method(vm: &mut Vm, args: Args) -> Js<Value> {
     let (name, method) = METHODS[vm.to_uint32(args.captured())? as usize];
     let state = args.this().cast().and_then(|site| vm.get_private(site, names::CALL_SITE)).map(FixedArray::unchecked);
@@ -120,9 +121,12 @@ fn function_start(vm: &Vm, frame: StackFrame) -> Option<SourcePlace> {
     Some(SourcePlace { script: script(frame)?, position: vm.function_data(frame.function).info.as_ref()?.span.start })
 }
 
-/// The line if `axis` is zero and otherwise the column, counted from one.
-fn coordinate(vm: &mut Vm, place: Option<SourcePlace>, axis: usize) -> Value {
-    place.map_or(Value::NULL, |place| Value::smi(<[u32; 2]>::from(vm.line_and_column(place))[axis] as i32 + 1))
+fn line_number(vm: &mut Vm, place: Option<SourcePlace>) -> Value {
+    place.map_or(Value::NULL, |place| Value::smi(vm.line_and_column(place).0 as i32 + 1))
+}
+
+fn column_number(vm: &mut Vm, place: Option<SourcePlace>) -> Value {
+    place.map_or(Value::NULL, |place| Value::smi(vm.line_and_column(place).1 as i32 + 1))
 }
 
 fn function_name(vm: &Vm, frame: StackFrame) -> Option<String> {

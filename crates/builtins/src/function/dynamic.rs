@@ -5,6 +5,8 @@ use cutaway_macros::{builtin, runtime};
 use cutaway_vm::{Args, Goal, Js, Vm};
 
 const CACHE_ENTRIES: u32 = 64;
+/// An entry is the compiled function, the function that asked for it, and the request.
+const ENTRY_SLOTS: u32 = 3;
 /// Longer texts are seldom repeated, and would be costly to keep.
 const MAX_CACHED_LENGTH: u32 = 4096;
 
@@ -56,11 +58,12 @@ fn compile_cached(
     }
     let realm = vm.realm();
     let cache = realm.intrinsic(RealmSlot::CompilationCache).cast().unwrap_or_else(|| {
-        let cache = vm.fixed_array(CACHE_ENTRIES * 3, Value::ZERO);
+        let cache = vm.fixed_array(CACHE_ENTRIES * ENTRY_SLOTS, Value::ZERO);
         realm.set_intrinsic(RealmSlot::CompilationCache, cache);
         cache
     });
-    let (owner, start) = (caller.map_or(Value::ZERO, Value::from), vm.string_hash(source) % CACHE_ENTRIES * 3);
+    let owner = caller.map_or(Value::ZERO, Value::from);
+    let start = vm.string_hash(source) % CACHE_ENTRIES * ENTRY_SLOTS;
     if let Some(known) = cache.get(start).cast::<SharedFunction>()
         && (cache.get(start + 1), cache.get(start + 2)) == (owner, request.as_smi())
         && known.script().is_some_and(|script| vm.strings_equal(script.source(), source))

@@ -10,7 +10,7 @@ mod synchronous;
 use cutaway_bytecode::{Decoded, Instruction};
 use cutaway_layout::*;
 use cutaway_macros::runtime;
-use cutaway_vm::{Args, Form, Js, Vm};
+use cutaway_vm::{Args, Form, Js, StackFrame, Vm};
 
 use crate::install::{define_prototype, define_tag};
 use crate::promise::{self, Outcome, Promise};
@@ -138,14 +138,15 @@ pub(crate) fn result_promise(generator: Generator) -> Option<Promise> {
     }
 }
 
-/// Where in its bytecode a generator is suspended.
-pub(crate) fn suspension_offset(generator: Generator) -> u32 {
+/// The call of a suspended generator, for a stack trace.
+pub(crate) fn awaiting_frame(generator: Generator) -> StackFrame {
     let is_suspension = |decoded: &Decoded| match decoded.instruction {
         Instruction::SuspendGenerator { state, .. } => state.0 as i32 == generator.state(),
         _ => false,
     };
     let bytecode = Closure::unchecked(generator.function()).shared().bytecode();
-    bytecode.and_then(|bytecode| Decoded::all(bytecode.code().bytes()).find(is_suspension)).map_or(0, |at| at.start)
+    let suspension = bytecode.and_then(|bytecode| Decoded::all(bytecode.code().bytes()).find(is_suspension));
+    StackFrame::awaiting(generator.function(), suspension.map_or(0, |at| at.start))
 }
 
 #[runtime(ResolveAsyncFunction)]

@@ -47,8 +47,9 @@ fn rewrite(
     let string = vm.to_string(args.at(0))?;
     let flat = vm.flatten(string);
     let text = flat.units();
+    let is_unchanged = |unit: usize| unchanged.get(unit) == Some(&true);
     let run_end = |from: usize| {
-        from + with_units!(text, text => text[from..].iter().take_while(|&&unit| unchanged.get(usize::from(unit)) == Some(&true)).count())
+        from + with_units!(text, text => text[from..].iter().take_while(|&&unit| is_unchanged(unit.into())).count())
     };
     let (mut at, mut end) = (0, run_end(0));
     if end == text.len() {

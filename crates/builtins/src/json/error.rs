@@ -4,12 +4,14 @@ use cutaway_layout::Units;
 
 /// How much text a message shows on each side of an unexpected token.
 const CONTEXT: usize = 10;
+const CARRIAGE_RETURN: u16 = b'\r' as u16;
+const LINE_FEED: u16 = b'\n' as u16;
 
 /// A message that says what is wrong and where.
 pub(super) fn located(text: Units, at: usize, problem: &str) -> String {
     let ends_line = |index: usize| match text.at(index) {
-        0x0d => index + 1 == text.len() || text.at(index + 1) != 0x0a,
-        unit => unit == 0x0a,
+        CARRIAGE_RETURN => index + 1 == text.len() || text.at(index + 1) != LINE_FEED,
+        unit => unit == LINE_FEED,
     };
     let line = 1 + (0..at).filter(|&index| ends_line(index)).count();
     let column = 1 + (0..at).rev().take_while(|&index| !ends_line(index)).count();

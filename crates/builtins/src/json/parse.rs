@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::error;
 use super::revive::Record;
-use super::scan::{SHORT_ESCAPES, Unit};
+use super::scan::{QUOTE, SHORT_ESCAPES, Unit};
 use crate::global::read_hex;
 use crate::string::Builder;
 
@@ -184,7 +184,7 @@ impl<U: Unit> Parser<'_, U> {
     /// Hashes the start of the key that comes next.
     #[inline]
     fn guess_place(&self, depth: usize) -> u16 {
-        let key = self.text[self.at + 1..].iter().take(8).map(|&unit| unit.into()).take_while(|&unit| unit != 0x22);
+        let key = self.text[self.at + 1..].iter().take(8).map(|&unit| unit.into()).take_while(|&unit| unit != QUOTE);
         let mixed = key.fold(depth as u32, |hash, unit| hash.rotate_left(5) ^ u32::from(unit));
         (mixed.wrapping_mul(Table::HASH_MULTIPLIER) >> (32 - GUESS_BITS)) as u16
     }
@@ -287,7 +287,9 @@ impl<U: Unit> Parser<'_, U> {
     #[inline]
     fn parse_number(&mut self) -> Js<Value> {
         let (start, is_negative) = (self.at, self.peek() == b'-');
-        self.at += usize::from(is_negative);
+        if is_negative {
+            self.at += 1;
+        }
         let (first_digit, starts_with_zero) = (self.at, self.peek() == b'0');
         let integer = self.scan_digits("No number after minus sign in")?;
         if starts_with_zero && self.at > first_digit + 1 {
@@ -336,7 +338,7 @@ impl<'a, U: Unit> Parser<'a, U> {
 
     #[inline(never)]
     fn unescape_from(&mut self, mut start: usize) -> Js<()> {
-        self.unescaped.truncate(0);
+        self.unescaped.clear();
         loop {
             self.unescaped.push_units(U::units(&self.text[start..self.at]));
             let unit = match self.peek() {

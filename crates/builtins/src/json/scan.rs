@@ -2,6 +2,9 @@
 
 use cutaway_layout::{Units, bytes};
 
+pub(super) const QUOTE: u16 = b'"' as u16;
+const BACKSLASH: u16 = b'\\' as u16;
+
 /// Each character that has a short escape, and the letter of the escape.
 pub(super) const SHORT_ESCAPES: [(u8, u8); 7] =
     [(b'"', b'"'), (b'\\', b'\\'), (b'\n', b'n'), (b'\t', b't'), (b'\r', b'r'), (8, b'b'), (12, b'f')];
@@ -51,7 +54,8 @@ impl Unit for u16 {
 
     #[inline]
     fn plain_length(text: &[u16]) -> usize {
-        let is_special = |unit: u16| (unit < 0x20) | (unit == 0x22) | (unit == 0x5c) | (unit & 0xf800 == 0xd800);
+        let is_surrogate = |unit: u16| unit & 0xf800 == 0xd800;
+        let is_special = |unit: u16| (unit < 0x20) | (unit == QUOTE) | (unit == BACKSLASH) | is_surrogate(unit);
         bytes::position(text, is_special).unwrap_or(text.len())
     }
 }

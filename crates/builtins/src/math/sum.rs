@@ -1,5 +1,6 @@
 //! A sum of doubles that is rounded only once, at the end.
 
+const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 const DIGIT_BITS: u32 = 32;
 const DIGIT_MASK: i128 = (1 << DIGIT_BITS) - 1;
 /// Every double is a whole multiple of two to this power.
@@ -24,10 +25,11 @@ impl ExactSum {
             self.special += term;
             return;
         }
+        // This turns -0 into zero.
         self.special += 0.0;
         let bits = term.abs().to_bits();
-        let shift = (bits >> 52).saturating_sub(1);
-        let significand = i128::from(bits - (shift << 52)) * term.signum() as i128;
+        let shift = (bits >> FRACTION_BITS).saturating_sub(1);
+        let significand = i128::from(bits - (shift << FRACTION_BITS)) * term.signum() as i128;
         let (index, aligned) = (shift as usize / DIGIT_BITS as usize, significand << (shift as u32 % DIGIT_BITS));
         self.digits[index] += aligned & DIGIT_MASK;
         self.digits[index + 1] += aligned >> DIGIT_BITS;

@@ -107,11 +107,9 @@ fn exported_names(vm: &mut Vm, root: Module) -> Js<BTreeSet<Text>> {
         if seen.insert(module.interface_id()) {
             let interface = module.interface(vm);
             names.extend(interface.exports.keys().filter(|name| module == root || !is_default(name)).cloned());
-            interface
-                .record
-                .star_exports
-                .iter()
-                .try_for_each(|&request| pending.push(vm, module.dependency(request)))?;
+            for &request in &interface.record.star_exports {
+                pending.push(vm, module.dependency(request))?;
+            }
         }
     }
     Ok(names)

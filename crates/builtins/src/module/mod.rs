@@ -151,8 +151,9 @@ fn script_of(closure: Value) -> Script {
 }
 
 #[runtime(ModuleCell)]
-fn module_cell(_: &mut Vm, args: Args) -> Js<Value> {
-    Ok(Module::unchecked(script_of(args.at(0)).module()).cells().get(args.at(1).word() / 2))
+fn module_cell(vm: &mut Vm, args: Args) -> Js<Value> {
+    let index = vm.to_uint32(args.at(1))?;
+    Ok(Module::unchecked(script_of(args.at(0)).module()).cells().get(index))
 }
 
 #[runtime(ImportMeta)]

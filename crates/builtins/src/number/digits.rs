@@ -4,6 +4,9 @@ use smallvec::SmallVec;
 
 /// No double has more significant decimal digits.
 const EXACT_DIGITS: usize = 767;
+const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+/// A double is its significand, as an integer, times two to the power of its exponent's field less this.
+const EXPONENT_BIAS: u64 = 1075;
 const TWO_TO_53: f64 = (1u64 << 53) as f64;
 const LETTERS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
@@ -32,6 +35,7 @@ impl Decimal {
 
     fn rounded(magnitude: f64, count: usize) -> Decimal {
         // The logarithm may be off by one, which the number of digits shows unless they are a power of ten.
+        // That of zero is infinite, so it is bounded by one that no double has.
         let exponent = libm::log10(magnitude).floor().max(-400.0) as i32;
         let digits = u32::try_from(count as i32 - 1 - exponent).ok().and_then(|places| scaled(magnitude, places));
         if let Some(digits) =
@@ -106,8 +110,9 @@ fn write_backward(
 /// The magnitude times ten to the power `count`, rounded, if 128 bits are enough to find that exactly.
 fn scaled(number: f64, count: u32) -> Option<u64> {
     let bits = number.abs().to_bits();
-    let shift = 1075u64.checked_sub(bits >> 52).filter(|shift| (1..128).contains(shift))?;
-    let product = u128::from(bits & ((1 << 52) - 1) | 1 << 52) * u128::from(10u64.checked_pow(count)?);
+    let shift = EXPONENT_BIAS.checked_sub(bits >> FRACTION_BITS).filter(|shift| (1..128).contains(shift))?;
+    let significand = bits & ((1 << FRACTION_BITS) - 1) | 1 << FRACTION_BITS;
+    let product = u128::from(significand) * u128::from(10u64.checked_pow(count)?);
     ((product + (1 << (shift - 1))) >> shift).try_into().ok()
 }
 

@@ -1,4 +1,5 @@
-//! The `at async` lines of a stack trace: the calls that wait for the running job, found by following its promise.
+//! The calls that wait for a promise, found by following its reactions. They give a stack trace its `at async` lines,
+//! and tell a debugger whether a rejection will be caught.
 //!
 //! See <https://v8.dev/docs/stack-trace-api#async-stack-traces>.
 
@@ -18,7 +19,7 @@ pub(crate) fn visit(vm: &Vm, visit: &mut dyn FnMut(StackFrame)) {
         let Some(reaction) = promise.and_then(sole_reaction) else { return };
         let handler = reaction.on_fulfilled();
         promise = if let Some(generator) = handler.cast::<Generator>() {
-            visit(StackFrame::awaiting(generator.function(), generator::suspension_offset(generator)));
+            visit(generator::awaiting_frame(generator));
             promise_of(handler)
         } else if let Some((frame, whole)) = combinators::waiting_call(vm, [handler, reaction.on_rejected()]) {
             visit(frame);
@@ -29,40 +30,33 @@ pub(crate) fn visit(vm: &Vm, visit: &mut dyn FnMut(StackFrame)) {
     }
 }
 
-/// Whether a handler waits for a rejection of the promise that a generator or a capability will settle. `catches` says
-/// whether a call that awaits is inside a `try`.
-pub fn will_catch(vm: &mut Vm, settler: Value, catches: fn(&mut Vm, StackFrame) -> bool) -> bool {
-    fn search(
-        vm: &mut Vm,
-        promise: Option<Promise>,
-        catches: fn(&mut Vm, StackFrame) -> bool,
-        steps: &mut usize,
-    ) -> bool {
-        let latest = promise.filter(|promise| promise.outcome().is_none()).and_then(|promise| promise.content().cast());
-        std::iter::successors(latest, |reaction: &Reaction| reaction.link()).any(|reaction| {
-            let handlers @ [on_fulfilled, on_rejected] = [reaction.on_fulfilled(), reaction.on_rejected()];
-            let is_internal =
-                |handler: Closure| handler.shared().has(FunctionFlags::NATIVE) && handler.shared().name().length() == 0;
-            let next = match on_rejected.cast::<Generator>() {
-                Some(call)
-                    if catches(vm, StackFrame::awaiting(call.function(), generator::suspension_offset(call))) =>
-                {
-                    return true;
-                }
-                Some(_) => promise_of(on_rejected),
-                None if on_rejected.is_callable() && !on_rejected.cast().is_some_and(is_internal) => return true,
-                // `allSettled` and `any` keep the reason.
-                None if combinators::waiting_call(vm, [on_rejected; 2]).is_some() => return true,
-                None => match combinators::waiting_call(vm, handlers) {
-                    Some((_, whole)) => whole.cast(),
-                    None => capability::resolved_by(vm, on_fulfilled).or_else(|| promise_of(reaction.target())),
-                },
-            };
-            *steps += 1;
-            *steps < MAX_STEPS && !vm.stack_limit().is_exceeded() && search(vm, next, catches, steps)
-        })
-    }
-    search(vm, promise_of(settler), catches, &mut 0)
+/// Says whether a call that awaits is inside a `try`.
+type Catches = fn(&mut Vm, StackFrame) -> bool;
+
+/// Whether a handler waits for a rejection of the promise that a generator or a capability will settle.
+pub fn will_catch(vm: &mut Vm, settler: Value, catches: Catches) -> bool {
+    has_catcher(vm, promise_of(settler), catches, &mut 0)
+}
+
+fn has_catcher(vm: &mut Vm, promise: Option<Promise>, catches: Catches, steps: &mut usize) -> bool {
+    let is_internal =
+        |handler: Closure| handler.shared().has(FunctionFlags::NATIVE) && handler.shared().name().length() == 0;
+    std::iter::successors(promise.and_then(latest_reaction), |reaction| reaction.link()).any(|reaction| {
+        let handlers @ [on_fulfilled, on_rejected] = [reaction.on_fulfilled(), reaction.on_rejected()];
+        let next = match on_rejected.cast::<Generator>() {
+            Some(call) if catches(vm, generator::awaiting_frame(call)) => return true,
+            Some(_) => promise_of(on_rejected),
+            None if on_rejected.is_callable() && !on_rejected.cast().is_some_and(is_internal) => return true,
+            // `allSettled` and `any` keep the reason.
+            None if combinators::waiting_call(vm, [on_rejected; 2]).is_some() => return true,
+            None => match combinators::waiting_call(vm, handlers) {
+                Some((_, whole)) => whole.cast(),
+                None => capability::resolved_by(vm, on_fulfilled).or_else(|| promise_of(reaction.target())),
+            },
+        };
+        *steps += 1;
+        *steps < MAX_STEPS && !vm.stack_limit().is_exceeded() && has_catcher(vm, next, catches, steps)
+    })
 }
 
 /// The promise that a generator or a capability will settle.
@@ -70,7 +64,12 @@ fn promise_of(settler: Value) -> Option<Promise> {
     settler.cast().map_or_else(|| Capability(settler).promise().cast(), generator::result_promise)
 }
 
+/// The head of a pending promise's list.
+fn latest_reaction(promise: Promise) -> Option<Reaction> {
+    if promise.outcome().is_none() { promise.content().cast() } else { None }
+}
+
 /// With several reactions, none is the caller.
 fn sole_reaction(promise: Promise) -> Option<Reaction> {
-    promise.outcome().is_none().then(|| promise.content().cast::<Reaction>())?.filter(|only| only.link().is_none())
+    latest_reaction(promise).filter(|only| only.link().is_none())
 }

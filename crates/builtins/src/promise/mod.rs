@@ -175,6 +175,7 @@ impl Promise {
         let (mut later, mut first) = (self.content().cast::<Reaction>(), None);
         self.set_content(outcome.unwrap_or_else(|reason| reason));
         self.set_flags(self.flags() | if outcome.is_ok() { FULFILLED } else { REJECTED });
+        // The list has the latest reaction first, so it is reversed.
         while let Some(reaction) = later {
             later = reaction.link();
             reaction.set_link(first);

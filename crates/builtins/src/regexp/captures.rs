@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use crate::string::Builder;
 use crate::string::replace::Match;
 
+/// The most named groups that are fields of the `groups` object itself.
 const MAX_INNER_GROUPS: u32 = 32;
 
 /// The starts and ends of as many matches as a script makes.
@@ -79,13 +80,6 @@ impl Captures<'_> {
         groups.into()
     }
 
-    #[inline]
-    fn each_capture(&self, vm: &mut Vm, value_of: impl Fn(&mut Vm, usize) -> Value) -> FixedArray {
-        let values = vm.fixed_array(self.capture_count() as u32, Value::UNDEFINED);
-        (0..self.capture_count()).for_each(|index| values.set(index as u32, value_of(vm, index)));
-        values
-    }
-
     /// What `exec` returns.
     #[inline(always)]
     pub fn to_result(self, vm: &mut Vm, realm: Realm) -> Array {
@@ -114,10 +108,13 @@ impl Captures<'_> {
     /// <https://tc39.es/ecma262/#sec-makematchindicesindexpairarray>
     #[inline(never)]
     fn to_indices(self, vm: &mut Vm) -> Array {
-        let pairs = self.each_capture(vm, |vm, index| match self.span(index) {
-            Some((start, end)) => vm.array_of(&[start, end].map(|offset| Value::smi(offset as i32))).into(),
-            None => Value::UNDEFINED,
-        });
+        let pairs = vm.fixed_array(self.capture_count() as u32, Value::UNDEFINED);
+        for index in 0..self.capture_count() {
+            if let Some((start, end)) = self.span(index) {
+                let pair = vm.array_of(&[start, end].map(|offset| Value::smi(offset as i32)));
+                pairs.set(index as u32, pair.value());
+            }
+        }
         let groups = self.by_name(vm, |_, index| pairs.get(index as u32));
         let indices = vm.array_with_store(ElementsKind::Packed, pairs.value(), pairs.length());
         vm.add_property(*indices, names::GROUPS, groups, Attributes::DEFAULT);

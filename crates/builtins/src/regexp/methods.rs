@@ -47,11 +47,8 @@ fn symbol_search(vm: &mut Vm, args: Args) -> Js<Value> {
 pub(crate) fn find_position(vm: &mut Vm, object: Object, subject: Value) -> Js<Value> {
     let (subject, mut spans) = (vm.to_string(subject)?, [0; 2]);
     if let Some(regexp) = pristine(vm, object) {
-        return Ok(Value::smi(if search(vm, vm.realm(), regexp.pattern(), subject, 0, &mut spans)? {
-            spans[0] as i32
-        } else {
-            -1
-        }));
+        let is_match = search(vm, vm.realm(), regexp.pattern(), subject, 0, &mut spans)?;
+        return Ok(Value::smi(if is_match { spans[0] as i32 } else { -1 }));
     }
     let swap_last_index = |vm: &mut Vm, wanted: Value| {
         let old = vm.get(object, names::LAST_INDEX)?;

@@ -46,9 +46,9 @@ impl Builder {
     }
 
     #[inline]
-    pub fn truncate(&mut self, length: usize) {
-        self.length = self.length.min(length);
-        self.wide.truncate(length);
+    pub fn clear(&mut self) {
+        self.length = 0;
+        self.wide.clear();
     }
 
     #[inline(always)]

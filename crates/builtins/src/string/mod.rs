@@ -100,7 +100,7 @@ fn from_code_point(vm: &mut Vm, args: Args) -> Js<Value> {
             let text = vm.describe(code);
             return vm.range_error(format_args!("Invalid code point {text}"));
         }
-        if args.len() == 1 && number < 65536.0 {
+        if args.len() == 1 && number <= u16::MAX.into() {
             return Ok(vm.character_string(number as u16).into());
         }
         out.push_code_point(number as u32);

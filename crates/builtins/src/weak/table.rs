@@ -86,7 +86,7 @@ impl WeakCollection {
             return vm.range_error("Weak collection maximum size exceeded");
         }
         let capacity = (count * 3).next_power_of_two().max(8);
-        vm.reserve(capacity as usize * 8)?;
+        vm.reserve(capacity as usize * size_of::<[Value; 2]>())?;
         let pairs = vm.allocate_sequence::<Ephemerons>(capacity);
         self.set_pairs(Some(pairs));
         self.set_used(0);
