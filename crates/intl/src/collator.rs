@@ -13,7 +13,7 @@ use icu_locale::Locale;
 use crate::data::{Data, ROOT, Text};
 use crate::locale::{self, Resolved};
 use crate::object::{Calling, Class, Record, Service, bound, bound_receiver, service};
-use crate::options::{self, Reading, among};
+use crate::options::{self, OptionReader, among};
 use crate::recent::{self, Reusable};
 
 pub(crate) const CASE_ORDERS: Text = "upper lower false";

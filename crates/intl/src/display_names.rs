@@ -11,7 +11,7 @@ use crate::date_time::calendar_type;
 use crate::locale::{self, Resolved};
 use crate::number::currency_code;
 use crate::object::{Class, Plain, Record, Service, service};
-use crate::options::{Options, Reading, among, keyword_value};
+use crate::options::{OptionReader, Options, among, keyword_value};
 use crate::relative_time::field_key;
 
 struct DisplayNames {

@@ -14,7 +14,7 @@ use crate::list::Joints;
 use crate::locale::Resolved;
 use crate::number::{self, Amount, NumberFormat, Numerals, Rounding, Style};
 use crate::object::{Class, Record, Service, service};
-use crate::options::{Options, Reading};
+use crate::options::{OptionReader, Options};
 use crate::parts::{LITERAL, Parts};
 use crate::recent::{self, Reusable};
 
@@ -22,6 +22,8 @@ const UNITS: Text = "year month week day hour minute second millisecond microsec
 const HOURS: usize = 4;
 const MINUTES: usize = 5;
 const SECONDS: usize = 6;
+const NANOSECONDS: usize = 9;
+const UNIT_COUNT: usize = NANOSECONDS + 1;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 struct UnitOptions {
@@ -75,7 +77,7 @@ struct Request {
     locale: Resolved,
     numbering_system: Option<Text>,
     style: Text,
-    units: [UnitOptions; 10],
+    units: [UnitOptions; UNIT_COUNT],
     fraction_digits: Option<u16>,
 }
 
@@ -84,7 +86,7 @@ struct DurationFormat {
     joints: Joints,
     /// What comes before the minutes, and before the seconds.
     separators: [Text; 2],
-    formats: [OnceCell<Box<NumberFormat>>; 10],
+    formats: [OnceCell<Box<NumberFormat>>; UNIT_COUNT],
 }
 
 impl Reusable for DurationFormat {
@@ -95,7 +97,7 @@ impl Reusable for DurationFormat {
         let (mut locale, options) = Resolved::with_options(vm, locales, options, Options::new)?;
         let numbering_system = locale.numbering_system(vm, options)?;
         let style = options.word_or_first(vm, "style", "short long narrow digital")?;
-        let (mut units, mut previous) = ([UnitOptions::default(); 10], UnitOptions::default());
+        let (mut units, mut previous) = ([UnitOptions::default(); UNIT_COUNT], UnitOptions::default());
         for unit in UNITS.split(' ').enumerate() {
             previous = UnitOptions::read(vm, options, unit, style, previous)?;
             units[unit.0] = previous;
@@ -146,27 +148,28 @@ impl DurationFormat {
     /// <https://tc39.es/ecma402/#sec-partitiondurationformatpattern>
     fn format(&self, duration: &Duration, wants_parts: bool) -> Parts {
         let (counts, units) = (duration_components(duration), &self.request.units);
-        let last = (0..9).find(|&index| self.takes_fraction(index)).unwrap_or(9);
+        let last = (0..NANOSECONDS).find(|&index| self.takes_fraction(index)).unwrap_or(NANOSECONDS);
+        // The last unit that is shown takes the smaller ones as its fraction, so it is counted in nanoseconds.
         let fraction = counts[last..].iter().fold(0, |sum, count| sum * 1000 + count);
-        let is_shown =
-            |index: usize| units[index].is_always_shown || (if index == last { fraction } else { counts[index] }) != 0;
+        let count_at = |index: usize| if index == last { fraction } else { counts[index] };
+        let is_shown = |index: usize| units[index].is_always_shown || count_at(index) != 0;
         let (mut elements, mut is_in_clock) = (Vec::<Parts>::new(), false);
-        for index in 0..=last {
+        for (index, own) in units[..=last].iter().enumerate() {
             let is_between_others = index == MINUTES && is_in_clock && is_shown(SECONDS);
             if !is_shown(index) && !is_between_others {
                 continue;
             }
-            let mut count = Decimal::from(if index == last { fraction } else { counts[index] });
-            count.absolute.multiply_pow10(if index == last { -3 * (9 - last as i16) } else { 0 });
+            let mut count = Decimal::from(count_at(index));
+            count.absolute.multiply_pow10(if index == last { -3 * (NANOSECONDS - last) as i16 } else { 0 });
             let has_sign = elements.is_empty() && counts.iter().any(|&count| count < 0);
             count.sign = if has_sign { Sign::Negative } else { Sign::None };
             let mut parts = if is_in_clock { elements.pop() } else { None }.unwrap_or_else(|| Parts::new(wants_parts));
             parts.push(LITERAL, if is_in_clock { self.separators[usize::from(index == SECONDS)] } else { "" });
-            parts.note = units[index].unit;
+            parts.note = own.unit;
             self.formats[index].get_or_init(|| self.number_format(index)).write(Amount::Finite(count), &mut parts);
             parts.note = "";
             elements.push(parts);
-            is_in_clock = units[index].is_on_clock();
+            is_in_clock = own.is_on_clock();
         }
         let mut whole = Parts::new(wants_parts);
         for (index, element) in elements.iter().enumerate() {

@@ -7,8 +7,13 @@ use cutaway_vm::{Args, Js, List, Vm};
 use crate::data::{Text, look_up, placeholders};
 use crate::locale::Resolved;
 use crate::object::{Class, Record, Service, service};
-use crate::options::{Options, Reading};
+use crate::options::{OptionReader, Options};
 use crate::parts::{LITERAL, create_part};
+
+const PAIR: usize = 0;
+const START: usize = 1;
+const MIDDLE: usize = 2;
+const END: usize = 3;
 
 /// What joins a list's elements.
 #[derive(Clone, Copy)]
@@ -48,16 +53,16 @@ impl Joints {
     /// The text before the element `index` of `count`, whose own text `element` gives. `count` itself is the end.
     pub fn before(&self, index: usize, count: usize, element: impl FnOnce() -> String) -> Text {
         let piece = |pattern: usize, index: usize| {
-            let pattern = self.patterns[if count == 2 { 0 } else { pattern }];
+            let pattern = self.patterns[if count == 2 { PAIR } else { pattern }];
             placeholders(pattern).nth(index).map_or("", |piece| piece.0)
         };
         match index {
             _ if count < 2 => "",
-            0 => piece(1, 0),
-            _ if index == count => piece(3, 2),
-            _ if index == count - 1 => euphonic(self.language.as_str(), piece(3, 1), element),
-            1 => piece(1, 1),
-            _ => piece(2, 1),
+            0 => piece(START, 0),
+            _ if index == count => piece(END, 2),
+            _ if index == count - 1 => euphonic(self.language.as_str(), piece(END, 1), element),
+            1 => piece(START, 1),
+            _ => piece(MIDDLE, 1),
         }
     }
 }

@@ -135,7 +135,7 @@ pub(crate) fn service<T: Service>(vm: &mut Vm, intl: Members) -> Members {
     prototype
 }
 
-/// A value that is described before there is a free hand to allocate it.
+/// A value as plain data. It is described while an object's data borrows the isolate, and allocated afterwards.
 pub(crate) enum Plain {
     Absent,
     Flag(bool),

@@ -38,7 +38,8 @@ pub(crate) fn keyword_value(text: &str) -> Option<String> {
     text.split('-').all(is_subtag).then(|| text.to_ascii_lowercase())
 }
 
-pub(crate) trait Reading: Into<Options> + Copy {
+/// ECMA-402's methods for [`Options`], which another crate defines.
+pub(crate) trait OptionReader: Into<Options> + Copy {
     fn word(self, vm: &mut Vm, name: &str, words: Text) -> Js<Option<Text>> {
         self.into().parsed(vm, name, |text| among(words, text))
     }
@@ -71,4 +72,4 @@ pub(crate) trait Reading: Into<Options> + Copy {
     }
 }
 
-impl Reading for Options {}
+impl OptionReader for Options {}

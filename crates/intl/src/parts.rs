@@ -1,36 +1,38 @@
 //! Formatted text that knows what each stretch of it is.
 
 use cutaway_layout::{Attributes, JsString, Object, Value, names};
-use cutaway_vm::{Js, List, Vm};
+use cutaway_vm::{Args, Js, List, Vm};
 
 use crate::data::Text;
 
 pub(crate) const LITERAL: Text = "literal";
+/// Room for most dates and numbers.
+const USUAL_BYTES: usize = 56;
 
-pub(crate) struct Span {
-    pub kind: Text,
-    pub end: usize,
+struct Span {
+    kind: Text,
+    end: usize,
     /// The part's `source` or `unit`, if it is not empty.
-    pub note: Text,
+    note: Text,
 }
 
 pub(crate) struct Parts {
     pub text: String,
     /// `None` if only the text is wanted.
-    pub spans: Option<Vec<Span>>,
+    spans: Option<Vec<Span>>,
     /// The note of the parts that follow.
     pub note: Text,
 }
 
 /// Spaces, and the marks of writing direction.
-pub(crate) fn is_padding(character: char) -> bool {
+fn is_padding(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}')
 }
 
 impl Parts {
     #[inline]
     pub fn new(wants_parts: bool) -> Parts {
-        Parts { text: String::with_capacity(56), spans: wants_parts.then(Vec::new), note: "" }
+        Parts { text: String::with_capacity(USUAL_BYTES), spans: wants_parts.then(Vec::new), note: "" }
     }
 
     /// Makes the text since the last part into one.
@@ -97,7 +99,7 @@ pub(crate) fn create_part(vm: &mut Vm, kind: &str, text: JsString) -> Object {
 }
 
 /// The two arguments of a method for ranges, neither of which may be missing.
-pub(crate) fn range_arguments(vm: &mut Vm, args: cutaway_vm::Args) -> Js<[Value; 2]> {
+pub(crate) fn range_arguments(vm: &mut Vm, args: Args) -> Js<[Value; 2]> {
     match args.take::<2>() {
         ends if ends.contains(&Value::UNDEFINED) => vm.type_error("A range needs a start and an end"),
         ends => Ok(ends),

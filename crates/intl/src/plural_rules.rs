@@ -10,7 +10,7 @@ use crate::data::Text;
 use crate::locale::Resolved;
 use crate::number::{self, Amount, Notation, NumberFormat, Rounding};
 use crate::object::{Class, Plain, Record, Service, service};
-use crate::options::{self, Reading};
+use crate::options::{self, OptionReader};
 
 pub(crate) fn category_name(category: PluralCategory) -> Text {
     match category {

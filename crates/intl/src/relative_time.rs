@@ -10,7 +10,7 @@ use crate::data::{Text, look_up, placeholders};
 use crate::locale::Resolved;
 use crate::number::{self, PluralForms};
 use crate::object::{Class, Record, Service, service};
-use crate::options::{self, Reading};
+use crate::options::{self, OptionReader};
 use crate::parts::{LITERAL, Parts};
 use crate::plural_rules::PluralRules;
 

@@ -10,7 +10,7 @@ use icu_segmenter::{GraphemeClusterSegmenter, SentenceSegmenter, WordSegmenter};
 use crate::data::Text;
 use crate::locale::Resolved;
 use crate::object::{Class, IntlObject, Record, Service, service};
-use crate::options::{Options, Reading};
+use crate::options::{OptionReader, Options};
 
 /// Boundaries are found in growing batches, so that a program that wants the first few does not wait for all.
 const LEAST_BATCH: usize = 64;
@@ -91,7 +91,9 @@ impl Segments {
                 let mut options = WordBreakOptions::default();
                 options.content_locale = language;
                 let words = WordSegmenter::try_new_dictionary(options).expect(HAS_RULES);
-                extend!(words.as_borrowed(), ends => ends.iter_with_word_type().map(|(end, kind)| (end, kind.is_word_like())));
+                extend!(words.as_borrowed(), ends => {
+                    ends.iter_with_word_type().map(|(end, kind)| (end, kind.is_word_like()))
+                });
             }
             "sentence" => {
                 let mut options = SentenceBreakOptions::default();

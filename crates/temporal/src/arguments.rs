@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use cutaway_builtins::library::Options;
 use cutaway_layout::{JsString, Value};
-use cutaway_vm::{Js, Vm};
+use cutaway_vm::{Args, Js, Vm};
 use temporal_rs::error::ErrorKind;
 use temporal_rs::options::{
     DifferenceSettings, Overflow, RoundingIncrement, RoundingOptions, ToStringRoundingOptions, Unit,
@@ -15,7 +15,7 @@ use temporal_rs::{Calendar, TemporalResult, TimeZone};
 use crate::value::Slots;
 use crate::zones::Zones;
 
-pub trait OrThrow<T> {
+pub(crate) trait OrThrow<T> {
     fn or_throw(self, vm: &mut Vm) -> Js<T>;
 }
 
@@ -53,7 +53,7 @@ pub(crate) fn parse<T>(vm: &mut Vm, value: Value, parser: impl FnOnce(&[u8]) -> 
     parser(text(vm, value)?.as_bytes()).or_throw(vm)
 }
 
-pub(crate) fn require_new(vm: &mut Vm, args: cutaway_vm::Args) -> Js<()> {
+pub(crate) fn require_new(vm: &mut Vm, args: Args) -> Js<()> {
     if args.new_target().is_undefined() {
         let name = args.callee().shared().name();
         return vm.type_error(format_args!("Constructor Temporal.{name} requires 'new'"));

@@ -16,6 +16,9 @@ use crate::plain_time::shown_date_time;
 use crate::value::Stored;
 use crate::zones::Zones;
 
+/// The first leap year from 1970 on, which has every month and day.
+const REFERENCE_YEAR: f64 = 1972.0;
+
 /// How one of the three types is made from text and from fields.
 struct Sources<T> {
     parse: fn(&[u8]) -> TemporalResult<ParsedDate>,
@@ -111,7 +114,7 @@ fn construct_year_month(vm: &mut Vm, args: Args) -> Js<Value> {
 }
 
 fn construct_month_day(vm: &mut Vm, args: Args) -> Js<Value> {
-    let (month, day, calendar, year) = partial_date_arguments(vm, args, 1972.0)?;
+    let (month, day, calendar, year) = partial_date_arguments(vm, args, REFERENCE_YEAR)?;
     let month_day =
         PlainMonthDay::new_with_overflow(month as u8, day as u8, calendar, Overflow::Reject, Some(year as i32));
     month_day.or_throw(vm)?.construct(vm, args)
@@ -129,7 +132,10 @@ pub(crate) fn install(vm: &mut Vm, namespace: Members) {
     methods! { vm, prototype, this: PlainDate, args;
         add(1) => this.add(&Duration::from_argument(vm, args.at(0))?, Some(overflow(vm, args.at(1))?));
         subtract(1) => this.subtract(&Duration::from_argument(vm, args.at(0))?, Some(overflow(vm, args.at(1))?));
-        with(1) => this.with(Fields::changes(vm, args.at(0), this.calendar(), DATE)?.date, Some(overflow(vm, args.at(1))?));
+        with(1) => {
+            let fields = Fields::changes(vm, args.at(0), this.calendar(), DATE)?;
+            this.with(fields.date, Some(overflow(vm, args.at(1))?))
+        };
         withCalendar(1) => this.with_calendar(arguments::calendar(vm, args.at(0))?);
         toPlainYearMonth(0) => this.to_plain_year_month();
         toPlainMonthDay(0) => this.to_plain_month_day();
@@ -161,7 +167,10 @@ pub(crate) fn install(vm: &mut Vm, namespace: Members) {
     getters!(vm, prototype, PlainMonthDay; calendarId: calendar_id, monthCode: month_code, day: day);
     methods! { vm, prototype, this: PlainMonthDay, args;
         equals(1) => this == PlainMonthDay::from_argument(vm, args.at(0))?;
-        with(1) => this.with(Fields::changes(vm, args.at(0), this.calendar(), DATE)?.date, Some(overflow(vm, args.at(1))?));
+        with(1) => {
+            let fields = Fields::changes(vm, args.at(0), this.calendar(), DATE)?;
+            this.with(fields.date, Some(overflow(vm, args.at(1))?))
+        };
         toPlainDate(1) => this.to_plain_date(missing_fields(vm, args.at(0), this.calendar(), YEAR)?);
     }
 }

@@ -49,6 +49,7 @@ fn component(vm: &mut Vm, value: Value) -> Js<i128> {
 
 /// ToTemporalPartialDurationRecord, laid over `base`.
 fn with_fields(vm: &mut Vm, object: Option<Object>, mut base: Components) -> Js<Duration> {
+    /// The index of each name's component.
     const ALPHABETICAL: [usize; 10] = [3, 4, 8, 7, 5, 1, 9, 6, 2, 0];
     let names = "days hours microseconds milliseconds minutes months nanoseconds seconds weeks years";
     let mut has_field = false;
@@ -132,7 +133,9 @@ pub(crate) fn install(vm: &mut Vm, namespace: Members) {
         total(1) => {
             let options = arguments::options_or_shorthand(vm, args.at(0), "unit")?;
             let start = relative_to(vm, options)?;
-            let Some(unit) = word(vm, options, "unit")? else { return vm.range_error("Temporal error: Must specify unit.") };
+            let Some(unit) = word(vm, options, "unit")? else {
+                return vm.range_error("Temporal error: Must specify unit.");
+            };
             this.total_with_provider(unit, start, &Zones).map(|total| total.as_inner())
         };
     }

@@ -87,6 +87,7 @@ impl Class for ZonedDateTime {
 
 fn epoch_nanoseconds(vm: &mut Vm, value: Value) -> Js<Instant> {
     let big = vm.to_bigint(value)?;
+    // What would not fit 128 bits is far out of range.
     let magnitude = match bigint::to_f64(big).abs() {
         ..1e30 => (0..big.length()).rev().fold(0, |high, index| high << 64 | i128::from(big.digit(index))),
         _ => i128::MAX,
@@ -172,7 +173,8 @@ pub(crate) fn install(vm: &mut Vm, namespace: Members) {
         round(1) => this.round_with_provider(round_to(vm, args.at(0))?, &Zones);
         with(1) => {
             let fields = Fields::changes(vm, args.at(0), this.calendar(), DATE | TIME | OFFSET)?;
-            let Resolution { disambiguation, offset, overflow } = Resolution::read(vm, args.at(1), OffsetDisambiguation::Prefer)?;
+            let Resolution { disambiguation, offset, overflow } =
+                Resolution::read(vm, args.at(1), OffsetDisambiguation::Prefer)?;
             this.with_with_provider(fields.zoned(overflow), Some(disambiguation), Some(offset), Some(overflow), &Zones)
         };
         withPlainTime(0) => this.with_plain_time_and_provider(PlainTime::if_given(vm, args.at(0))?, &Zones);

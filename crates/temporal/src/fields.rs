@@ -2,7 +2,7 @@
 
 use cutaway_builtins::library::Options;
 use cutaway_layout::{Object, Value};
-use cutaway_vm::{Hint, Js, Vm};
+use cutaway_vm::{Args, Hint, Js, Vm};
 use icu_calendar::AnyCalendarKind;
 use temporal_rs::fields::{CalendarFields, DateTimeFields, ZonedDateTimeFields};
 use temporal_rs::options::Overflow;
@@ -145,7 +145,7 @@ impl Fields {
     }
 
     /// A constructor's six arguments from `first` on.
-    pub fn clock_arguments(vm: &mut Vm, args: cutaway_vm::Args, first: usize) -> Js<Fields> {
+    pub fn clock_arguments(vm: &mut Vm, args: Args, first: usize) -> Js<Fields> {
         let mut fields = Fields::default();
         for (index, field) in (first..).zip(&mut fields.clock) {
             *field = Some(arguments::integer_or(vm, args.at(index), 0.0)?);

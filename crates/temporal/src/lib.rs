@@ -20,7 +20,6 @@ use cutaway_layout::{Object, RealmSlot, Value};
 use cutaway_vm::{Args, Js, NativeFn, Vm};
 use temporal_rs::Instant;
 
-pub use crate::arguments::OrThrow;
 pub use crate::duration::components as duration_components;
 pub use crate::members::FromArgument;
 pub use crate::value::{Slots, Stored};

@@ -92,7 +92,8 @@ pub(crate) fn install(vm: &mut Vm, namespace: Members) {
         subtract(1) => this.subtract(&Duration::from_argument(vm, args.at(0))?);
         round(1) => this.round(round_to(vm, args.at(0))?);
         with(1) => {
-            let (fields, overflow) = (Fields::changes(vm, args.at(0), &Calendar::ISO, TIME)?, overflow(vm, args.at(1))?);
+            let fields = Fields::changes(vm, args.at(0), &Calendar::ISO, TIME)?;
+            let overflow = overflow(vm, args.at(1))?;
             this.with(fields.time(overflow), Some(overflow))
         };
     }
@@ -116,7 +117,8 @@ pub(crate) fn install(vm: &mut Vm, namespace: Members) {
         toPlainTime(0) => this.to_plain_time();
         toZonedDateTime(1) => {
             let (zone, options) = (arguments::time_zone(vm, args.at(0))?, Options::new(vm, args.at(1))?);
-            this.to_zoned_date_time_with_provider(zone, word(vm, options, "disambiguation")?.unwrap_or_default(), &Zones)
+            let disambiguation = word(vm, options, "disambiguation")?.unwrap_or_default();
+            this.to_zoned_date_time_with_provider(zone, disambiguation, &Zones)
         };
     }
 }

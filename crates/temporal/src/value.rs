@@ -11,7 +11,7 @@ use temporal_rs::{
     ZonedDateTime,
 };
 
-use crate::zones::Zones;
+use crate::zones::{NS_PER_MS, Zones};
 
 /// A day of the ISO calendar, and the calendar that it is shown in.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +24,7 @@ pub struct Day {
 
 impl Day {
     fn at(noon: EpochNanoseconds, calendar: &Calendar) -> Day {
-        let [year, month, day, ..] = split_time((noon.0 / 1_000_000) as i64);
+        let [year, month, day, ..] = split_time((noon.0 / NS_PER_MS) as i64);
         Day { year: year as i32, month: month as u8 + 1, day: day as u8, calendar: calendar.kind() }
     }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::btree_map::{BTreeMap, Entry};
 
-use cutaway_builtins::library::Zone;
+use cutaway_builtins::library::{MS_PER_MINUTE, Zone, current_time};
 use cutaway_vm::Vm;
 use temporal_rs::unix_time::EpochNanoseconds;
 use temporal_rs::{TimeZone, UtcOffset};
@@ -16,7 +16,7 @@ use timezone_provider::{CompiledNormalizer, SINGLETON_IANA_NORMALIZER, TimeZoneP
 
 type Answer<T> = Result<T, TimeZoneProviderError>;
 
-const NS_PER_MS: i128 = 1_000_000;
+pub(crate) const NS_PER_MS: i128 = 1_000_000;
 
 /// A zone's id is the place of its name in a list that is compiled in, so it means the same in every isolate.
 pub struct Zones;
@@ -109,15 +109,14 @@ impl TimeZoneProvider for Zones {
 /// The isolate's zone. One that has no name, as from a POSIX rule in `TZ`, is its present offset.
 pub fn local(vm: &mut Vm) -> TimeZone {
     let zone = Zone::local(vm);
-    let Some(id) = zone.name().and_then(|name| Zones.get(name.as_bytes()).and_then(|id| Zones.canonicalized(id)).ok())
-    else {
-        let now = milliseconds(cutaway_builtins::library::current_nanoseconds().into());
-        return match zone.offset_at(now) / 60_000 {
-            0 => TimeZone::utc_with_provider(&Zones),
-            minutes => UtcOffset::from_minutes(minutes as i16).into(),
-        };
-    };
-    TimeZone::IanaIdentifier(id)
+    let named = zone.name().and_then(|name| Zones.get(name.as_bytes()).and_then(|id| Zones.canonicalized(id)).ok());
+    if let Some(id) = named {
+        return TimeZone::IanaIdentifier(id);
+    }
+    match zone.offset_at(current_time()) / MS_PER_MINUTE {
+        0 => TimeZone::utc_with_provider(&Zones),
+        minutes => UtcOffset::from_minutes(minutes as i16).into(),
+    }
 }
 
 pub fn rules(zone: TimeZone) -> Option<Zone> {

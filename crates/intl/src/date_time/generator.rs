@@ -8,8 +8,12 @@ use crate::number::Numerals;
 
 pub(super) const STYLES: Text = "full long medium short";
 
+/// What a field adds to the distance between two skeletons, if only one has it.
 const EXTRA_FIELD: u32 = 0x10000;
 const MISSING_FIELD: u32 = 0x1000;
+/// How far from the middle of their line numbers and words start, and how far apart the letters of one slot are.
+const FORM_DISTANCE: i32 = 0x100;
+const LETTER_DISTANCE: i32 = 0x10;
 
 struct Candidate {
     skeleton: Skeleton,
@@ -49,12 +53,14 @@ fn position(field: Field) -> i32 {
         b'k' => 11,
         _ => 0,
     };
+    let start = FORM_DISTANCE + LETTER_DISTANCE * variant;
     match field.width {
-        width if field.is_numeric() => 0x100 + 0x10 * variant + i32::from(width),
-        4 => -0x104 - 0x10 * variant,
-        5 => -0x101 - 0x10 * variant,
-        6 => -0x102 - 0x10 * variant,
-        _ => -0x103 - 0x10 * variant,
+        width if field.is_numeric() => start + i32::from(width),
+        // Words go from narrow, through short and abbreviated, to wide.
+        5 => -(start + 1),
+        6 => -(start + 2),
+        4 => -(start + 4),
+        _ => -(start + 3),
     }
 }
 
@@ -84,6 +90,15 @@ fn adjusted(field: Field, mut wanted: Field, listed: Option<Field>, fixed_widths
         letter: if keeps_letter { field.letter } else { wanted.letter },
         width: if keeps_width { field.width } else { wanted.width },
     }
+}
+
+/// What CLDR calls a slot among the patterns that append a field, and among the names of fields. A dash is no key.
+fn appended_keys(slot: Slot) -> (Text, Text) {
+    let word = |words: Text| words.split(' ').nth(slot as usize).unwrap_or_default();
+    (
+        word("Era Year Month Day-Of-Week Day - Hour Minute Second - Timezone"),
+        word("era year month weekday day dayperiod hour minute second - zone"),
+    )
 }
 
 /// The pattern of `dateStyle` or `timeStyle`. `kind` is `date` or `time`.
@@ -157,9 +172,8 @@ impl<'a> Generator<'a> {
             }
             let (addition, rest) = self.nearest(wanted.only(missing));
             let Some(last) = wanted.only(missing & !rest).fields().next_back() else { break };
-            let mut names = "Era Year Month Day-Of-Week Day - Hour Minute Second - Timezone".split(' ');
-            let mut fields = "era year month weekday day dayperiod hour minute second - zone".split(' ');
-            let [name, field] = [&mut names, &mut fields].map(|list| list.nth(last.slot as usize).unwrap_or_default());
+            let (name, field) = appended_keys(last.slot);
+            // Where CLDR has nothing, the frame and the label are ICU's.
             let frame = look_up!(self.data, "{}/dateTimeFormats/appendItems/{name}", self.calendar);
             let label = Pattern::literal(look_up!(self.data, "fields/{field}/displayName").unwrap_or("F14"));
             pattern = Pattern::join(frame.unwrap_or("{0} ├{2}: {1}┤"), Pattern::parse, &[&pattern, &addition, &label]);

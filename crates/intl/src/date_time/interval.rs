@@ -4,6 +4,9 @@ use super::generator::Generator;
 use super::pattern::{DATE, Field, Item, Pattern, Skeleton, Slot, TIME};
 use crate::data::look_up;
 
+/// The distance between a number and a word, which is more than any between widths.
+const OTHER_FORM: u32 = 0x100;
+
 /// The letter by which CLDR lists a range's pattern for a field.
 fn listed_letter(field: Field) -> u8 {
     match field.letter {
@@ -20,7 +23,11 @@ fn distance(wanted: &Skeleton, offered: &Skeleton) -> Option<u32> {
         (None, None) => Some(0),
         (Some(wanted), Some(offered)) if listed_letter(wanted) == offered.letter => {
             let width = if wanted.slot == Slot::Weekday && wanted.width == 3 { 1 } else { wanted.width };
-            Some(if wanted.is_numeric() == offered.is_numeric() { width.abs_diff(offered.width).into() } else { 0x100 })
+            Some(if wanted.is_numeric() == offered.is_numeric() {
+                width.abs_diff(offered.width).into()
+            } else {
+                OTHER_FORM
+            })
         }
         _ => None,
     };
@@ -44,12 +51,9 @@ fn split_at_repeat(mut pattern: Pattern) -> Pattern {
 impl Generator<'_> {
     fn listed_range(&self, mut wanted: Skeleton, difference: Slot) -> Option<Pattern> {
         // Numbers have the width that the locale gives them in a range.
-        wanted
-            .0
-            .iter_mut()
-            .flatten()
-            .filter(|field| field.is_numeric() && field.slot != Slot::Year)
-            .for_each(|field| field.width = 1);
+        for field in wanted.0.iter_mut().flatten().filter(|field| field.is_numeric() && field.slot != Slot::Year) {
+            field.width = 1;
+        }
         let entries = self.data.entries(format_args!("{}/dateTimeFormats/intervalFormats/", self.calendar));
         let offers = entries.keys().filter_map(|key| {
             let name = key.split_once('/')?.0;
@@ -57,6 +61,7 @@ impl Generator<'_> {
             Some((distance(&wanted, &offered)?, name, offered))
         });
         let (_, name, offered) = offers.min_by_key(|offer| offer.0)?;
+        // For each slot, the letters under which CLDR may list a difference in it.
         let letters = ["G", "y", "M", "d", "d", "BahH", "hH", "m"].get(difference as usize)?;
         let mut pattern = Pattern::parse(letters.chars().find_map(|letter| entries.get(&*format!("{name}/{letter}")))?);
         for field in pattern.fields_mut() {

@@ -7,9 +7,9 @@ mod request;
 mod writer;
 mod zone_names;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
-use cutaway_builtins::library::{DateParts, Members, current_nanoseconds};
+use cutaway_builtins::library::{DateParts, MAX_TIME, Members, current_time};
 use cutaway_layout::{RealmSlot, Value};
 use cutaway_temporal::{Slots, Stored, zones};
 use cutaway_vm::{Args, Js, Vm};
@@ -35,8 +35,6 @@ pub(crate) const CALENDARS: Text = "buddhist chinese coptic dangi ethioaa ethiop
 pub(crate) const HOUR_CYCLES: Text = "h11 h12 h23 h24";
 /// As CLDR's keys and the keyword `fw` spell them.
 pub(crate) const WEEKDAYS: Text = "sun mon tue wed thu fri sat";
-
-const MAX_TIME: f64 = 8.64e15;
 
 pub(crate) fn hour_cycle_name(letter: u8) -> Text {
     match letter {
@@ -120,14 +118,14 @@ struct Layout {
     subject: Subject,
     pattern: Pattern,
     /// By the largest slot in which the ends differ.
-    ranges: [OnceCell<Option<Pattern>>; 10],
+    ranges: [OnceCell<Option<Pattern>>; Slot::Zone as usize],
 }
 
 struct DateTimeFormat {
     request: Request,
     writer: Writer,
     /// One for each subject that has been formatted.
-    layouts: std::cell::RefCell<Vec<Layout>>,
+    layouts: RefCell<Vec<Layout>>,
 }
 
 impl Reusable for DateTimeFormat {
@@ -263,11 +261,7 @@ fn finish(vm: &mut Vm, outcome: Result<Parts, Refusal>) -> Js<Value> {
 }
 
 fn format(vm: &mut Vm, this: IntlObject, value: Value, wants_parts: bool) -> Js<Value> {
-    let value = if value.is_undefined() {
-        vm.number((current_nanoseconds() / 1_000_000) as f64)
-    } else {
-        formattable(vm, value)?
-    };
+    let value = if value.is_undefined() { vm.number(current_time() as f64) } else { formattable(vm, value)? };
     let moment = Moment::of_argument(vm, value)?;
     finish(vm, DateTimeFormat::read(vm, this).format(moment, wants_parts))
 }

@@ -140,7 +140,7 @@ impl Pattern {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Debug)]
-pub(super) struct Skeleton(pub [Option<Field>; 11]);
+pub(super) struct Skeleton(pub [Option<Field>; Slot::Zone as usize + 1]);
 
 impl Skeleton {
     /// `None` if it has a letter that is of no use.

@@ -11,7 +11,7 @@ use super::{CALENDARS, HOUR_CYCLES, hour_cycle_name};
 use crate::data::Text;
 use crate::locale::{self, Resolved};
 use crate::object::Record;
-use crate::options::{self, Options, Reading, among};
+use crate::options::{self, OptionReader, Options, among};
 
 /// What is formatted.
 #[derive(Clone, Copy, PartialEq)]
@@ -140,12 +140,8 @@ fn read_hour_letter(vm: &mut Vm, options: Options, locale: &mut Resolved) -> Js<
         Some(false) => b'H',
         None => {
             let cycle = locale.choose("hc", cycle, |name| among(HOUR_CYCLES, name));
-            b"KhHk"
-                .iter()
-                .copied()
-                .find(|&letter| Some(hour_cycle_name(letter)) == cycle)
-                .or_else(|| usual.next())
-                .unwrap_or(b'H')
+            let chosen = b"KhHk".iter().copied().find(|&letter| Some(hour_cycle_name(letter)) == cycle);
+            chosen.or_else(|| usual.next()).unwrap_or(b'H')
         }
     })
 }

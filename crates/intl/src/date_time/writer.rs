@@ -2,7 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use cutaway_builtins::library::split_time;
+use cutaway_builtins::library::{split_time, weekday};
 use rustc_hash::FxHashMap;
 use temporal_rs::{Calendar, PlainDate};
 
@@ -13,8 +13,6 @@ use crate::data::{ROOT, Text, cells, look_up, placeholders};
 use crate::locale::Resolved;
 use crate::number::Numerals;
 use crate::parts::{LITERAL, Parts};
-
-const MS_PER_DAY: i64 = 86_400_000;
 
 /// A time, as a calendar and a clock show it.
 #[derive(Clone, Copy)]
@@ -133,7 +131,7 @@ impl Writer {
             month_name: month,
             is_leap_month: false,
             day: day as u8,
-            weekday: (local.div_euclid(MS_PER_DAY) + 4).rem_euclid(7) as u8,
+            weekday: weekday(local) as u8,
             hour: hour as u8,
             minute: minute as u8,
             second: second as u8,
@@ -145,12 +143,14 @@ impl Writer {
 
     fn in_calendar(&self, date: &PlainDate, gregorian: Reading) -> Reading {
         let code = date.month_code();
-        let era = date.era().map(|era| look_up!(ROOT, "general/era/{}/{era}", self.calendar_type));
-        let mut reading = Reading {
-            era: era
-                .flatten()
+        let era = match date.era() {
+            Some(name) => look_up!(ROOT, "general/era/{}/{name}", self.calendar_type)
                 .and_then(|number| number.parse().ok())
-                .unwrap_or(Self::INHERITED_ERA + u16::from(era.is_none()).max(gregorian.era)),
+                .unwrap_or(Self::INHERITED_ERA + gregorian.era),
+            None => Self::INHERITED_ERA + 1,
+        };
+        let mut reading = Reading {
+            era,
             year: date.era_year().unwrap_or_else(|| date.year()),
             month: code.to_month_integer(),
             month_name: code.to_month_integer(),
@@ -219,6 +219,7 @@ impl Writer {
         let shows = |slot| pattern.fields().any(|field| field.slot == slot);
         let is_noon =
             at.hour == 12 && (at.minute == 0 || !shows(Slot::Minute)) && (at.second == 0 || !shows(Slot::Second));
+        // The names of AM and PM have the first two numbers.
         let mut current = (2..).zip(periods).filter(|&(_, &(name, from, before))| match name {
             "noon" => is_noon,
             _ if from <= before => (from..before).contains(&at.hour),
@@ -231,6 +232,7 @@ impl Writer {
 
     #[inline]
     fn write_field(&self, field: Field, at: &Reading, pattern: &Pattern, text: &mut String) {
+        // A Chinese cycle of sixty years began in the year 4.
         let year_of_cycle = || (at.year - 4).rem_euclid(60) as u16 + 1;
         let number = match field.letter {
             b'G' => return text.push_str(self.name(field, at.era, || self.era_name(field, at.era))),

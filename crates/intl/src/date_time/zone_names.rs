@@ -2,14 +2,13 @@
 
 use std::cell::{OnceCell, RefCell};
 
-use cutaway_builtins::library::Zone;
+use cutaway_builtins::library::{MS_PER_MINUTE, Zone};
 
 use super::pattern::{Field, Item, Pattern, Slot};
 use crate::data::{Data, ROOT, Text, cells, look_up, substitute};
 use crate::locale::{self, Resolved};
 use crate::number::Numerals;
 
-const MS_PER_MINUTE: i64 = 60_000;
 const HALF_A_YEAR: i64 = 184 * 24 * 60 * MS_PER_MINUTE;
 
 /// CLDR keeps a zone's first name, such as `Asia/Calcutta`.

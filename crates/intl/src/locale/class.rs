@@ -10,7 +10,7 @@ use super::preferences::{calendars, customary, hour_symbols, likely};
 use super::{MAX_TAG_LENGTH, available, canonicalize, from_value, keyword, set_keyword};
 use crate::date_time::{HOUR_CYCLES, WEEKDAYS, hour_cycle_name, zone_region};
 use crate::object::{Class, Plain, Record};
-use crate::options::{self, Reading, keyword_value};
+use crate::options::{self, OptionReader, keyword_value};
 use crate::{collator, number};
 
 impl Class for Locale {
@@ -85,6 +85,7 @@ fn preferred<T: Into<Plain>>(vm: &mut Vm, args: Args, key: &str, usual: fn(&Loca
 }
 
 fn week_info(locale: &Locale) -> Record {
+    // ISO counts from Monday, as one.
     let number =
         |day: &str| (0..).zip(WEEKDAYS.split(' ')).find(|entry| entry.1 == day).map(|entry| (entry.0 + 6) % 7 + 1u16);
     let [first, start, end] = ["firstDay", "weekendStart", "weekendEnd"].map(|table| number(customary(locale, table)));

@@ -16,7 +16,7 @@ pub(crate) use self::class::install;
 pub(crate) use self::preferences::{calendars, hour_symbols, region};
 use crate::data::{Data, ROOT, Text, look_up};
 use crate::object::{Class, string_array};
-use crate::options::{self, Options, Reading};
+use crate::options::{self, OptionReader, Options};
 
 /// Longer than any tag that means something. Parsing takes time that grows with the square of a tag's subtags.
 const MAX_TAG_LENGTH: usize = 2048;

@@ -6,7 +6,7 @@ use fixed_decimal::{Decimal, FloatPrecision, RoundingIncrement, Sign, SignedRoun
 
 use crate::data::Text;
 use crate::object::Record;
-use crate::options::{Options, Reading, bounded, out_of_range};
+use crate::options::{OptionReader, Options, bounded, out_of_range};
 
 /// A `Decimal` counts its digits in 16 bits, and rounding and scaling need some to spare.
 const MAX_DIGITS: usize = 32_000;

@@ -13,8 +13,8 @@ pub(crate) use self::patterns::{Numerals, PluralForms};
 pub(crate) use self::writer::NumberFormat;
 use crate::data::{ROOT, Text, look_up};
 use crate::locale::Resolved;
-use crate::object::{Calling, Class, Record, Service, bound, bound_receiver, service};
-use crate::options::{self, Options, Reading, among};
+use crate::object::{Calling, Class, IntlObject, Record, Service, bound, bound_receiver, service};
+use crate::options::{self, OptionReader, Options, among};
 use crate::parts::{Parts, range_arguments};
 use crate::recent::{self, Reusable};
 
@@ -205,7 +205,7 @@ impl Service for NumberFormat {
 }
 
 #[inline]
-fn format(vm: &mut Vm, this: crate::object::IntlObject, value: Value, wants_parts: bool) -> Js<Value> {
+fn format(vm: &mut Vm, this: IntlObject, value: Value, wants_parts: bool) -> Js<Value> {
     let (amount, mut parts) = (Amount::from_value(vm, value)?, Parts::new(wants_parts));
     NumberFormat::read(vm, this).write(amount, &mut parts);
     parts.into_value(vm, "")

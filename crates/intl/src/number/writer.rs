@@ -22,13 +22,22 @@ struct Symbols {
     currency_spacing: [Text; 2],
 }
 
+/// How the digits before the point are grouped.
+#[derive(Clone, Copy)]
+struct Groups {
+    /// The size of the last group, and that of each before it.
+    last: i16,
+    others: i16,
+    /// A number of a smaller magnitude has no groups.
+    least_magnitude: i16,
+}
+
 pub(crate) struct NumberFormat {
     pub request: Request,
     pub numerals: Numerals,
     symbols: Symbols,
     pattern: Pattern,
-    /// The sizes of the last group and of the others, and the least magnitude that is grouped.
-    groups: Option<(i16, i16, i16)>,
+    groups: Option<Groups>,
     compact: Vec<Option<CompactStep>>,
     names: Option<Names>,
     /// Only if something depends on them.
@@ -81,47 +90,49 @@ impl Symbols {
     }
 }
 
+/// The pattern of a style, and the names of its unit or its currency if those are spelled out.
+fn pattern_and_names(request: &Request, numerals: Numerals) -> (Pattern, Option<Names>) {
+    let data = &request.locale.data;
+    let pattern = |kind: &str, name: &str| {
+        numerals.item(data, &format!("{kind}Formats"), format_args!("{kind}FormatLength/{name}/pattern"))
+    };
+    let is_compact = request.notation.is_compact();
+    let (pattern, names) = match &request.style {
+        Style::Decimal => (None, None),
+        Style::Percent if is_compact => (None, unit_names(data, "percent", "short")),
+        Style::Percent => (pattern("percent", "percentFormat"), None),
+        Style::Unit { unit, display } if unit == "percent" && *display != "long" && !is_compact => {
+            (pattern("percent", "percentFormat"), None)
+        }
+        Style::Unit { unit, display } => (None, unit_names(data, unit, display)),
+        Style::Currency { code, display: "name", .. } => (None, Some(currency_names(data, numerals, code))),
+        Style::Currency { code, sign, .. } => {
+            (look_up!(data, "currencies/{code}/pattern").or_else(|| pattern("currency", sign)), None)
+        }
+    };
+    let plain = || numerals.item(data, "decimalFormats", "decimalFormatLength/decimalFormat/pattern");
+    (Pattern::parse(pattern.or_else(plain).unwrap_or("0")), names)
+}
+
 impl From<Request> for NumberFormat {
     fn from(request: Request) -> NumberFormat {
         let data = &request.locale.data;
         let numerals = Numerals::new(data, request.numbering_system);
-        let pattern = |kind: &str, name: &str| {
-            numerals.item(data, &format!("{kind}Formats"), format_args!("{kind}FormatLength/{name}/pattern"))
-        };
-        let is_compact = request.notation.is_compact();
-        let (pattern, names) = match &request.style {
-            Style::Decimal => (None, None),
-            Style::Percent if is_compact => (None, unit_names(data, "percent", "short")),
-            Style::Percent => (pattern("percent", "percentFormat"), None),
-            Style::Unit { unit, display } if unit == "percent" && *display != "long" && !is_compact => {
-                (pattern("percent", "percentFormat"), None)
-            }
-            Style::Unit { unit, display } => (None, unit_names(data, unit, display)),
-            Style::Currency { code, display: "name", .. } => (None, Some(currency_names(data, numerals, code))),
-            Style::Currency { code, sign, .. } => {
-                (look_up!(data, "currencies/{code}/pattern").or_else(|| pattern("currency", sign)), None)
-            }
-        };
-        let plain = || numerals.item(data, "decimalFormats", "decimalFormatLength/decimalFormat/pattern");
-        let pattern = Pattern::parse(pattern.or_else(plain).unwrap_or("0"));
+        let (pattern, names) = pattern_and_names(&request, numerals);
         let groups = request.grouping.zip(pattern.group_sizes()).map(|(grouping, (last, others))| {
             let least = match grouping {
                 "always" => 1,
                 "min2" => 2,
                 _ => data.get("numbers/minimumGroupingDigits").and_then(|digits| digits.parse().ok()).unwrap_or(1),
             };
-            (last, others, last + least - 1)
+            Groups { last, others, least_magnitude: last + least - 1 }
         });
+        let has_currency_sign = names.is_none() && matches!(request.style, Style::Currency { .. });
         let compact = match request.notation {
-            Notation::Compact(length) => compact_steps(
-                data,
-                numerals,
-                names.is_none() && matches!(request.style, Style::Currency { .. }),
-                length,
-            ),
+            Notation::Compact(length) => compact_steps(data, numerals, has_currency_sign, length),
             _ => Vec::new(),
         };
-        let rules = (is_compact || names.is_some()).then(|| Rules::cardinal(&request.locale));
+        let rules = (request.notation.is_compact() || names.is_some()).then(|| Rules::cardinal(&request.locale));
         NumberFormat {
             symbols: Symbols::new(&request, numerals),
             numerals,
@@ -249,16 +260,13 @@ impl NumberFormat {
                 text.extend([before, if quoted.is_empty() { "'" } else { quoted }]);
                 continue;
             }
-            parts.push_padded(
-                words,
-                if text.is_empty() {
-                    before
-                } else {
-                    text.push_str(before);
-                    &text
-                },
-            );
-            text.clear();
+            if text.is_empty() {
+                parts.push_padded(words, before);
+            } else {
+                text.push_str(before);
+                parts.push_padded(words, &text);
+                text.clear();
+            }
             match special {
                 Some('-') => self.write_sign(decoration, parts),
                 Some('%') if self.request.style == Style::Percent => {
@@ -301,11 +309,11 @@ impl NumberFormat {
             Amount::Finite(decimal) => &decimal.absolute,
         };
         let (lowest, highest) = digits.magnitude_range().into_inner();
-        let groups = self.groups.filter(|groups| highest >= groups.2);
-        let mut group_end = groups.map_or(0, |(last, others, _)| last + (highest - last) / others * others);
+        let groups = self.groups.filter(|groups| highest >= groups.least_magnitude);
+        let mut group_end = groups.map_or(0, |Groups { last, others, .. }| last + (highest - last) / others * others);
         for magnitude in (0..=highest).rev() {
             self.numerals.push_digit(digits.digit_at(magnitude), &mut parts.text);
-            if let Some((last, others, _)) = groups.filter(|_| magnitude == group_end && magnitude > 0) {
+            if let Some(Groups { last, others, .. }) = groups.filter(|_| magnitude == group_end && magnitude > 0) {
                 parts.close("integer");
                 parts.push("group", self.symbols.group);
                 group_end = if group_end > last { group_end - others } else { 0 };
@@ -314,9 +322,9 @@ impl NumberFormat {
         parts.close("integer");
         if lowest < 0 {
             parts.push("decimal", self.symbols.decimal);
-            (lowest..0)
-                .rev()
-                .for_each(|magnitude| self.numerals.push_digit(digits.digit_at(magnitude), &mut parts.text));
+            for magnitude in (lowest..0).rev() {
+                self.numerals.push_digit(digits.digit_at(magnitude), &mut parts.text);
+            }
             parts.close("fraction");
         }
         if self.has_exponent() {
@@ -378,12 +386,16 @@ impl NumberFormat {
             parts.note = "shared";
         };
         self.write_named(plural, parts, |parts| {
-            is_shared.then(|| self.write_decoration(&start, false, parts));
+            if is_shared {
+                self.write_decoration(&start, false, parts);
+            }
             write_end(&start, "startRange", parts);
             let space = |has_own: bool| if is_spaced && !has_own { " " } else { "" };
             parts.push(LITERAL, &[space(dash.starts_with(' ')), dash, space(dash.ends_with(' '))].concat());
             write_end(&end, "endRange", parts);
-            is_shared.then(|| self.write_decoration(&end, true, parts));
+            if is_shared {
+                self.write_decoration(&end, true, parts);
+            }
         });
     }
 }
