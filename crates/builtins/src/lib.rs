@@ -1,7 +1,7 @@
 //! Cutaway's standard library.
 //!
-//! Each chapter declares its functions with the macros of `cutaway_macros`. For all else it may have a hook in `PREPARE`
-//! and one in `FINISH`. A hook changes only the heap, since an isolate that starts from a snapshot runs none.
+//! Each chapter declares its functions with the macros of `cutaway_macros`. For all else it may have a hook in
+//! `PREPARE` and one in `FINISH`. A hook changes only the heap, since an isolate from a snapshot runs none.
 
 mod install;
 mod iteration;

@@ -14,8 +14,8 @@ use std::sync::{LazyLock, OnceLock};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-/// Text that is compiled in or read from the blob. A fixed list of words is one text with spaces, since the loader would
-/// have to write each address in an array of them.
+/// Text that is compiled in or read from the blob. A fixed list of words is one text with spaces, since the loader
+/// would have to write each address in an array of them.
 pub(crate) type Text = &'static str;
 
 static BLOB: &[u8] = include_bytes!("../data/cldr.bin");
