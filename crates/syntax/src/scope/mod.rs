@@ -20,6 +20,11 @@ use crate::function::FunctionKind;
 use crate::names::{Name, Names};
 use crate::source::Span;
 
+/// The [`Variable::position`] of one that no place in this source is known to find initialized.
+const NEVER_INITIALIZED: u32 = u32::MAX;
+/// The [`Scope::context_depth`] until the parse has ended.
+const UNKNOWN_DEPTH: u32 = u32::MAX;
+
 macro_rules! ids {
     ($($id:ident indexes $field:ident: $item:ty;)*) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -166,6 +171,29 @@ pub struct Variable {
     previous_in_scope: Option<VariableId>,
 }
 
+impl Variable {
+    fn new(id: VariableId, name: Name, kind: VariableKind, scope: ScopeId, position: u32) -> Variable {
+        use VariableKind::*;
+        Variable {
+            id,
+            name,
+            kind,
+            scope,
+            location: Location::Register,
+            is_reassigned: false,
+            is_used_early: false,
+            hoists_to: None,
+            position,
+            is_captured: false,
+            is_written: matches!(kind, Parameter | LexicalParameter | Arguments | CatchParameter),
+            escapes: false,
+            is_sloppy_function: false,
+            shadowed: None,
+            previous_in_scope: None,
+        }
+    }
+}
+
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
     pub(crate) struct Use: u8 {
@@ -221,6 +249,28 @@ pub struct Scope {
     saved: Option<Arc<SavedScope>>,
     /// Whether this is one of the scopes around the parsed code.
     is_outer: bool,
+}
+
+impl Scope {
+    fn new(kind: ScopeKind, parent: Option<ScopeId>, start: u32) -> Scope {
+        Scope {
+            kind,
+            parent,
+            span: Span { start, end: start },
+            slot_count: 0,
+            hole_count: 0,
+            context_depth: UNKNOWN_DEPTH,
+            has_dynamic_object: false,
+            has_using: false,
+            has_await_using: false,
+            contains_eval: false,
+            may_map_arguments: false,
+            hoisted_functions: Vec::new(),
+            last_variable: None,
+            saved: None,
+            is_outer: false,
+        }
+    }
 }
 
 #[derive(Debug, Default)]
