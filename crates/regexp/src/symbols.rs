@@ -11,6 +11,7 @@ use std::{
 pub(crate) const WIDE: u32 = 256;
 pub(crate) const END: u32 = 257;
 
+/// A bit for each symbol. The last word holds just [`WIDE`] and [`END`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Symbols([u64; 5]);
 
@@ -56,6 +57,7 @@ impl Symbols {
     /// The code units that these symbols stand for.
     pub fn units(self) -> CharSet {
         let members = self - Self::END;
+        // A range starts or ends wherever a bit differs from the one before it.
         let carry = |word: usize| word.checked_sub(1).map_or(0, |lower| members.0[lower] >> 63);
         let mut changes = Symbols(array::from_fn(|word| members.0[word] ^ (members.0[word] << 1 | carry(word)))).iter();
         let range = |first, after| (first, if after == END { 0xFFFF } else { after - 1 });

@@ -119,6 +119,10 @@ impl Expression<'_> {
         self.is_parenthesized.get()
     }
 
+    pub fn is_spread(&self) -> bool {
+        matches!(self.kind, ExpressionKind::Spread(_))
+    }
+
     pub fn is_pattern(&self) -> bool {
         matches!(self.kind, ExpressionKind::Array { .. } | ExpressionKind::Object { .. })
     }

@@ -103,7 +103,8 @@ impl FunctionSummary {
 
     /// Without those of the inner summaries, but with the allocator's share.
     pub(crate) fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&*self.free_variables) + 64
+        const ALLOCATOR_SHARE: usize = 64;
+        size_of::<Self>() + size_of_val(&*self.free_variables) + ALLOCATOR_SHARE
     }
 }
 

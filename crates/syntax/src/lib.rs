@@ -6,8 +6,6 @@
 //! so no text is parsed more than twice, however deep it lies.
 
 mod arena;
-use serde::{Deserialize, Serialize};
-
 pub mod ast;
 mod function;
 mod lexer;
@@ -21,6 +19,8 @@ pub mod stored;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use serde::{Deserialize, Serialize};
 
 pub use arena::Arena;
 pub use function::{FunctionHeader, FunctionKind, FunctionSummary, Grammar};

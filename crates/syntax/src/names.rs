@@ -46,14 +46,20 @@ predefined_names! {
         EMPTY "" ASYNC "async" OF "of" GET "get" SET "set" AS "as" FROM "from" USING "using" TARGET "target"
         META "meta" CONSTRUCTOR "constructor" PRIVATE_CONSTRUCTOR "#constructor" PROTOTYPE "prototype"
         PROTO "__proto__" USE_STRICT "use strict" UNDEFINED "undefined" ANONYMOUS "anonymous" LENGTH "length"
-        CALL "call" APPLY "apply" BIND "bind" NEXT "next" DONE "done" VALUE "value" NAME "name" ARRAY "Array"
+        CALL "call" APPLY "apply" BIND "bind" NEXT "next" DONE "done" VALUE "value" ARRAY "Array"
     }
 }
 
 impl Name {
+    // These are the first three keywords.
     pub const DEFAULT: Name = Name(0);
     pub const RETURN: Name = Name(1);
     pub const THROW: Name = Name(2);
+
+    /// The variable that holds the key by which a class knows the owners of its private methods.
+    pub fn brand(is_static: bool) -> Name {
+        if is_static { Name::STATIC_BRAND } else { Name::BRAND }
+    }
 
     pub fn index(self) -> usize {
         self.0 as usize

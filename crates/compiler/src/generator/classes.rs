@@ -9,15 +9,11 @@ use super::emit::string_literal;
 use super::literals::PropertyKey;
 use super::*;
 
-fn brand_name(is_static: bool) -> Name {
-    if is_static { Name::STATIC_BRAND } else { Name::BRAND }
-}
-
 /// The brand that guards a private method or accessor.
 fn brand_of(member: &Variable) -> Option<Name> {
     match member.kind {
         VariableKind::PrivateMethod { is_static } | VariableKind::PrivateAccessor { is_static, .. } => {
-            Some(brand_name(is_static))
+            Some(Name::brand(is_static))
         }
         _ => None,
     }
@@ -130,7 +126,7 @@ impl<'a> Generator<'a, '_> {
     }
 
     fn add_brand(&mut self, scope: ScopeId, is_static: bool, object: Reg) {
-        let Some(brand) = self.hidden(scope, brand_name(is_static)) else { return };
+        let Some(brand) = self.hidden(scope, Name::brand(is_static)) else { return };
         self.with_temporaries(|this| {
             this.load_variable(&brand);
             let key = this.spill();

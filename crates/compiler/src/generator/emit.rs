@@ -161,6 +161,11 @@ impl Generator<'_, '_> {
         self.code.writer.sites(1)
     }
 
+    /// A keyed access takes two sites.
+    fn keyed_site(&mut self) -> Site {
+        self.code.writer.sites(2)
+    }
+
     /// Every load of one global learns the same thing, so they share a site.
     pub(super) fn global_site(&mut self, name: Name) -> Site {
         *self.code.global_sites.entry(name).or_insert_with(|| self.code.writer.sites(1))
@@ -266,7 +271,7 @@ impl Generator<'_, '_> {
 
     /// Whether `name` cannot be an array index, and so may be the operand of a named access.
     pub(super) fn is_plain_name(&self, name: Name) -> bool {
-        !self.names.text(name).first().is_some_and(|unit| (0x30..=0x39).contains(unit))
+        !self.names.text(name).first().is_some_and(|unit| (u16::from(b'0')..=u16::from(b'9')).contains(unit))
     }
 
     pub(super) fn get_named(&mut self, object: Reg, name: Name) {
@@ -276,12 +281,22 @@ impl Generator<'_, '_> {
 
     /// The key is in the accumulator.
     pub(super) fn get_keyed(&mut self, object: Reg) {
-        let site = self.code.writer.sites(2);
+        let site = self.keyed_site();
         self.emit(I::GetKeyedProperty { object, site });
     }
 
+    pub(super) fn set_named(&mut self, object: Reg, name: Name) {
+        let (name, site) = (self.name_constant(name), self.site());
+        self.emit(I::SetNamedProperty { object, name, site });
+    }
+
+    pub(super) fn set_keyed(&mut self, object: Reg, key: Reg) {
+        let site = self.keyed_site();
+        self.emit(I::SetKeyedProperty { object, key, site });
+    }
+
     pub(super) fn define_keyed(&mut self, object: Reg, key: Reg) {
-        let site = self.code.writer.sites(2);
+        let site = self.keyed_site();
         self.emit(I::DefineKeyedOwnProperty { object, key, site });
     }
 

@@ -36,7 +36,7 @@ pub(super) fn is_primitive(expression: Expr) -> bool {
 }
 
 pub(super) fn is_spread(expression: &Expr) -> bool {
-    matches!(expression.kind, E::Spread(_))
+    expression.is_spread()
 }
 
 /// Splits `target = default`.

@@ -51,6 +51,7 @@ struct Generator<'a, 'o> {
     error: Option<Error>,
     /// The memory that the tree and the finished functions take.
     bytes: usize,
+    /// Counts the calls of `has_failed`. Each time that it wraps, the limits are looked at.
     steps: u8,
     code: emit::Emitter,
     function: FunctionState<'a>,

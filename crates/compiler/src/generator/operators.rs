@@ -283,7 +283,7 @@ impl<'a> Generator<'a, '_> {
                 return if sense {
                     self.jump_if(IF_OBJECT, target)
                 } else {
-                    self.unless(IF_OBJECT, |g| g.jump(target))
+                    self.unless(IF_OBJECT, |this| this.jump(target))
                 };
             }
             E::Binary(first, operations) => self.binary(first, operations),

@@ -141,16 +141,6 @@ impl<'a> Generator<'a, '_> {
         });
     }
 
-    pub(super) fn set_named(&mut self, object: Reg, name: Name) {
-        let (name, site) = (self.name_constant(name), self.site());
-        self.emit(I::SetNamedProperty { object, name, site });
-    }
-
-    pub(super) fn set_keyed(&mut self, object: Reg, key: Reg) {
-        let site = self.code.writer.sites(2);
-        self.emit(I::SetKeyedProperty { object, key, site });
-    }
-
     /// `target = value`, or a declaration.
     pub(super) fn assign(&mut self, target: Expr<'a>, value: Expr<'a>, write: Write, keeps: bool) {
         if target.is_pattern() {

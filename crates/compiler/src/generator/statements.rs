@@ -7,7 +7,7 @@ use super::emit::IF_TRUE;
 use super::inspect::smi_of;
 use super::*;
 
-/// A `switch` gets a table if it has this many cases, and they fill this fraction of their range.
+/// A `switch` gets a table if it has this many cases, and their range is at most this many times their number.
 const MIN_TABLE_CASES: usize = 4;
 const MAX_TABLE_SPREAD: usize = 4;
 

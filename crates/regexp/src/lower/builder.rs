@@ -9,6 +9,9 @@ use crate::{
 };
 use foldhash::HashMap;
 
+/// What a table of all symbols counts for in [`Builder::size`].
+const TABLE_SIZE: usize = 64;
+
 enum Item {
     Instruction(Instruction),
     Label(Label),
@@ -41,7 +44,7 @@ impl Builder {
     }
 
     pub fn emit(&mut self, instruction: Instruction) {
-        self.size += if matches!(instruction, Instruction::SwitchOnSymbol(_)) { 64 } else { 1 };
+        self.size += if matches!(instruction, Instruction::SwitchOnSymbol(_)) { TABLE_SIZE } else { 1 };
         self.items.push(Item::Instruction(instruction));
     }
 

@@ -12,6 +12,10 @@ use std::slice;
 /// How many units at the start of a match are candidates for probing.
 const WINDOW: usize = u16::BITS as usize;
 const MAX_PROBES: usize = 3;
+/// A probe after the first must pass less than this share of ordinary text.
+const MAX_PROBE_FREQUENCY: f32 = 0.4;
+/// No more probes are added once they pass only this share together.
+const RARE_ENOUGH: f32 = 0.0005;
 const MAX_PREFIX_DEPTH: u32 = 8;
 
 /// What each of a match's first units may be.
@@ -88,7 +92,7 @@ impl Lowering<'_> {
         // The rarest units, until together they should seldom be met by chance.
         let (mut probes, mut chance) = (Vec::new(), 1.0);
         for (frequency, offset, symbols) in candidates.into_iter().take(MAX_PROBES) {
-            if probes.is_empty() || (frequency < 0.4 && chance > 0.0005) {
+            if probes.is_empty() || (frequency < MAX_PROBE_FREQUENCY && chance > RARE_ENOUGH) {
                 probes.push(Probe { offset, set: self.unit_set(&symbols.units()) });
                 chance *= frequency;
             }

@@ -65,6 +65,9 @@ impl Native {
 }
 
 /// [`BackReference::step`] for machine code: failure is a negative position.
+///
+/// # Safety
+/// `subject` has `length` units, and `slots` has those of the reference's group.
 unsafe extern "C" fn step_over_copy<U: Unit>(
     subject: *const U,
     length: usize,

@@ -11,6 +11,7 @@ use cutaway_masm::{Label, Masm, Mem, Test, VECTOR_BYTES, above, above_eq, below_
 use foldhash::HashMap;
 
 const MAX_CONSTANT_BYTES: usize = 8 << 20;
+/// The characters in one block of a two-level table.
 const BLOCK: usize = 128;
 const MAX_COMPARED_WIDE_RANGES: usize = 8;
 

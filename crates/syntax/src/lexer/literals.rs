@@ -160,6 +160,7 @@ impl Lexer<'_> {
     pub(super) fn scan_number<U: Unit>(&mut self, units: &[U], start: usize) -> (Kind, usize) {
         self.token.legacy = None;
         let (mut value, mut end) = (0u32, start);
+        // Nine digits always fit.
         while end < start + 9 && byte_at(units, end).is_ascii_digit() {
             value = value * 10 + u32::from(byte_at(units, end) - b'0');
             end += 1;

@@ -216,7 +216,7 @@ impl<'a> Parser<'a, '_> {
         if complement.is_some() {
             self.scopes.add(Name::TEMPORARY, VariableKind::Hidden);
         }
-        let brand = if is_static { Name::STATIC_BRAND } else { Name::BRAND };
+        let brand = Name::brand(is_static);
         if method.is_some() && self.scopes.lookup_in(scope, brand).is_none() {
             self.scopes.add(brand, VariableKind::Hidden);
         }

@@ -221,7 +221,7 @@ impl<'a> Parser<'a, '_> {
         if self.at(Kind::Arrow) {
             return Ok(self.node(ExpressionKind::ArrowHead { parameters: items, is_async: false }, position));
         }
-        if let Some(spread) = items.iter().find(|item| matches!(item.kind, ExpressionKind::Spread(_))) {
+        if let Some(spread) = items.iter().find(|item| item.is_spread()) {
             return self.fail_at(spread.position, "Unexpected token '...'");
         }
         let expression = match *items {
@@ -403,7 +403,7 @@ impl<'a> Parser<'a, '_> {
 
     fn plain_arguments(&mut self) -> Parsed<&'a [Expr<'a>]> {
         let arguments = self.arguments()?;
-        match arguments.iter().find(|argument| matches!(argument.kind, ExpressionKind::Spread(_))) {
+        match arguments.iter().find(|argument| argument.is_spread()) {
             Some(spread) => self.fail_at(spread.position, "Unexpected token '...'"),
             None => Ok(arguments),
         }

@@ -191,7 +191,7 @@ impl<'a> Parser<'a, '_> {
         if let Some(position) = self.function.yield_or_await_expression {
             return self.fail_at(position, "Yield or await expression not allowed in formal parameter");
         }
-        let has_rest = matches!(parameters.last(), Some(Expression { kind: ExpressionKind::Spread(_), .. }));
+        let has_rest = parameters.last().is_some_and(|last| last.is_spread());
         match (header.kind, parameters.len()) {
             (FunctionKind::Getter, 1..) => self.fail_at(start.position, "Getter must not have any formal parameters."),
             (FunctionKind::Setter, 0 | 2..) => {
@@ -271,11 +271,10 @@ impl<'a> Parser<'a, '_> {
         if parameters.len() >= MAX_ARGUMENTS {
             return self.fail("Too many parameters in function definition (only 65534 allowed)");
         }
-        let is_rest = |parameter: &&Expr| matches!(parameter.kind, ExpressionKind::Spread(_));
         let is_required =
-            |parameter: &&Expr| !is_rest(parameter) && !matches!(parameter.kind, ExpressionKind::Assign { .. });
+            |parameter: &&Expr| !parameter.is_spread() && !matches!(parameter.kind, ExpressionKind::Assign { .. });
         header.length = parameters.iter().take_while(is_required).count() as u32;
-        header.parameter_count = parameters.iter().filter(|parameter| !is_rest(parameter)).count() as u32;
+        header.parameter_count = parameters.iter().filter(|parameter| !parameter.is_spread()).count() as u32;
         let is_simple = parameters.iter().all(|parameter| matches!(parameter.kind, ExpressionKind::Identifier(_)));
         let kind = if is_simple { VariableKind::Parameter } else { VariableKind::LexicalParameter };
         self.check_elements(parameters, Some(Binding::of(kind)))?;

@@ -76,8 +76,10 @@ pub(crate) struct Parser<'a, 's> {
     summaries: Vec<Arc<FunctionSummary>>,
     /// The functions ahead that an earlier parse has checked.
     skippable: &'s [Arc<FunctionSummary>],
+    /// See [`Goal::DynamicFunction`].
     required_parameters_end: Option<u32>,
     module: modules::ModuleBuilder,
+    /// The expression that `render` is looking for, and then its text.
     sought: Option<(u32, Role)>,
     found: Option<String>,
     summary_bytes: usize,

@@ -7,6 +7,7 @@ use super::*;
 use crate::scope::{Redeclared, Use, VariableKind};
 
 const INVALID_ELEMENT: &str = "Invalid destructuring assignment target";
+const MISPLACED_REST: &str = "Rest element must be last element";
 pub(super) const EVAL_OR_ARGUMENTS: &str = "Unexpected eval or arguments in strict mode";
 
 /// How a pattern's names are declared.
@@ -59,9 +60,7 @@ impl<'a> Parser<'a, '_> {
 
     pub(super) fn check_no_rest_before_comma(&mut self, elements: &[Expr]) -> Parsed<()> {
         match elements.last() {
-            Some(Expression { kind: ExpressionKind::Spread(_), position, .. }) => {
-                self.fail_at(*position, "Rest element must be last element")
-            }
+            Some(rest) if rest.is_spread() => self.fail_at(rest.position, MISPLACED_REST),
             _ => Ok(()),
         }
     }
@@ -72,7 +71,7 @@ impl<'a> Parser<'a, '_> {
             match element.kind {
                 ExpressionKind::Elision => {}
                 ExpressionKind::Spread(_) if index + 1 < elements.len() => {
-                    self.check_no_rest_before_comma(&[element])?
+                    return self.fail_at(element.position, MISPLACED_REST);
                 }
                 ExpressionKind::Spread(Expression { kind: ExpressionKind::Assign { .. }, position, .. }) => {
                     return self.fail_at(*position, "Rest element may not have a default initializer");
@@ -105,7 +104,7 @@ impl<'a> Parser<'a, '_> {
                     match *property {
                         Property::Value(_, value) | Property::Prototype(value) => self.check_element(value, binding)?,
                         Property::Spread(rest) if has_trailing_comma || index + 1 < properties.len() => {
-                            return self.fail_at(rest.position, "Rest element must be last element");
+                            return self.fail_at(rest.position, MISPLACED_REST);
                         }
                         Property::Spread(rest)
                             if rest.is_pattern() || matches!(rest.kind, ExpressionKind::Assign { .. }) =>

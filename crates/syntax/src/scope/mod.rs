@@ -240,7 +240,7 @@ pub struct Scope {
     pub has_dynamic_object: bool,
     pub has_using: bool,
     pub has_await_using: bool,
-    pub contains_eval: bool,
+    contains_eval: bool,
     /// Whether the function's arguments object may alias its parameters.
     pub may_map_arguments: bool,
     /// The functions declared directly here, which can run before the code above them. In source order.
