@@ -94,6 +94,15 @@ fn near_misses_are_accepted() {
 }
 
 #[test]
+fn every_form_of_call_limits_its_arguments() {
+    let (list, substitutions) = ("0,".repeat(65_536), "${0}".repeat(65_535));
+    for source in [format!("f({list})"), format!("async({list})"), format!("f`{substitutions}`")] {
+        let error = first_error(&source, &Goal::Script);
+        assert!(error.is_some_and(|error| error.message.starts_with("Too many arguments")), "{source:.9}");
+    }
+}
+
+#[test]
 fn deep_nesting_is_an_error() {
     for opener in ["(", "[", "{", "!", "a=", "a=>", "function f(){", "new ", "class A extends "] {
         let error = first_error(&opener.repeat(100_000), &Goal::Script);

@@ -150,6 +150,7 @@ impl<'a> Parser<'a, '_> {
                 if self.at(Kind::Arrow) {
                     return Ok(self.node(ExpressionKind::ArrowHead { parameters: items, is_async: true }, position));
                 }
+                self.check_argument_count(items.len())?;
                 let callee = self.reference(Name::ASYNC, position)?;
                 self.note_expression(Role::Callee, position, callee)?;
                 Ok(self.node(ExpressionKind::Call(callee, items), position))
@@ -199,11 +200,19 @@ impl<'a> Parser<'a, '_> {
         Ok(self.node(ExpressionKind::Spread(operand), position))
     }
 
+    #[inline]
+    pub(super) fn check_argument_count(&self, count: usize) -> Parsed<()> {
+        if count > MAX_ARGUMENTS {
+            self.fail("Too many arguments in function call (only 65535 allowed)")
+        } else {
+            Ok(())
+        }
+    }
+
     fn arguments(&mut self) -> Parsed<&'a [Expr<'a>]> {
         let (arguments, _) = self.list_in_parentheses(Self::assignment)?;
-        if arguments.len() > MAX_ARGUMENTS {
-            return self.fail("Too many arguments in function call (only 65535 allowed)");
-        } else if !self.at(Kind::RightParen) && !self.at(Kind::Illegal) {
+        self.check_argument_count(arguments.len())?;
+        if !self.at(Kind::RightParen) && !self.at(Kind::Illegal) {
             return self.fail("missing ) after argument list");
         }
         self.expect(Kind::RightParen)?;

@@ -67,6 +67,7 @@ impl<'a> Parser<'a, '_> {
             }
             arguments.push(self.substitution()?);
         }
+        self.check_argument_count(1 + arguments.len())?;
         self.advance();
         arguments.insert(0, self.node(ExpressionKind::TemplateObject(self.arena.slice(&pieces)), position));
         Ok(self.arena.slice(&arguments))
