@@ -147,6 +147,12 @@ impl Allowance {
     #[inline]
     pub fn spend(self, vm: &mut Vm, bytes: usize) -> Js<()> {
         count_bytes(bytes);
+        self.check(vm)
+    }
+
+    /// Fails if too much has been counted since the start. It also polls.
+    #[inline]
+    pub fn check(self, vm: &mut Vm) -> Js<()> {
         if CONVERTED_BYTES.get().wrapping_sub(self.counted_before) > vm.heap.limit() {
             return vm.range_error("The value is too large to convert");
         }

@@ -18,6 +18,7 @@ struct Writer<'vm> {
 
 pub(super) fn message(vm: &mut Vm, value: Value, transfer: List) -> Js<Message> {
     for (index, item) in transfer.iter().enumerate() {
+        vm.poll()?;
         if item.cast().is_none_or(|buffer| buffer::is_shared(buffer) || buffer::is_detached(buffer)) {
             return refuse(vm, "Only an ArrayBuffer that is not detached can be transferred");
         }

@@ -1,4 +1,4 @@
-//! Fitting an object's entries into lines.
+//! Fitting an object's entries into lines. The rules and their numbers are Node's, so that the text is the same.
 
 use super::LINE_WIDTH;
 use super::outline::Outline;

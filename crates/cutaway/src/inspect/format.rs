@@ -3,22 +3,24 @@
 use cutaway_vm::number;
 
 use super::{Inspect, format_number, inspect, text_of};
+use crate::convert::Allowance;
 use crate::raw::*;
 
 pub fn format_all(vm: &mut Vm, values: impl Iterator<Item = Value>, settings: Inspect) -> Js<String> {
-    let (mut values, mut words) = (values.peekable(), Vec::new());
+    let (mut values, mut words, allowance) = (values.peekable(), Vec::new(), Allowance::start());
     if let Some(first) = values.next_if(|first| first.is_string()) {
         let template = text_of(vm, first)?;
         words.push(if values.peek().is_some() { substitute(vm, &template, &mut values, settings)? } else { template });
     }
     for value in values {
         words.push(if value.is_string() { text_of(vm, value)? } else { inspect(vm, value, settings)? });
+        allowance.check(vm)?;
     }
     Ok(words.join(" "))
 }
 
 fn substitute(vm: &mut Vm, template: &str, values: &mut impl Iterator<Item = Value>, settings: Inspect) -> Js<String> {
-    let (mut text, mut characters) = (String::new(), template.chars().peekable());
+    let (mut text, mut characters, allowance) = (String::new(), template.chars().peekable(), Allowance::start());
     while let Some(character) = characters.next() {
         let Some(specifier) = characters.next_if(|&next| character == '%' && "sdifjoOc%".contains(next)) else {
             text.push(character);
@@ -29,6 +31,7 @@ fn substitute(vm: &mut Vm, template: &str, values: &mut impl Iterator<Item = Val
             Some(None) => text.extend(['%', specifier]),
             None => text.push('%'),
         }
+        allowance.check(vm)?;
     }
     Ok(text)
 }

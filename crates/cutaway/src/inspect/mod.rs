@@ -1,4 +1,6 @@
 //! Values as text for people.
+//!
+//! A small value can stand for a huge text, so the text counts toward an [`Allowance`], as any conversion does.
 
 mod arrange;
 mod contents;
@@ -11,17 +13,24 @@ use cutaway_vm::{Key, List, Property, number};
 use text::{Style, quote};
 
 use crate::Result;
-use crate::convert::write_all;
+use crate::convert::{Allowance, count_bytes, write_all};
 use crate::raw::*;
 
 /// The most elements, entries or bytes that are shown of one object.
 const MAX_ITEMS: usize = 100;
 const MAX_STRING_LENGTH: u32 = 10_000;
 const LINE_WIDTH: usize = 80;
+const MAX_LEVELS_ON_A_LINE: u32 = 3;
+/// An array with more entries than this is set in columns.
+const MAX_UNGROUPED: usize = 6;
+/// A string this short keeps to one line, however far it is indented.
+const MAX_UNSPLIT_LENGTH: usize = 16;
 /// Past this many bytes, no more objects are opened. Shared parts can make the text exponentially long.
 const MAX_OUTPUT: usize = 1 << 26;
 
 /// How to show values to people, in the form that Node's `util.inspect` and `console` give them.
+///
+/// A text that would take more memory than the heap limit is a `RangeError`.
 #[derive(Clone, Copy, Debug)]
 pub struct Inspect {
     /// The levels of objects to open, below the outermost.
@@ -60,12 +69,20 @@ impl Inspect {
 }
 
 fn text_of(vm: &mut Vm, value: Value) -> Js<String> {
-    vm.to_string(value).map(|text| text.to_string())
+    vm.to_string(value).map(|text| text.to_string()).inspect(|text| count_bytes(text.len()))
 }
 
 fn inspect(vm: &mut Vm, value: Value, settings: Inspect) -> Js<String> {
-    let mut inspector =
-        Inspector { vm, settings, open: List::new(), circular: List::new(), indent: 0, deepest_level: 0, written: 0 };
+    let mut inspector = Inspector {
+        vm,
+        settings,
+        open: List::new(),
+        circular: List::new(),
+        indent: 0,
+        deepest_level: 0,
+        written: 0,
+        allowance: Allowance::start(),
+    };
     inspector.value(value)
 }
 
@@ -79,12 +96,19 @@ struct Inspector<'vm> {
     indent: usize,
     /// The level of the object that was opened last.
     deepest_level: u32,
+    /// About how many bytes of text there are so far.
     written: usize,
+    allowance: Allowance,
 }
 
 impl Inspector<'_> {
     fn paint(&self, style: Style, text: impl std::fmt::Display) -> String {
         style.paint(text, self.settings.has_colours)
+    }
+
+    fn count_text(&mut self, bytes: usize) -> Js<()> {
+        self.written += bytes;
+        self.allowance.spend(self.vm, bytes)
     }
 
     fn value(&mut self, value: Value) -> Js<String> {
@@ -95,7 +119,7 @@ impl Inspector<'_> {
             (_, Some(object)) => return self.object(object),
             _ => self.primitive(value)?,
         };
-        self.written += text.len();
+        self.count_text(text.len())?;
         Ok(text)
     }
 
@@ -131,7 +155,8 @@ impl Inspector<'_> {
     fn string(&mut self, string: JsString) -> String {
         let (flat, length) = (self.vm.flatten(string), string.length().min(MAX_STRING_LENGTH) as usize);
         let units: Vec<u16> = flat.units().iter().take(length).collect();
-        let is_split = !self.settings.is_one_line && length > 16 && length + self.indent + 4 > LINE_WIDTH;
+        let is_split =
+            !self.settings.is_one_line && length > MAX_UNSPLIT_LENGTH && length + self.indent + 4 > LINE_WIDTH;
         let lines = units.split_inclusive(|&unit| is_split && unit == u16::from(b'\n'));
         let mut lines: Vec<_> = lines.map(|line| self.paint(Style::Text, quote(Units::Utf16(line)))).collect();
         if lines.is_empty() {
@@ -157,6 +182,7 @@ impl Inspector<'_> {
             return Ok(self.paint(Style::Special, format_args!("[Circular *{number}]")));
         }
         let (mut outline, level) = (self.outline(object)?, self.open.len());
+        self.count_text(outline.base.len() + outline.summary.len())?;
         if outline.keys.is_empty() && !outline.has_contents {
             return Ok(if outline.base.is_empty() {
                 format!("{}{}", outline.opening, outline.closing)
@@ -180,14 +206,14 @@ impl Inspector<'_> {
             let label = self.paint(Style::Special, format_args!("<ref *{number}>"));
             outline.base = if outline.base.is_empty() { label } else { format!("{label} {}", outline.base) };
         }
-        self.written += entries.len() * (self.indent + 4);
+        self.count_text(entries.len() * (self.indent + 4))?;
         let room = arrange::Room {
             indent: self.indent,
             is_one_line: self.settings.is_one_line,
-            is_shallow: self.deepest_level - level < 3,
+            is_shallow: self.deepest_level - level < MAX_LEVELS_ON_A_LINE,
         };
         let mut rows = None;
-        if outline.closing == "]" && entries.len() > 6 && !room.is_one_line {
+        if outline.closing == "]" && entries.len() > MAX_UNGROUPED && !room.is_one_line {
             rows =
                 arrange::columns(&entries, has_ellipsis, self.holds_only_numbers(object, entries.len()), self.indent);
         }
@@ -217,6 +243,7 @@ impl Inspector<'_> {
             Some((text, _)) if text::is_plain_key(&text) => text,
             Some((_, flat)) => self.paint(Style::Text, quote(flat.units())),
         };
+        self.count_text(name.len())?;
         Ok(Some(if is_enumerable { format!("{name}: {text}") } else { format!("[{name}]: {text}") }))
     }
 

@@ -57,6 +57,7 @@ impl Inspector<'_> {
         let Some(parent) = object.direct_prototype() else { return Ok(None) };
         let chain = std::iter::successors(Some(parent), |holder| holder.direct_prototype());
         for holder in chain.clone() {
+            self.vm.poll()?;
             if let Some(Property::Data { value, .. }) =
                 self.vm.ordinary_get_own_property(holder, names::CONSTRUCTOR.into())
                 && let Some(constructor) = value.cast::<Object>().filter(|_| value.is_callable())

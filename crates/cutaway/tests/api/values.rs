@@ -58,6 +58,28 @@ fn a_small_value_cannot_convert_to_a_huge_one() {
 }
 
 #[test]
+fn a_small_value_cannot_be_shown_as_a_huge_text() {
+    let (cx, inspect) = (&mut small_engine(), Inspect::default());
+    let mut outcomes = Vec::new();
+    cx.eval::<()>("var long = 'x'.repeat(1e6)").unwrap();
+    for source in ["Array(100).fill(long)", "['%s'.repeat(100), ...Array(100).fill(long)]"] {
+        let arguments: Vec<Value> = cx.eval(source).unwrap();
+        outcomes.push(inspect.format(cx, &arguments).map(drop));
+    }
+    for source in ["Array(100).fill(Error(long))", "Array(100).fill({ [long]: 0 })", "({ ...Array(1e4).fill(long) })"] {
+        let value: Value = cx.eval(source).unwrap();
+        outcomes.push(inspect.show(cx, &value).map(drop));
+    }
+    for source in ["Array.from({ length: 3000 }, (_, i) => ({ ['k' + i]: 0 }))", "[long, ...Array(1e4).fill(0)]"] {
+        let rows: Object = cx.eval(source).unwrap();
+        outcomes.push(inspect.table(cx, &rows, &Value::UNDEFINED).map(drop));
+    }
+    for outcome in outcomes {
+        assert_eq!(exception(outcome).message, "RangeError: The value is too large to convert");
+    }
+}
+
+#[test]
 fn a_host_can_convert_its_own_types() {
     #[derive(PartialEq, Debug)]
     struct Size(u32, u32);
