@@ -10,7 +10,7 @@ use crate::raw::{self, BigInt, Js, Kind, List, Units, Vm};
 use crate::{Context, Error, Result, Value};
 
 /// Every integer up to this is a JavaScript number.
-pub(crate) const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
 /// A type that a JavaScript value converts to. A value of another type is a `TypeError`; see [`Coerced`] for leniency.
 ///
@@ -42,7 +42,7 @@ pub trait FromJs: Sized {
 
 /// A type that converts to a JavaScript value: those of [`FromJs`], `&str`, slices, and every [`Class`](crate::Class).
 ///
-/// `None` and `()` are `undefined`, and an integer past 2⁵³ is a BigInt. An `Err` is thrown: an [`Error`] as what it
+/// `None` and `()` are `undefined`, and an integer of 2⁵³ or more is a BigInt. An `Err` is thrown: an [`Error`] as what it
 /// stands for, and any other as an `Error` with its text.
 pub trait IntoJs: Sized {
     fn into_js(self, cx: &mut Context) -> Result<Value>;
@@ -183,12 +183,13 @@ pub(crate) fn wide_integer(value: raw::Value) -> Option<i128> {
     let Some(big) = value.cast::<BigInt>() else {
         return value.as_number().filter(|number| number.fract() == 0.0 && number.abs() < 1e38).map(|n| n as i128);
     };
-    let magnitude = (big.length() <= 2).then(|| big.digits().zip([0, 64]).map(|(d, shift)| u128::from(d) << shift))?;
-    if big.is_negative() {
-        0i128.checked_sub_unsigned(magnitude.sum())
-    } else {
-        magnitude.sum::<u128>().try_into().ok()
-    }
+    let magnitude = magnitude(big)?;
+    if big.is_negative() { 0i128.checked_sub_unsigned(magnitude) } else { magnitude.try_into().ok() }
+}
+
+/// Its absolute value, if that fits.
+pub(crate) fn magnitude(big: BigInt) -> Option<u128> {
+    (big.length() <= 2).then(|| big.digits().zip([0, 64]).map(|(digit, shift)| u128::from(digit) << shift).sum())
 }
 
 #[inline(never)]

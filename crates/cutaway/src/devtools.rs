@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cutaway_inspector::protocol;
 
-use crate::raw::List;
+use crate::convert::write_all;
 use crate::{Context, Engine, Error, Result, Value};
 
 /// How an engine shows itself to a debugger. See [`Engine::open_inspector`].
@@ -115,8 +115,7 @@ impl Context {
             return Ok(());
         }
         self.run(|vm| {
-            let mut list = List::new();
-            arguments.iter().try_for_each(|value| value.require_raw(vm).and_then(|value| list.push(vm, value)))?;
+            let list = write_all(vm, arguments.iter())?;
             protocol::report_call(vm, method, list)
         })
     }

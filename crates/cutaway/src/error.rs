@@ -11,7 +11,7 @@ use crate::{Attributes, Value};
 const EXCERPT_REACH: u32 = 200;
 
 /// The language's own kinds of error that take just a message.
-pub(crate) const ERROR_KINDS: [(&str, RealmSlot); 7] = [
+const ERROR_KINDS: [(&str, RealmSlot); 7] = [
     ("Error", RealmSlot::ErrorPrototype),
     ("EvalError", RealmSlot::EvalErrorPrototype),
     ("RangeError", RealmSlot::RangeErrorPrototype),
@@ -20,6 +20,11 @@ pub(crate) const ERROR_KINDS: [(&str, RealmSlot); 7] = [
     ("TypeError", RealmSlot::TypeErrorPrototype),
     ("URIError", RealmSlot::UriErrorPrototype),
 ];
+
+/// The prototype of the errors of this `name`, if it is one of those kinds.
+pub(crate) fn prototype_of_kind(name: &str) -> Option<RealmSlot> {
+    ERROR_KINDS.into_iter().find_map(|(kind, prototype)| (kind == name).then_some(prototype))
+}
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -218,8 +223,8 @@ impl HostError {
             HostError::Named { name, message } => (name, message),
             HostError::Value(value) => return value.require_raw(vm),
         };
-        let known = ERROR_KINDS.iter().find(|kind| kind.0 == name);
-        let error = vm.new_error(known.unwrap_or(&ERROR_KINDS[0]).1, message);
+        let known = prototype_of_kind(name);
+        let error = vm.new_error(known.unwrap_or(RealmSlot::ErrorPrototype), message);
         if known.is_none() {
             let name = vm.string(name);
             vm.add_property(error, names::NAME, name, Attributes::HIDDEN);

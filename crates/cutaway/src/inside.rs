@@ -14,9 +14,9 @@ pub use crate::profiling::{
 };
 use crate::raw::*;
 
-/// The place in the isolate's roots of the private name under which a result keeps its table.
-#[derive(Default)]
-struct TableKey(Option<usize>);
+/// The most that one result of `find` is taken to need of the heap.
+const HOLDER_BYTES: usize = 1 << 20;
+const MAX_PATH_LENGTH: u32 = u16::MAX as u32;
 
 /// An object with the functions `layout`, `find`, `at`, `memoryUsage` and `writeHeapSnapshot`, which the shell calls
 /// `Cutaway`. The last can write any file.
@@ -70,14 +70,9 @@ pub fn explain(cx: &mut crate::Context) -> Option<Report<'_>> {
     cx.vm().finish_recording().map(Report::new)
 }
 
+/// The private name under which a result keeps its table.
 fn table_key(vm: &mut Vm) -> Name {
-    let root = vm.extension::<TableKey>().0.unwrap_or_else(|| {
-        let description = vm.string("<table>");
-        let key = vm.create_symbol(description.value(), Symbol::PRIVATE);
-        let root = vm.roots.handles.insert(key.value());
-        *vm.extension::<TableKey>().0.insert(root)
-    });
-    Name::unchecked(vm.roots.handles[root])
+    crate::private::name_for::<Layout>(vm, "<table>")
 }
 
 fn with_table(vm: &mut Vm, result: Object, table: &str) -> Js<Value> {
@@ -146,7 +141,7 @@ fn find(vm: &mut Vm, args: Args) -> Js<Value> {
     holding_still(vm, |vm| {
         let (mut found, mut rows) = (List::new(), vec![["address", "name", "path"].map(String::from)]);
         for holder in vm.find_holders(args.at(0)) {
-            vm.reserve(1 << 20)?;
+            vm.reserve(HOLDER_BYTES)?;
             let properties = [
                 ("address", address_value(vm, Some(holder.address))),
                 ("name", vm.string(&holder.name).value()),
@@ -175,7 +170,7 @@ fn memory_usage(vm: &mut Vm, _: Args) -> Js<Value> {
 }
 
 fn snapshot_to_file(vm: &mut Vm, args: Args) -> Js<Value> {
-    let Some(path) = args.at(0).cast::<JsString>().filter(|path| (1..1 << 16).contains(&path.length())) else {
+    let Some(path) = args.at(0).cast::<JsString>().filter(|path| (1..=MAX_PATH_LENGTH).contains(&path.length())) else {
         return vm.type_error("Cutaway.writeHeapSnapshot takes the path of a file");
     };
     let option = vm.name("exposeNumericValues");

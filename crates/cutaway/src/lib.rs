@@ -47,6 +47,7 @@ mod function;
 mod inspect;
 mod locale;
 mod object;
+mod private;
 mod profiling;
 mod promise;
 mod realm;

@@ -44,11 +44,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             (eager, lazy) => {
                 let (eager, lazy) = (eager.err(), lazy.err());
                 assert_eq!(eager, lazy);
-                assert!(
-                    eager.is_some_and(
-                        |error| error.span.start <= error.span.end && error.span.end as usize <= wide.len()
-                    )
-                );
+                let span = eager.unwrap().span;
+                assert!(span.start <= span.end && span.end as usize <= wide.len());
             }
         }
     }

@@ -3,8 +3,7 @@
 mod members;
 mod trace;
 
-use std::any::{Any, TypeId};
-use std::collections::HashMap;
+use std::any::Any;
 use std::marker::PhantomData;
 
 use cutaway_vm::Form;
@@ -13,9 +12,9 @@ pub use trace::{Trace, Tracer};
 
 use crate::convert::writes;
 use crate::function::host::contain;
-use crate::raw::{self, Args, FixedArray, Js, Name, PrototypedClosure, Symbol, Vm};
+use crate::raw::{self, Args, FixedArray, Js, Object as RawObject, PrototypedClosure, Vm};
 use crate::value::handle;
-use crate::{Attributes, Context, Function, IntoJs, Object, Result};
+use crate::{Attributes, Context, Function, IntoJs, Object, Result, private};
 
 /// A Rust type whose values are the instances of a JavaScript class. Converting one to JavaScript makes an instance,
 /// which owns it, and drops it when it is collected.
@@ -78,7 +77,6 @@ raw::heap_objects! {
         is_awake: bool,
     }
 }
-use raw::Object as RawObject;
 
 /// A [`Class`], whichever it is.
 trait Data: Any + Send {
@@ -128,19 +126,9 @@ impl Drop for Payload {
     }
 }
 
-/// For each class, the handle of the private name under which a realm's global object keeps its constructor.
-#[derive(Default)]
-struct Keys(HashMap<TypeId, usize>);
-
-/// That of the current realm.
+/// That of the current realm, whose global object keeps it.
 fn constructor<T: Class>(vm: &mut Vm) -> Js<PrototypedClosure> {
-    let key = vm.extension::<Keys>().0.get(&TypeId::of::<T>()).copied().unwrap_or_else(|| {
-        let description = vm.string(T::NAME);
-        let key = vm.create_symbol(description.value(), Symbol::PRIVATE);
-        let handle = vm.roots.handles.insert(key.value());
-        *vm.extension::<Keys>().0.entry(TypeId::of::<T>()).or_insert(handle)
-    });
-    let (key, global) = (Name::unchecked(vm.roots.handles[key]), vm.realm().global());
+    let (key, global) = (private::name_for::<T>(vm, T::NAME), vm.realm().global());
     if let Some(known) = vm.get_private(global, key) {
         return Ok(PrototypedClosure::unchecked(known));
     }

@@ -4,8 +4,10 @@ use cutaway_vm::table::{self, Keys};
 use cutaway_vm::{List, Property, buffer, regexp};
 
 use super::{Message, Token, refuse};
-use crate::error::ERROR_KINDS;
+use crate::error::prototype_of_kind;
 use crate::raw::*;
+
+const TOO_LARGE: &str = "Data cannot be cloned, out of memory.";
 
 struct Writer<'vm> {
     vm: &'vm mut Vm,
@@ -36,11 +38,7 @@ pub(super) fn message(vm: &mut Vm, value: Value, transfer: List) -> Js<Message> 
 impl Writer<'_> {
     fn account(&mut self, bytes: usize) -> Js<()> {
         self.bytes += bytes;
-        if self.bytes > self.vm.heap.limit() {
-            refuse(self.vm, "Data cannot be cloned, out of memory.")
-        } else {
-            Ok(())
-        }
+        if self.bytes > self.vm.heap.limit() { refuse(self.vm, TOO_LARGE) } else { Ok(()) }
     }
 
     fn push(&mut self, token: Token) -> Js<()> {
@@ -56,13 +54,13 @@ impl Writer<'_> {
             Kind::HeapNumber => Token::Number(HeapNumber::unchecked(value).number()),
             Kind::BigInt => {
                 let big = BigInt::unchecked(value);
-                self.account(big.length() as usize * 8)?;
+                self.account(big.length() as usize * size_of::<u64>())?;
                 Token::BigInt { is_negative: big.is_negative(), digits: big.digits().collect() }
             }
             _ if value.is_object() => return self.object(Object::unchecked(value)),
             _ => {
                 let text = JsString::unchecked(value);
-                self.account(text.length() as usize * 2)?;
+                self.account(text.length() as usize * size_of::<u16>())?;
                 Token::Text(self.vm.flatten(text).units().iter().collect())
             }
         };
@@ -77,10 +75,11 @@ impl Writer<'_> {
     fn object(&mut self, object: Object) -> Js<()> {
         let (key, hash) = self.vm.collection_key(object.value());
         if let Some(entry) = self.vm.collection_find(self.numbers, (key, hash)) {
-            return self.push(Token::Repeat(entry.value().word() / 2));
+            let number = entry.value().as_smi().expect("the table holds the numbers of objects");
+            return self.push(Token::Repeat(number as u32));
         }
         if table::is_full(self.numbers) {
-            return refuse(self.vm, "Data cannot be cloned, out of memory.");
+            return refuse(self.vm, TOO_LARGE);
         }
         self.numbers = self.vm.table_add(self.numbers, Keys::Values, key, Value::smi(self.numbers.live()), hash);
         match object.kind() {
@@ -117,8 +116,8 @@ impl Writer<'_> {
 
     fn error(&mut self, error: Object) -> Js<()> {
         let name = self.vm.get(error, names::NAME)?.cast::<JsString>().map(|name| name.to_string());
-        let known = ERROR_KINDS.iter().find(|(known, _)| Some(*known) == name.as_deref());
-        self.push(Token::Error { prototype: known.unwrap_or(&ERROR_KINDS[0]).1 })?;
+        let prototype = name.as_deref().and_then(prototype_of_kind).unwrap_or(RealmSlot::ErrorPrototype);
+        self.push(Token::Error { prototype })?;
         for key in [names::STACK, names::MESSAGE, names::CAUSE] {
             let value = match self.vm.get_own_property(error, key)? {
                 _ if key == names::STACK => {

@@ -17,8 +17,8 @@ use crate::{FromJs, IntoJs};
 
 /// Converts its content by serde, in the form that `serde_json` would give it.
 ///
-/// Beyond JSON, bytes are a `Uint8Array`, an integer past 2⁵³ is a BigInt, and a `Map`, a `Set` or a typed array can be
-/// read. A property that is `undefined` counts as missing.
+/// Beyond JSON, bytes are a `Uint8Array`, an integer of 2⁵³ or more is a BigInt, and a `Map`, a `Set` or a typed array
+/// can be read. A property that is `undefined` counts as missing.
 ///
 /// ```
 /// use cutaway::{Engine, Function, Serde};

@@ -8,7 +8,7 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, Unexpected, Visitor};
 
 use super::{Failure, Outcome};
 use crate::buffer::copy_bytes;
-use crate::convert::{Allowance, to_utf8, wide_integer};
+use crate::convert::{Allowance, magnitude, to_utf8, wide_integer};
 use crate::raw::{BigInt, Collection, Js, JsString, Kind, List, Object, Value, Vm};
 
 struct Reader<'vm> {
@@ -124,8 +124,10 @@ fn visit_number<'de, V: Visitor<'de>>(number: f64, visitor: V) -> Outcome<V::Val
 fn visit_bigint<'de, V: Visitor<'de>>(big: BigInt, visitor: V) -> Outcome<V::Value> {
     match wide_integer(big.value()) {
         Some(integer) => visit_integer(integer, visitor),
-        None if big.length() == 2 && !big.is_negative() => {
-            visitor.visit_u128(big.digits().zip([0, 64]).map(|(digit, shift)| u128::from(digit) << shift).sum())
+        None if !big.is_negative()
+            && let Some(integer) = magnitude(big) =>
+        {
+            visitor.visit_u128(integer)
         }
         None => Err(de::Error::invalid_value(Unexpected::Other("a BigInt of over 128 bits"), &visitor)),
     }
@@ -136,7 +138,8 @@ macro_rules! integers {
         #[inline]
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
             match self.value().as_number() {
-                Some(0.0) => visitor.visit_u64(0),
+                // This takes in -0, which would otherwise be a float.
+Some(0.0) => visitor.visit_u64(0),
                 _ => self.integer(visitor),
             }
         }

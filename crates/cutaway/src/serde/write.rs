@@ -167,7 +167,9 @@ impl<'writer, 'vm> ser::Serializer for &'writer mut Writer<'vm> {
     primitives!(serialize_bool: bool, serialize_f32: f32, serialize_f64: f64, serialize_str: &str);
 
     fn serialize_u128(self, value: u128) -> Outcome {
-        let Err(_) = i128::try_from(value) else { return self.push(value as i128) };
+        if let Ok(signed) = i128::try_from(value) {
+            return self.push(signed);
+        }
         let big = self.vm.bigint_from_digits(false, &[value as u64, (value >> 64) as u64])?;
         self.push_raw(big)
     }

@@ -1,3 +1,5 @@
+//! A debugger that attaches to an embedded engine.
+
 use std::net::TcpStream;
 use std::thread;
 
