@@ -12,8 +12,8 @@ mod output;
 pub use cutaway_syntax::scope::{Location, ScopeKind, VariableKind};
 use cutaway_syntax::{Arena, Goal};
 pub use cutaway_syntax::{
-    Error, ErrorKind, EvalSite, FunctionKind, Grammar, Import, IndirectExport, LocalExport, ModuleRecord,
-    ModuleRequest, Options, Program, Role, SavedScope, Source, Span, StackLimit, scopes_text, stored, tree_text,
+    Error, ErrorKind, EvalSite, FunctionKind, Grammar, Import, LocalExport, ModuleRecord, Options, Program, Role,
+    SavedScope, Source, Span, StackLimit, scopes_text, stored, tree_text,
 };
 pub use output::{Code, DebugInfo, DebugScope, Description, Function, FunctionInfo, RegisterVariable};
 
