@@ -42,8 +42,8 @@ pub trait FromJs: Sized {
 
 /// A type that converts to a JavaScript value: those of [`FromJs`], `&str`, slices, and every [`Class`](crate::Class).
 ///
-/// `None` and `()` are `undefined`, and an integer of 2⁵³ or more is a BigInt. An `Err` is thrown: an [`Error`] as what it
-/// stands for, and any other as an `Error` with its text.
+/// `None` and `()` are `undefined`, and an integer of 2⁵³ or more is a BigInt. An `Err` is thrown: an [`Error`] as
+/// what it stands for, and any other as an `Error` with its text.
 pub trait IntoJs: Sized {
     fn into_js(self, cx: &mut Context) -> Result<Value>;
 

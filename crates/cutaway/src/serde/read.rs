@@ -139,7 +139,7 @@ macro_rules! integers {
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
             match self.value().as_number() {
                 // This takes in -0, which would otherwise be a float.
-Some(0.0) => visitor.visit_u64(0),
+                Some(0.0) => visitor.visit_u64(0),
                 _ => self.integer(visitor),
             }
         }
