@@ -4,6 +4,7 @@ use std::fmt;
 use std::io::{self, BufReader, Read};
 use std::ops::Range;
 
+use cutaway_vm::inside::graph::EdgeType;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, Visitor};
@@ -72,21 +73,8 @@ impl<'de> Deserialize<'de> for Text {
     }
 }
 
-/// What an edge means for retaining and for paths.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Link {
-    Variable,
-    Element,
-    Property,
-    Internal,
-    /// Internal, with an index for its name.
-    Hidden,
-    Shortcut,
-    Weak,
-}
-
 pub(super) struct Edge<'file> {
-    pub link: Link,
+    pub kind: EdgeType,
     /// Empty if it has an index instead.
     pub name: &'file str,
     pub index: u32,
@@ -102,10 +90,10 @@ pub struct HeapSnapshot {
     edges: Vec<Number>,
     strings: Vec<Text>,
     node_types: Vec<String>,
-    links: Vec<Link>,
+    edge_types: Vec<EdgeType>,
     node_layout: Layout<5>,
     edge_layout: Layout<3>,
-    /// With one more for the end.
+    /// By node: the index of its first edge, with one more for the end.
     first_edges: Vec<u32>,
 }
 
@@ -158,20 +146,14 @@ impl HeapSnapshot {
             ensure(fits, || format!("it should have {count} {what} of {width} numbers, but has {found} numbers"))?;
         }
         ensure(node_count > 0, || "it has no root".into())?;
-        let links = edge_types.iter().map(|name| match &**name {
-            "context" => Link::Variable,
-            "element" => Link::Element,
-            "property" => Link::Property,
-            "hidden" => Link::Hidden,
-            "shortcut" => Link::Shortcut,
-            "weak" => Link::Weak,
-            _ => Link::Internal,
-        });
-        let (links, first_edges) = (links.collect(), Vec::with_capacity(node_count + 1));
-        let mut file = HeapSnapshot { nodes, edges, strings, node_types, links, node_layout, edge_layout, first_edges };
+        let edge_types = edge_types.iter().map(|name| EdgeType::named(name).unwrap_or(EdgeType::Internal)).collect();
+        let first_edges = Vec::with_capacity(node_count + 1);
+        let mut file =
+            HeapSnapshot { nodes, edges, strings, node_types, edge_types, node_layout, edge_layout, first_edges };
         file.check(edge_count).map(|()| file)
     }
 
+    /// Checks every index, and fills `first_edges`.
     fn check(&mut self, edge_count: usize) -> io::Result<()> {
         let mut total = 0;
         for node in self.all() {
@@ -186,8 +168,10 @@ impl HeapSnapshot {
         ensure(total == edge_count, || format!("its nodes claim {total} edges, but it has {edge_count}"))?;
         (0..edge_count as u32).try_for_each(|edge| {
             let [kind, name, to] = self.edge_fields(edge).map(|field| field as usize);
-            let is_named = |link: &Link| matches!(link, Link::Element | Link::Hidden) || name < self.strings.len();
-            ensure(self.links.get(kind).is_some_and(is_named), || format!("edge {edge} has an unknown type or name"))?;
+            let is_named = |kind: &EdgeType| kind.has_index() || name < self.strings.len();
+            ensure(self.edge_types.get(kind).is_some_and(is_named), || {
+                format!("edge {edge} has an unknown type or name")
+            })?;
             ensure(to < self.nodes.len() && to % self.node_layout.0 == 0, || format!("edge {edge} leads to no node"))
         })
     }
@@ -234,24 +218,24 @@ impl HeapSnapshot {
     #[inline]
     pub(super) fn edge(&self, edge: u32) -> Edge<'_> {
         let [kind, index, to] = self.edge_fields(edge);
-        let link = self.links[kind as usize];
-        let name = if matches!(link, Link::Element | Link::Hidden) { "" } else { &self.strings[index as usize].0 };
-        Edge { link, name, index, to: to / self.node_layout.0 as u32 }
+        let kind = self.edge_types[kind as usize];
+        let name = if kind.has_index() { "" } else { &self.strings[index as usize].0 };
+        Edge { kind, name, index, to: to / self.node_layout.0 as u32 }
     }
 
     /// The node at the end of one of the engine's own edges.
     pub(super) fn follow(&self, node: u32, name: &str) -> Option<u32> {
         let mut edges = self.edges_of(node).map(|edge| self.edge(edge));
-        edges.find(|edge| edge.link == Link::Internal && edge.name == name).map(|edge| edge.to)
+        edges.find(|edge| edge.kind == EdgeType::Internal && edge.name == name).map(|edge| edge.to)
     }
 
     /// Whether an edge keeps its target alive. The value of a weak map is its key's, not the table's.
     #[inline]
     pub(super) fn retains(&self, from: u32, edge: &Edge) -> bool {
-        match edge.link {
-            Link::Weak => false,
-            Link::Shortcut => from == ROOT,
-            Link::Internal if edge.name.ends_with(')') => {
+        match edge.kind {
+            EdgeType::Weak => false,
+            EdgeType::Shortcut => from == ROOT,
+            EdgeType::Internal if edge.name.ends_with(')') => {
                 let table =
                     edge.name.rsplit_once("pair in WeakMap (table @").map(|parts| parts.1.trim_end_matches(')'));
                 table.is_none_or(|table| table.parse() != Ok(self.id(from)))

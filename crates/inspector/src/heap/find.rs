@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 
 use cutaway_vm::inside::columns;
+use cutaway_vm::inside::graph::EdgeType;
 
-use super::file::{HeapSnapshot, Link};
+use super::file::HeapSnapshot;
 use super::growth::ById;
 use super::paths::{Reach, printable};
 use super::summary::{Analysis, ROWS, bytes};
@@ -34,7 +35,7 @@ impl HeapSnapshot {
         };
         let mut matches: Vec<Match> = self.all().map(judge).collect();
         for edge in self.all().flat_map(|node| self.edges_of(node)).map(|edge| self.edge(edge)) {
-            if edge.name == wanted && matches!(edge.link, Link::Property | Link::Variable) {
+            if edge.name == wanted && matches!(edge.kind, EdgeType::Property | EdgeType::Context) {
                 matches[edge.to as usize] = Match::Whole;
             }
         }

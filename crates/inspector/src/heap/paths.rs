@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::file::{Edge, HeapSnapshot, Link, ROOT};
+use cutaway_vm::inside::graph::EdgeType;
+
+use super::file::{Edge, HeapSnapshot, ROOT};
 
 const NONE: u32 = u32::MAX;
 /// The middle of a longer path is left out.
@@ -51,10 +53,10 @@ impl HeapSnapshot {
 
     /// Whether the edge is a property, an element or a variable, or leads to where those are kept.
     pub(super) fn is_plain(&self, from: u32, edge: &Edge) -> bool {
-        match edge.link {
-            Link::Property => edge.name != "__proto__",
-            Link::Variable | Link::Element => true,
-            Link::Internal => {
+        match edge.kind {
+            EdgeType::Property => edge.name != "__proto__",
+            EdgeType::Context | EdgeType::Element => true,
+            EdgeType::Internal => {
                 matches!(
                     edge.name,
                     "context" | "previous" | "table" | "first" | "second" | "parent" | "buffer" | "global_object"
@@ -202,22 +204,22 @@ impl<'file> Paths<'file> {
     }
 
     fn step(&self, edge: u32) -> Option<String> {
-        let (file, from, Edge { link, name, index, to }) = (self.file, self.file.source_of(edge), self.file.edge(edge));
+        let (file, from, Edge { kind, name, index, to }) = (self.file, self.file.source_of(edge), self.file.edge(edge));
         let is_word = !name.starts_with(|c: char| c.is_numeric())
             && !name.is_empty()
             && name.chars().all(|c| c.is_alphanumeric() || "_$#".contains(c));
         let (name, is_entry) = (printable(name), file.name(from) == "system / Table");
-        Some(match link {
+        Some(match kind {
             _ if file.kind(from) == "synthetic" => {
                 return Some(printable(file.name(from)))
                     .filter(|name| !name.is_empty() && file.kind(to) != "synthetic");
             }
-            Link::Property if is_entry => format!(".get(\"{name}\")"),
-            Link::Element if is_entry => format!(".get({index})"),
-            Link::Property | Link::Variable if is_word => format!(".{name}"),
-            Link::Property | Link::Variable => format!("[\"{name}\"]"),
-            Link::Element => format!("[{index}]"),
-            Link::Hidden => format!(".<{index}>"),
+            EdgeType::Property if is_entry => format!(".get(\"{name}\")"),
+            EdgeType::Element if is_entry => format!(".get({index})"),
+            EdgeType::Property | EdgeType::Context if is_word => format!(".{name}"),
+            EdgeType::Property | EdgeType::Context => format!("[\"{name}\"]"),
+            EdgeType::Element => format!("[{index}]"),
+            EdgeType::Hidden => format!(".<{index}>"),
             _ if name == "context" && file.kind(from) == "closure" => ".<context>".into(),
             _ if matches!(&*name, "context" | "previous" | "table" | "global_object") => return None,
             _ if name.contains(WEAK_MAP_MARK) => ".<value in a WeakMap>".into(),

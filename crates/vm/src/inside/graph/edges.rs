@@ -10,13 +10,15 @@ use super::owners::elements_of;
 use super::texts::Text;
 use crate::inside::slots::{Content, Label, Slot, SlotReader};
 
-/// In the order of [`EdgeType::NAMES`].
+/// What an edge of a heap snapshot means, in the order of [`EdgeType::NAMES`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum EdgeType {
+    /// A variable.
     Context,
     Element,
     Property,
     Internal,
+    /// Internal, with an index for its name.
     Hidden,
     Shortcut,
     Weak,
@@ -24,9 +26,21 @@ pub enum EdgeType {
 
 impl EdgeType {
     pub const NAMES: [&str; 7] = ["context", "element", "property", "internal", "hidden", "shortcut", "weak"];
+
+    /// The type that a file calls `name`.
+    pub fn named(name: &str) -> Option<EdgeType> {
+        use EdgeType::*;
+        let mut all = [Context, Element, Property, Internal, Hidden, Shortcut, Weak].into_iter();
+        all.find(|&kind| EdgeType::NAMES[kind as usize] == name)
+    }
+
+    /// Whether such an edge has an index in place of a name.
+    pub fn has_index(self) -> bool {
+        matches!(self, EdgeType::Element | EdgeType::Hidden)
+    }
 }
 
-/// Only elements and hidden edges have an index.
+/// [`EdgeType::has_index`] says which an edge has.
 pub(super) enum Name {
     Index(u32),
     Text(Text),
