@@ -1,9 +1,7 @@
 //! What each node alone keeps alive, by the semi-NCA algorithm. Chains may be millions long, so nothing here recurses.
 
-use super::file::{HeapSnapshot, ROOT};
+use super::file::{HeapSnapshot, NONE, ROOT};
 use super::paths::Paths;
-
-const NONE: u32 = u32::MAX;
 
 pub(super) struct Dominators {
     /// By node. The root stands for that of a node that nothing reaches.

@@ -98,6 +98,8 @@ pub struct HeapSnapshot {
 }
 
 pub(super) const ROOT: u32 = 0;
+/// In place of the index of a node or an edge.
+pub(super) const NONE: u32 = u32::MAX;
 
 fn invalid(message: String) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, message)

@@ -7,10 +7,12 @@ use cutaway_vm::inside::graph::EdgeType;
 
 use super::file::HeapSnapshot;
 use super::growth::ById;
-use super::paths::{Reach, printable};
+use super::names::printable;
+use super::paths::Reach;
 use super::summary::{Analysis, ROWS, bytes};
 
 const MAX_HOLDERS: usize = 8;
+/// How many of the objects on a path are named.
 const MAX_CHAIN: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,14 +66,7 @@ impl HeapSnapshot {
             (rank(node), analysis.paths.arrival(node).map(|edge| analysis.paths.text(edge)))
         });
 
-        let mut holders = vec![Vec::new(); found.len()];
-        for from in self.all().filter(|&node| reach(node) < Reach::Internal && self.kind(node) != "synthetic") {
-            for (index, edge) in self.edges_of(from).map(|index| (index, self.edge(index))) {
-                if matches[edge.to as usize] != Match::None && self.is_plain(from, &edge) {
-                    found.iter().position(|&node| node == edge.to).inspect(|&place| holders[place].push(index));
-                }
-            }
-        }
+        let holders = analysis.holders_of(&found);
         let entries = found.iter().zip(holders).map(|(&node, holders)| analysis.entry(node, holders));
         let rest = (more > 0).then(|| format!("{more} more match \"{}\".\n", printable(wanted)));
         (total > 0).then(|| entries.chain(rest).collect())
@@ -84,6 +79,23 @@ impl HeapSnapshot {
 }
 
 impl Analysis<'_> {
+    /// For each of a few nodes, the edges by which the program holds it.
+    fn holders_of(&self, nodes: &[u32]) -> Vec<Vec<u32>> {
+        let Analysis { file, paths, .. } = self;
+        let mut holders = vec![Vec::new(); nodes.len()];
+        for from in file.all().filter(|&node| paths.reach(node) < Reach::Internal && file.kind(node) != "synthetic") {
+            for (index, edge) in file.edges_of(from).map(|index| (index, file.edge(index))) {
+                if let Some(place) = nodes.iter().position(|&node| node == edge.to)
+                    && file.is_plain(from, &edge)
+                {
+                    holders[place].push(index);
+                }
+            }
+        }
+        holders
+    }
+
+    /// A node's title, and a row for each path to it.
     fn entry(&self, node: u32, mut holders: Vec<u32>) -> String {
         let Analysis { file, paths, .. } = self;
         let nearest = paths.arrival(node);

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::file::HeapSnapshot;
-use super::paths::printable;
-use super::summary::{Analysis, ROWS, bytes, table};
+use super::names::printable;
+use super::summary::{Analysis, ROWS, Total, bytes, table};
 
 fn change(before: u64, after: u64, show: fn(u64) -> String) -> String {
     format!("{}{}", if after < before { '-' } else { '+' }, show(before.abs_diff(after)))
@@ -34,24 +34,24 @@ impl HeapSnapshot {
     /// The objects that retain more than they did in an earlier snapshot of the same run, and the classes that take more.
     pub fn growth_since(&self, earlier: &HeapSnapshot) -> String {
         let (before, after) = (earlier.classes(), self.classes());
-        let [old, new] =
-            [&before, &after].map(|classes| classes.values().fold((0, 0), |all, one| (all.0 + one.0, all.1 + one.1)));
+        let (old, new) = (Total::of(&before), Total::of(&after));
         let count = |count: u64| count.to_string();
         let heading = format!(
             "{} objects ({}) take {} ({}).\n",
-            new.0,
-            change(old.0, new.0, count),
-            bytes(new.1),
-            change(old.1, new.1, bytes)
+            new.count,
+            change(old.count, new.count, count),
+            bytes(new.size),
+            change(old.size, new.size, bytes)
         );
 
         let mut classes: Vec<_> =
             after.iter().map(|(name, &now)| (*name, before.get(name).copied().unwrap_or_default(), now)).collect();
-        classes.retain(|(_, then, now)| now.1 > then.1);
-        classes.sort_unstable_by_key(|&(name, then, now)| (Reverse(now.1 - then.1), name));
+        classes.retain(|(_, then, now)| now.size > then.size);
+        classes.sort_unstable_by_key(|&(name, then, now)| (Reverse(now.size - then.size), name));
         let classes = classes.into_iter().take(ROWS);
-        let classes = classes
-            .map(|(name, then, now)| [change(then.1, now.1, bytes), change(then.0, now.0, count), printable(name)]);
+        let classes = classes.map(|(name, then, now)| {
+            [change(then.size, now.size, bytes), change(then.count, now.count, count), printable(name)]
+        });
 
         let (retained_before, ids) = (Analysis::new(earlier).dominators.retained, ById::new(earlier));
         let analysis = Analysis::new(self);

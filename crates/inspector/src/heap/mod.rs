@@ -4,6 +4,7 @@ mod dominators;
 mod file;
 mod find;
 mod growth;
+mod names;
 mod paths;
 mod summary;
 pub mod tracking;

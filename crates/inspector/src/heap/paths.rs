@@ -1,17 +1,14 @@
-//! The plainest path to each node, and how nodes and paths are shown.
+//! The plainest path to each node, and how a path is written.
 
 use std::collections::VecDeque;
 
 use cutaway_vm::inside::graph::EdgeType;
 
-use super::file::{Edge, HeapSnapshot, ROOT};
+use super::file::{Edge, HeapSnapshot, NONE, ROOT};
+use super::names::printable;
 
-const NONE: u32 = u32::MAX;
-/// The middle of a longer path is left out.
+/// A path shows this many steps at each end, and leaves out the middle.
 const MAX_STEPS: usize = 12;
-const MAX_CHARACTERS: usize = 60;
-/// How many pieces of a rope are looked at for its text.
-const MAX_PIECES: usize = 64;
 /// In the name of the edge from a weak map's key to its value.
 const WEAK_MAP_MARK: &str = "/ part of key";
 /// The roots that hold things for the program. The others hold the engine's own.
@@ -36,21 +33,7 @@ pub(super) struct Paths<'file> {
     is_global: Vec<bool>,
 }
 
-/// Text from the heap, on one line, with no character that a terminal would obey.
-pub(super) fn printable(text: &str) -> String {
-    let shown = text.chars().take(MAX_CHARACTERS).flat_map(|c| {
-        c.is_control().then(|| c.escape_debug()).into_iter().flatten().chain((!c.is_control()).then_some(c))
-    });
-    shown.chain(text.chars().nth(MAX_CHARACTERS).map_or("", |_| "...").chars()).collect()
-}
-
 impl HeapSnapshot {
-    /// The engine's own, which a path passes without a word.
-    pub(super) fn is_internal(&self, node: u32) -> bool {
-        matches!(self.kind(node), "hidden" | "array" | "code" | "object shape" | "synthetic")
-            || self.name(node).starts_with("system / ")
-    }
-
     /// Whether the edge is a property, an element or a variable, or leads to where those are kept.
     pub(super) fn is_plain(&self, from: u32, edge: &Edge) -> bool {
         match edge.kind {
@@ -66,91 +49,36 @@ impl HeapSnapshot {
             _ => false,
         }
     }
+}
 
-    /// What is counted together.
-    pub(super) fn class(&self, node: u32) -> &str {
-        match self.kind(node) {
-            "object" | "native" => self.name(node),
-            "string" | "concatenated string" | "sliced string" => "(string)",
-            "closure" => "Function",
-            "regexp" => "RegExp",
-            "number" => "(number)",
-            "symbol" => "(symbol)",
-            "bigint" => "(bigint)",
-            "array" => "(array)",
-            "code" => "(compiled code)",
-            "object shape" => "(object shape)",
-            _ => "(system)",
-        }
-    }
-
-    /// The text of a number or of the start of a string, if the file has it.
-    pub(super) fn text(&self, node: u32) -> Option<std::borrow::Cow<'_, str>> {
-        match self.kind(node) {
-            "string" => Some(self.name(node).into()),
-            "number" => Some(self.name(self.follow(node, "value")?).into()),
-            "concatenated string" => {
-                let (mut text, mut pending) = (String::new(), vec![node]);
-                for _ in 0..MAX_PIECES {
-                    let Some(piece) = pending.pop() else { return Some(text.into()) };
-                    match self.kind(piece) {
-                        "string" => text += self.name(piece),
-                        "concatenated string" => {
-                            pending.extend(["second", "first"].into_iter().filter_map(|half| self.follow(piece, half)))
-                        }
-                        _ => break,
-                    }
-                }
-                None
+/// By node: whether it is one of `pending`, or they retain it without the help of the engine's roots.
+fn kept_alive_by(file: &HeapSnapshot, mut pending: Vec<u32>) -> Vec<bool> {
+    let mut is_kept = vec![false; file.all().len()];
+    pending.iter().for_each(|&node| is_kept[node as usize] = true);
+    while let Some(from) = pending.pop() {
+        for edge in file.edges_of(from).map(|edge| file.edge(edge)) {
+            if !is_kept[edge.to as usize] && file.retains(from, &edge) && file.kind(edge.to) != "synthetic" {
+                is_kept[edge.to as usize] = true;
+                pending.push(edge.to);
             }
-            _ => None,
         }
     }
-
-    /// As in `Point @31`, `string "hello" @33` and `smi number 9999 @34`.
-    pub(super) fn title(&self, node: u32) -> String {
-        let (kind, name, text) =
-            (self.kind(node), printable(self.name(node)), self.text(node).map(|text| printable(&text)));
-        let what = match (kind, text) {
-            ("number", Some(digits)) => format!("{name} {digits}"),
-            (_, Some(text)) => format!("{kind} \"{text}\""),
-            ("concatenated string" | "sliced string", _) => kind.to_owned(),
-            ("closure", _) => format!("function {name}").trim_end().to_owned(),
-            _ if name.is_empty() => self.class(node).to_owned(),
-            _ => name,
-        };
-        format!("{what} @{}", self.id(node))
-    }
+    is_kept
 }
 
 impl<'file> Paths<'file> {
     pub fn new(file: &'file HeapSnapshot) -> Paths<'file> {
         let count = file.all().len();
-        let mut paths = Paths {
-            file,
-            arrivals: vec![NONE; count],
-            reaches: vec![Reach::Never; count],
-            is_global: vec![false; count],
-        };
+        let mut paths =
+            Paths { file, arrivals: vec![NONE; count], reaches: vec![Reach::Never; count], is_global: Vec::new() };
         paths.reaches[ROOT as usize] = Reach::Plain;
         let is_synthetic = |node: u32| file.kind(node) == "synthetic";
         let mut all = vec![ROOT];
         paths.spread(&mut all, Reach::Plain, |from, edge| {
             if from == ROOT { !is_synthetic(edge.to) } else { file.is_plain(from, edge) }
         });
-        let mut pending = all[1..].to_vec();
-        pending.iter().for_each(|&node| paths.is_global[node as usize] = true);
-        while let Some(from) = pending.pop() {
-            let edges = file
-                .edges_of(from)
-                .map(|edge| file.edge(edge))
-                .filter(|edge| file.retains(from, edge) && !is_synthetic(edge.to));
-            pending.extend(
-                edges.map(|edge| edge.to).filter(|&to| !std::mem::replace(&mut paths.is_global[to as usize], true)),
-            );
-        }
         // The engine's roots also hold many of its own things, which are better reached from a global.
-        let is_global = std::mem::take(&mut paths.is_global);
+        let is_global = kept_alive_by(file, all[1..].to_vec());
         paths.spread(&mut all, Reach::Rooted, |from, edge| {
             if is_synthetic(from) {
                 is_synthetic(edge.to) || (!is_global[edge.to as usize] && PROGRAM_ROOTS.contains(&file.name(from)))

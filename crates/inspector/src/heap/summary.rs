@@ -7,8 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::dominators::Dominators;
 use super::file::HeapSnapshot;
-use super::paths::{Paths, printable};
+use super::names::printable;
+use super::paths::Paths;
 
+/// The most that a table or a list of matches shows.
 pub(super) const ROWS: usize = 10;
 /// How many of a node's dominators are searched for one like it.
 const KINSHIP: usize = 8;
@@ -37,6 +39,22 @@ pub(super) fn table<const N: usize>(
         row[..figures].iter_mut().for_each(|cell| *cell = format!("{cell:>10}"));
     }
     format!("\n{title}\n{}\n", columns(&rows))
+}
+
+/// Some objects, and the room that they take.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Total {
+    pub count: u64,
+    pub size: u64,
+}
+
+impl Total {
+    pub fn of(classes: &FxHashMap<&str, Total>) -> Total {
+        Total {
+            count: classes.values().map(|class| class.count).sum(),
+            size: classes.values().map(|class| class.size).sum(),
+        }
+    }
 }
 
 /// A snapshot, with what has been worked out of it.
@@ -77,29 +95,31 @@ impl<'file> Analysis<'file> {
 }
 
 impl HeapSnapshot {
-    /// The count and the bytes of each class. Nodes that take no room are not objects.
-    pub(super) fn classes(&self) -> FxHashMap<&str, (u64, u64)> {
-        let mut classes = FxHashMap::<_, (u64, u64)>::default();
+    /// By class. Nodes that take no room are not objects.
+    pub(super) fn classes(&self) -> FxHashMap<&str, Total> {
+        let mut classes = FxHashMap::<_, Total>::default();
         for node in self.all().filter(|&node| self.size(node) > 0) {
             let total = classes.entry(self.class(node)).or_default();
-            *total = (total.0 + 1, total.1 + self.size(node));
+            total.count += 1;
+            total.size += self.size(node);
         }
         classes
     }
 
     /// The largest retainers, and the classes that take most room.
     pub fn summary(&self) -> String {
-        let (analysis, mut classes) = (Analysis::new(self), Vec::from_iter(self.classes()));
-        let (count, size) = classes.iter().fold((0, 0), |all, (_, one)| (all.0 + one.0, all.1 + one.1));
+        let (analysis, classes) = (Analysis::new(self), self.classes());
+        let Total { count, size } = Total::of(&classes);
         let retainers = analysis.heaviest(|node| analysis.retained(node)).into_iter();
         let retainers = retainers.map(|node| {
             [bytes(analysis.retained(node)), bytes(self.size(node)), self.title(node), analysis.paths.to(node)]
         });
-        classes.sort_unstable_by_key(|&(name, (_, size))| (Reverse(size), name));
+        let mut classes = Vec::from_iter(classes);
+        classes.sort_unstable_by_key(|&(name, total)| (Reverse(total.size), name));
         let classes = classes
             .into_iter()
             .take(ROWS)
-            .map(|(name, (count, size))| [bytes(size), count.to_string(), printable(name)]);
+            .map(|(name, Total { count, size })| [bytes(size), count.to_string(), printable(name)]);
         format!("{count} objects take {}.\n", bytes(size))
             + &table("Largest retainers", 2, ["retained", "own", "object", "path"], retainers)
             + &table("Largest classes", 2, ["size", "count", "class"], classes)
