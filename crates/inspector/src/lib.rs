@@ -1,6 +1,7 @@
-//! `cutaway explain`: what keeps a program slow, from the isolate's recording of its run.
+//! The tools that look into an isolate: the [`Report`] of `cutaway explain`, [`heap`] snapshots, the CPU [`profile`], and
+//! the DevTools `protocol`.
 //!
-//! The isolate records facts. Which of them are worth a finding is decided here, in `explain`.
+//! The isolate only gives facts and events. What they mean, and how they are written, is decided here.
 
 #![forbid(unsafe_code)]
 

@@ -10,17 +10,7 @@ const CONTEXT_UNITS: usize = 60;
 
 /// Control characters in a script's names and text would be commands to the terminal.
 fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| {
-            if c == '\t' {
-                ' '
-            } else if c.is_control() {
-                '\u{fffd}'
-            } else {
-                c
-            }
-        })
-        .collect()
+    text.replace('\t', " ").replace(char::is_control, "\u{fffd}")
 }
 
 impl Report<'_> {

@@ -8,20 +8,19 @@ const CONVERSION_NANOSECONDS: u64 = 300;
 const LOOK_UP_NANOSECONDS: u64 = 10;
 
 impl Analysis<'_> {
-    /// `work` is what the conversions themselves count for.
+    /// `work` is what the conversions themselves count for, and `what` starts the message.
     fn dictionary(
         &self,
         kind: Kind,
         change: &Change,
         work: u64,
         after: &Aftermath,
-        texts: [String; 2],
+        [what, advice]: [String; 2],
     ) -> Option<Draft> {
         let uses = after.runs().max(change.misses).max(self.runs_since(change).saturating_sub(change.count));
         let others = after.accesses.iter().map(|access| access.0).filter(|&place| place != change.place);
         let busiest = after.accesses.iter().max_by_key(|access| access.1).filter(|access| access.1 >= WARM);
         let busiest = busiest.map(|access| format!(" The busiest is at {}.", self.recording.file_and_line(access.0)));
-        let [what, advice] = texts;
         (work + uses >= WARM).then(|| Draft {
             kind,
             place: change.place,

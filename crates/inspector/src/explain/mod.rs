@@ -71,7 +71,7 @@ struct Analysis<'a> {
     profile: &'a Profile,
     /// By shape.
     layouts: Vec<shapes::LayoutId>,
-    /// By place.
+    /// In the order of their places.
     accesses: Vec<(Place, &'a AccessRecord)>,
 }
 
@@ -114,7 +114,7 @@ impl Analysis<'_> {
     }
 }
 
-/// Makes one of the drafts that say the same about one line of a function.
+/// Joins the drafts that say the same about one line of a function.
 fn merged(recording: &Recording, drafts: Vec<Draft>) -> Vec<Draft> {
     let (mut kept, mut indices) = (Vec::<Draft>::new(), FxHashMap::default());
     for draft in drafts {

@@ -63,7 +63,7 @@ impl Analysis<'_> {
     /// The first few, each with the line that made it.
     pub(super) fn list_shapes(&self, shapes: &[ShapeId]) -> String {
         let texts = shapes.iter().take(MAX_LISTED).map(|&shape| self.recording.shape_and_origin(shape));
-        let more = shapes.len().checked_sub(MAX_LISTED + 1).map(|others| format!("{} more", others + 1));
+        let more = (shapes.len() > MAX_LISTED).then(|| format!("{} more", shapes.len() - MAX_LISTED));
         list(texts.chain(more))
     }
 }

@@ -11,9 +11,10 @@ use serde::Serialize;
 use crate::Report;
 use crate::report::{milliseconds, tier_name};
 
-/// The bytes of listings in a page. The functions of the first findings come first, then the busiest.
+/// The bytes of listings in a page.
 const BYTECODE_BUDGET: usize = 16 << 20;
 const MACHINE_CODE_BUDGET: usize = 6 << 20;
+/// The functions of this many findings are listed first, and then the busiest.
 const FAVOURED: usize = 50;
 
 #[derive(Serialize)]

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use cutaway_layout::{Closure, FunctionFlags, Kind, Value};
 use cutaway_vm::{Collection, Vm};
@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::message::{Failure, Params, Reply, done};
 use super::objects::{self, Manner};
-use super::{inbox, notify, profiler, runtime, session};
+use super::{inbox, notify, profiler, runtime, session, timestamp};
 use crate::heap::tracking::{Timeline, sampling_profile};
 use crate::heap::{Piece, SnapshotOptions, write_snapshot};
 
@@ -150,8 +150,7 @@ fn update_timeline(vm: &mut Vm) {
     if !update.changes.is_empty() {
         notify(vm, "HeapProfiler.heapStatsUpdate", json!({"statsUpdate": update.changes.concat()}));
     }
-    let timestamp = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64() * 1e3;
-    notify(vm, "HeapProfiler.lastSeenObjectId", json!({"lastSeenObjectId": update.last_id, "timestamp": timestamp}));
+    notify(vm, "HeapProfiler.lastSeenObjectId", json!({"lastSeenObjectId": update.last_id, "timestamp": timestamp()}));
 }
 
 /// The profile nests too deeply to be a JSON value, so the answer is sent as text.

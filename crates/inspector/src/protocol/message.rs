@@ -6,6 +6,13 @@ use serde_json::{Value as Json, json};
 
 use super::send;
 
+// The codes of errors, from <https://www.jsonrpc.org/specification#error_object>.
+const PARSE_ERROR: i32 = -32700;
+const INVALID_REQUEST: i32 = -32600;
+const METHOD_NOT_FOUND: i32 = -32601;
+const INVALID_PARAMS: i32 = -32602;
+const SERVER_ERROR: i32 = -32000;
+
 /// Why a request gets no result now.
 pub enum Failure {
     UnknownMethod,
@@ -72,14 +79,14 @@ fn refusal(id: impl Into<Json>, code: i32, message: &str) -> Json {
 /// It fails only if the script is being ended.
 pub fn answer(vm: &mut Vm, request: serde_json::Result<Json>, dispatch: fn(&mut Vm, &str, &Params) -> Reply) -> Js<()> {
     let refusal = match request {
-        Err(cause) => refusal((), -32700, &format!("Message must be JSON: {cause}")),
+        Err(cause) => refusal((), PARSE_ERROR, &format!("Message must be JSON: {cause}")),
         Ok(mut request) => {
             let values = request.get_mut("params").map(Json::take).unwrap_or_default();
             if let (Some(request_id), Some(method)) = (request["id"].as_i64(), request["method"].as_str()) {
                 let reply = dispatch(vm, method, &Params { request_id, values });
                 return send_reply(vm, request_id, method, reply);
             }
-            refusal(request["id"].clone(), -32600, "Message must have an integer 'id' and a string 'method'")
+            refusal(request["id"].clone(), INVALID_REQUEST, "Message must have an integer 'id' and a string 'method'")
         }
     };
     send(vm, refusal);
@@ -91,14 +98,14 @@ pub fn send_reply(vm: &mut Vm, id: i64, method: &str, reply: Reply) -> Js<()> {
     let answer = match reply {
         Ok(result) => json!({"id": id, "result": result}),
         Err(Failure::Deferred) => return Ok(()),
-        Err(Failure::UnknownMethod) => refusal(id, -32601, &format!("'{method}' wasn't found")),
+        Err(Failure::UnknownMethod) => refusal(id, METHOD_NOT_FOUND, &format!("'{method}' wasn't found")),
         Err(Failure::Parameter(name)) => {
-            refusal(id, -32602, &format!("Invalid parameters: '{name}' is missing or wrong"))
+            refusal(id, INVALID_PARAMS, &format!("Invalid parameters: '{name}' is missing or wrong"))
         }
-        Err(Failure::Refused(reason)) => refusal(id, -32000, &reason),
+        Err(Failure::Refused(reason)) => refusal(id, SERVER_ERROR, &reason),
         Err(Failure::Thrown(throw)) => {
             let caught = vm.catch(throw).map(|exception| vm.describe(exception));
-            let answer = refusal(id, -32000, caught.as_deref().unwrap_or("Execution was terminated"));
+            let answer = refusal(id, SERVER_ERROR, caught.as_deref().unwrap_or("Execution was terminated"));
             outcome = caught.map(drop);
             answer
         }

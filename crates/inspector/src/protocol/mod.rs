@@ -21,7 +21,7 @@ use std::io;
 use std::net::ToSocketAddrs;
 use std::sync::Arc;
 use std::task::Waker;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use cutaway_builtins::promise::jobs;
 use cutaway_layout::{Realm, Value};
@@ -107,6 +107,16 @@ fn home_realm(vm: &Vm) -> Realm {
     Realm::unchecked(vm.roots.handles[vm.home_realm])
 }
 
+/// Tells this isolate from those of any process.
+fn unique_id(vm: &Vm) -> String {
+    format!("{}.{}", std::process::id(), vm.identity())
+}
+
+/// The protocol's `Timestamp` for now: milliseconds since the epoch.
+fn timestamp() -> f64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64() * 1e3
+}
+
 fn send(vm: &mut Vm, message: Json) {
     session(vm).client.iter().for_each(|client| client.send(message.to_string()));
 }
@@ -127,7 +137,10 @@ fn hear(vm: &mut Vm, event: Event) -> Js<()> {
         }
         Event::Compiled(script) => scripts::note_compiled(vm, script),
         Event::Calling(..) => Ok(()),
-        Event::Called(callee, args, result) => (stacks::note_call(vm, callee, args, result), Ok(())).1,
+        Event::Called(callee, args, result) => {
+            stacks::note_call(vm, callee, args, result);
+            Ok(())
+        }
         _ => debugger::hear(vm, event),
     }
 }
@@ -205,12 +218,16 @@ fn dispatch(vm: &mut Vm, method: &str, params: &Params) -> Reply {
     }
 }
 
-/// Calls a pattern's matcher on some text.
+/// Whether a regular expression matches somewhere in `text`. It throws if the pattern is wrong.
 fn matches(vm: &mut Vm, pattern: &str, flags: &str, text: &str) -> Js<bool> {
     let (source, flags) = (vm.string(pattern), vm.string(flags));
     let pattern = vm.parse_regexp_flags(flags).and_then(|flags| vm.pattern(source, flags))?;
     let units: Vec<u16> = text.encode_utf16().collect();
     vm.run_pattern(pattern, cutaway_layout::Units::Utf16(&units), 0, &mut [0; 2])
+}
+
+fn check_pattern(vm: &mut Vm, pattern: &str) -> Js<()> {
+    matches(vm, pattern, "", "").map(drop)
 }
 
 /// The value that a handle of this isolate keeps.

@@ -64,6 +64,33 @@ fn keyed_property(vm: &mut Vm, object: Object, key: Key, depth: Depth) -> Reply<
     value.map_or(Ok(json!({"name": name, "type": "accessor"})), |value| property(vm, &name, value, depth)).map(Some)
 }
 
+/// As many as a preview has room for, and whether there are more.
+fn first_properties(vm: &mut Vm, object: Object, depth: Depth) -> Reply<(Vec<Json>, bool)> {
+    let is_list = matches!(object.kind(), Kind::Array | Kind::Arguments | Kind::TypedArray);
+    let length = objects::size_of(vm, object).filter(|_| is_list).unwrap_or(0);
+    let mut shown = Vec::new();
+    for index in 0..length.min(MAX_ELEMENTS) {
+        shown.extend(keyed_property(vm, object, Key::Index(index as u32), depth)?);
+    }
+    let room = if depth == Depth::Table { MAX_ELEMENTS as usize } else { shown.len() + MAX_NAMES };
+    let mut add = |vm: &mut Vm, name: &str, value| property(vm, name, value, depth).map(|found| shown.push(found));
+    properties::visit_slots(vm, object, &mut add)?;
+    properties::visit_private_fields(vm, object, &mut add)?;
+    // The elements and the length of these are shown in other ways.
+    let is_indexed = is_list || object.kind() == Kind::Wrapper;
+    for name in properties::own_keys(vm, object, !is_indexed)?.iter() {
+        let key = vm.to_property_key(name)?;
+        if shown.len() > room {
+            break;
+        } else if !is_indexed || vm.is_enumerable(object, key)? {
+            shown.extend(keyed_property(vm, object, key, depth)?);
+        }
+    }
+    let overflows = length > MAX_ELEMENTS || shown.len() > room;
+    shown.truncate(room);
+    Ok((shown, overflows))
+}
+
 /// The protocol's `ObjectPreview`.
 pub fn of(vm: &mut Vm, value: Value, depth: Depth) -> Reply {
     let mut preview = summary_of(vm, value)?.to_json("description");
@@ -71,25 +98,7 @@ pub fn of(vm: &mut Vm, value: Value, depth: Depth) -> Reply {
     // A proxy is shown by its target.
     let mut targets = std::iter::successors(Some(value), |value| value.cast().map(Proxy::target));
     if let Some(object) = targets.find(|target| !target.is::<Proxy>()).and_then(Value::cast::<Object>) {
-        let is_list = matches!(object.kind(), Kind::Array | Kind::Arguments | Kind::TypedArray);
-        let length = objects::size_of(vm, object).filter(|_| is_list).unwrap_or(0);
-        for index in 0..length.min(MAX_ELEMENTS) {
-            shown.extend(keyed_property(vm, object, Key::Index(index as u32), depth)?);
-        }
-        let room = if depth == Depth::Table { MAX_ELEMENTS as usize } else { shown.len() + MAX_NAMES };
-        let mut add = |vm: &mut Vm, name: &str, value| property(vm, name, value, depth).map(|found| shown.push(found));
-        properties::slots(object)(vm, &mut add)?;
-        properties::private_fields(object)(vm, &mut add)?;
-        for name in properties::own_keys(vm, object, !is_list && object.kind() != Kind::Wrapper)?.iter() {
-            let key = vm.to_property_key(name)?;
-            if shown.len() > room {
-                break;
-            } else if !(is_list || object.kind() == Kind::Wrapper) || vm.is_enumerable(object, key)? {
-                shown.extend(keyed_property(vm, object, key, depth)?);
-            }
-        }
-        overflows = length > MAX_ELEMENTS || shown.len() > room;
-        shown.truncate(room);
+        (shown, overflows) = first_properties(vm, object, depth)?;
         if let Some(entries) = properties::entries(vm, object, MAX_ENTRIES + 1)?.filter(|_| depth != Depth::Part) {
             overflows |= entries.len() > MAX_ENTRIES * 2;
             let pairs = (0..entries.len().min(MAX_ENTRIES * 2)).step_by(2);

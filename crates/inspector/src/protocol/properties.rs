@@ -65,7 +65,7 @@ pub fn get(vm: &mut Vm, params: &Params) -> Reply {
     }
     let mut reply = json!({"result": listed});
     if !only_accessors && !is_made_up {
-        reply["privateProperties"] = named_values(vm, private_fields(object), &manner)?;
+        reply["privateProperties"] = named_values(vm, |vm, visit| visit_private_fields(vm, object, visit), &manner)?;
         reply["internalProperties"] = internal_properties(vm, object, &manner)?;
     }
     Ok(reply)
@@ -113,43 +113,39 @@ fn named_values(vm: &mut Vm, source: impl FnOnce(&mut Vm, Visit) -> Reply<()>, m
     Ok(all.into())
 }
 
-pub fn private_fields(object: Object) -> impl FnOnce(&mut Vm, Visit) -> Reply<()> {
-    move |vm, visit| {
-        for name in vm.own_names(object, true)?.iter().map(Name::unchecked) {
-            let text = name.to_string();
-            if let Some(value) = vm.get_private(object, name).filter(|_| text.starts_with('#')) {
-                visit(vm, &text, value)?;
-            }
+pub fn visit_private_fields(vm: &mut Vm, object: Object, visit: Visit) -> Reply<()> {
+    for name in vm.own_names(object, true)?.iter().map(Name::unchecked) {
+        let text = name.to_string();
+        if let Some(value) = vm.get_private(object, name).filter(|_| text.starts_with('#')) {
+            visit(vm, &text, value)?;
         }
-        Ok(())
     }
+    Ok(())
 }
 
 /// The internal slots that are shown in previews too.
-pub fn slots(object: Object) -> impl FnOnce(&mut Vm, Visit) -> Reply<()> {
-    move |vm, visit| {
-        let value = object.value();
-        let mut visit_text = |vm: &mut Vm, name, text| {
-            let text = vm.string(text).value();
-            visit(vm, name, text)
-        };
-        match object.kind() {
-            Kind::Wrapper => visit(vm, "[[PrimitiveValue]]", Wrapper::unchecked(value).primitive()),
-            Kind::Promise => {
-                let (state, result) = match Promise::unchecked(value).outcome() {
-                    None => ("pending", Value::UNDEFINED),
-                    Some(Ok(result)) => ("fulfilled", result),
-                    Some(Err(reason)) => ("rejected", reason),
-                };
-                visit_text(vm, "[[PromiseState]]", state).and_then(|()| visit(vm, "[[PromiseResult]]", result))
-            }
-            Kind::Generator | Kind::AsyncGenerator => match Generator::unchecked(value).state() {
-                Generator::RUNNING => visit_text(vm, "[[GeneratorState]]", "running"),
-                Generator::FINISHED => visit_text(vm, "[[GeneratorState]]", "closed"),
-                _ => visit_text(vm, "[[GeneratorState]]", "suspended"),
-            },
-            _ => Ok(()),
+pub fn visit_slots(vm: &mut Vm, object: Object, visit: Visit) -> Reply<()> {
+    let value = object.value();
+    let mut visit_text = |vm: &mut Vm, name, text| {
+        let text = vm.string(text).value();
+        visit(vm, name, text)
+    };
+    match object.kind() {
+        Kind::Wrapper => visit(vm, "[[PrimitiveValue]]", Wrapper::unchecked(value).primitive()),
+        Kind::Promise => {
+            let (state, result) = match Promise::unchecked(value).outcome() {
+                None => ("pending", Value::UNDEFINED),
+                Some(Ok(result)) => ("fulfilled", result),
+                Some(Err(reason)) => ("rejected", reason),
+            };
+            visit_text(vm, "[[PromiseState]]", state).and_then(|()| visit(vm, "[[PromiseResult]]", result))
         }
+        Kind::Generator | Kind::AsyncGenerator => match Generator::unchecked(value).state() {
+            Generator::RUNNING => visit_text(vm, "[[GeneratorState]]", "running"),
+            Generator::FINISHED => visit_text(vm, "[[GeneratorState]]", "closed"),
+            _ => visit_text(vm, "[[GeneratorState]]", "suspended"),
+        },
+        _ => Ok(()),
     }
 }
 
@@ -206,7 +202,7 @@ fn entry_objects(vm: &mut Vm, entries: List) -> Reply<Value> {
 fn internal_properties(vm: &mut Vm, object: Object, manner: &Manner) -> Reply {
     let closure = object.cast::<Closure>().filter(|closure| !closure.shared().has(FunctionFlags::BUILTIN));
     let source = |vm: &mut Vm, visit: Visit| {
-        slots(object)(vm, visit)?;
+        visit_slots(vm, object, visit)?;
         if let Some(proxy) = object.cast::<Proxy>() {
             let parts = [proxy.handler(), proxy.target(), (proxy.target() == Value::NULL).into()];
             let mut named = ["[[Handler]]", "[[Target]]", "[[IsRevoked]]"].into_iter().zip(parts);

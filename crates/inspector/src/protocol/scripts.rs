@@ -49,10 +49,11 @@ impl Location {
     /// Past the end of a line is its end, and past the last line the end of the script.
     pub fn position_in(&self, vm: &mut Vm, script: Script) -> u32 {
         let end = script.source().length();
+        // Asking for any place makes the script's table of lines.
         vm.line_and_column(SourcePlace { script, position: 0 });
         let start_of = |line: u32| {
             let starts = script.line_starts().filter(|starts| line < starts.length());
-            starts.map(|starts| starts.get(line).word() / 2)
+            starts.and_then(|starts| starts.get(line).as_smi()).map(|start| start as u32)
         };
         let line_end = start_of(self.line_number.saturating_add(1)).map_or(end, |next| next - 1);
         start_of(self.line_number).map_or(end, |start| start.saturating_add(self.column_number).min(line_end))

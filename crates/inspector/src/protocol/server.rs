@@ -193,7 +193,8 @@ impl Target {
         socket.set_nodelay(true)?;
         let (mut reader, mut head) = (BufReader::new(socket.try_clone()?), Vec::new());
         let mut limited = reader.by_ref().take(MAX_HEAD_BYTES);
-        while limited.read_until(b'\n', &mut head)? > 2 {}
+        // An empty line ends the head.
+        while limited.read_until(b'\n', &mut head)? > "\r\n".len() {}
         let mut headers = [httparse::EMPTY_HEADER; 64];
         let mut request = httparse::Request::new(&mut headers);
         if !request.parse(&head).is_ok_and(|status| status.is_complete()) || request.method != Some("GET") {

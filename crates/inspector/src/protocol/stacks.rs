@@ -11,7 +11,9 @@ use serde_json::{Value as Json, json};
 use super::{objects, scripts};
 
 const MAX_FRAMES: usize = 200;
+/// In the stack that led to a job.
 const MAX_ASYNC_FRAMES: usize = 32;
+/// Of a chain of such stacks.
 const MAX_DEPTH: usize = 128;
 
 /// The calls that were under way at some time. It keeps nothing alive.

@@ -13,7 +13,7 @@ use super::{muted, stepping};
 use crate::protocol::message::{Params, Reply};
 use crate::protocol::runtime::evaluate;
 use crate::protocol::scripts::{self, Known, Location};
-use crate::protocol::{held, matches, notify, while_busy};
+use crate::protocol::{check_pattern, held, matches, notify, while_busy};
 
 /// The id of the breakpoint of `continueToLocation`, which the client is not told of.
 const TEMPORARY: &str = "";
@@ -184,9 +184,13 @@ impl Request {
 
 /// Gives its id, and the places that it has in the scripts that there are.
 fn add(vm: &mut Vm, target: Target, location: Location, params: &Params) -> Reply<(String, Vec<Json>)> {
+    if let Target::Pattern(pattern) = &target {
+        check_pattern(vm, pattern)?;
+    }
+    // The number keeps the ids of each kind of target apart.
     let (kind, name) = match &target {
         Target::Url(url) => (1, url),
-        Target::Pattern(pattern) => (matches(vm, pattern, "", "").map(|_| 2)?, pattern),
+        Target::Pattern(pattern) => (2, pattern),
         Target::Hash(hash) => (3, hash),
         Target::Script => (4, &location.script_id),
     };
@@ -306,7 +310,7 @@ pub fn hit(vm: &mut Vm, frame: DebugFrame, place: SourcePlace) -> Js<Option<Vec<
 fn holds(vm: &mut Vm, frame: DebugFrame, place: SourcePlace, condition: &str) -> Js<bool> {
     let (script, environment) =
         (evaluate::create_script(vm, "", condition), vm.frame_environment(frame, place.position));
-    let run = |vm: &mut Vm| environment.evaluate(vm, script, |vm, code| vm.call(code.value(), Value::UNDEFINED, &[]));
+    let run = |vm: &mut Vm| environment.evaluate(vm, script, evaluate::call);
     let result = while_busy(vm, true, |vm| muted(vm, true, run));
     Ok(vm.completion(result)?.is_ok_and(Value::is_truthy))
 }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use cutaway_vm::{Js, SourcePlace, Vm};
 
-use crate::protocol::matches;
 use crate::protocol::message::{Params, Reply};
 use crate::protocol::scripts::{self, Location};
+use crate::protocol::{check_pattern, matches};
 
 #[derive(Default)]
 struct Ignored {
@@ -23,7 +23,7 @@ pub fn reset(vm: &mut Vm) {
 
 pub fn set_patterns(vm: &mut Vm, params: &Params) -> Reply<()> {
     let patterns: Vec<String> = params.get("patterns")?;
-    patterns.iter().try_for_each(|pattern| matches(vm, pattern, "", "").map(drop))?;
+    patterns.iter().try_for_each(|pattern| check_pattern(vm, pattern))?;
     let ignored = vm.extension::<Ignored>();
     (ignored.patterns, ignored.has_nameless) = (patterns, params.has_flag("skipAnonymous"));
     Ok(())
@@ -39,8 +39,9 @@ pub fn set_ranges(vm: &mut Vm, params: &Params) -> Reply<()> {
 pub fn is_ignored(vm: &mut Vm, SourcePlace { script, position }: SourcePlace) -> Js<bool> {
     let (url, ignored) = (scripts::url(vm, script), vm.extension::<Ignored>());
     let passed = ignored.boundaries.get(&script.id()).map_or(0, |all| all.partition_point(|&at| at <= position));
-    if passed % 2 == 1 || url.is_empty() {
-        return Ok(passed % 2 == 1 || ignored.has_nameless);
+    let is_in_range = passed % 2 == 1;
+    if is_in_range || url.is_empty() {
+        return Ok(is_in_range || ignored.has_nameless);
     }
     ignored.patterns.clone().iter().try_fold(false, |found, pattern| Ok(found || matches(vm, pattern, "", &url)?))
 }

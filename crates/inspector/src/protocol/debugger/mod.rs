@@ -13,7 +13,7 @@ use serde_json::{Value as Json, json};
 use stepping::Action;
 
 use super::message::{Failure, Params, Reply, done};
-use super::{notify, objects, runtime, scripts, stacks};
+use super::{notify, objects, runtime, scripts, stacks, unique_id};
 
 /// The remote objects that last as long as a pause.
 const PAUSE_GROUP: &str = "backtrace";
@@ -65,7 +65,7 @@ pub fn dispatch(vm: &mut Vm, method: &str, params: &Params) -> Reply {
             state(vm).is_enabled = true;
             vm.enable_debugging(true);
             scripts::announce_all(vm)?;
-            return Ok(json!({"debuggerId": format!("{}.{}", std::process::id(), vm.identity())}));
+            return Ok(json!({"debuggerId": unique_id(vm)}));
         }
         "disable" => disable(vm),
         "setSkipAllPauses" => state(vm).skips_pauses = params.get("skip")?,

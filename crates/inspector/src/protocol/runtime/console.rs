@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use cutaway_layout::*;
 use cutaway_vm::{Handle, Js, List, SourcePlace, Vm};
@@ -12,7 +11,7 @@ use super::{CONTEXT_ID, exception_details, state};
 use crate::protocol::message::Reply;
 use crate::protocol::objects::{self, CONSOLE_GROUP, Manner};
 use crate::protocol::stacks::Stack;
-use crate::protocol::{effects, held, notify, preview, while_busy};
+use crate::protocol::{effects, held, notify, preview, timestamp, while_busy};
 
 const MAX_KEPT: usize = 1000;
 
@@ -23,6 +22,7 @@ enum Content {
     Uncaught(Handle, Option<(Handle, u32)>),
 }
 
+/// Each with its timestamp.
 #[derive(Default)]
 struct Kept(VecDeque<Arc<(Content, f64)>>);
 
@@ -48,8 +48,7 @@ pub fn report_uncaught(vm: &mut Vm, exception: Value, place: Option<SourcePlace>
 }
 
 fn report(vm: &mut Vm, content: Content) -> Js<()> {
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64() * 1e3;
-    let (message, kept) = (Arc::new((content, now)), &mut vm.extension::<Kept>().0);
+    let (message, kept) = (Arc::new((content, timestamp())), &mut vm.extension::<Kept>().0);
     if kept.len() == MAX_KEPT {
         kept.pop_front();
     }

@@ -25,7 +25,8 @@ pub fn create_script(vm: &mut Vm, name: &str, text: &str) -> Script {
     vm.create_script(name, text)
 }
 
-fn call(vm: &mut Vm, function: Closure) -> Js<Value> {
+/// Runs compiled top-level code.
+pub fn call(vm: &mut Vm, function: Closure) -> Js<Value> {
     vm.call(function.value(), Value::UNDEFINED, &[])
 }
 

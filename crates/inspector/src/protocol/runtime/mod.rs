@@ -11,10 +11,12 @@ use serde_json::{Value as Json, json};
 use super::message::{self, Failure, Params, Reply, done};
 use super::objects::{self, Manner};
 use super::stacks::{self, Stack};
-use super::{held, notify, properties, scripts, session};
+use super::{held, notify, properties, scripts, session, unique_id};
 
 /// The home realm is the only context that the client is told of.
 pub const CONTEXT_ID: i32 = 1;
+/// The console has `$0` to `$4`.
+const MAX_INSPECTED: usize = 5;
 
 #[derive(Default)]
 struct State {
@@ -36,10 +38,6 @@ pub fn disable(vm: &mut Vm) {
     *state(vm) = State::default();
 }
 
-fn unique_id(vm: &Vm) -> String {
-    format!("{}.{}", std::process::id(), vm.identity())
-}
-
 /// Tells the client that the program has ended. The isolate need not be entered.
 pub fn announce_end(vm: &mut Vm) {
     if state(vm).is_enabled {
@@ -52,7 +50,7 @@ pub fn announce_end(vm: &mut Vm) {
 pub fn note_inspected(vm: &mut Vm, value: Value) {
     let handle = vm.create_handle(value);
     state(vm).inspected.insert(0, handle);
-    state(vm).inspected.truncate(5);
+    state(vm).inspected.truncate(MAX_INSPECTED);
 }
 
 pub fn dispatch(vm: &mut Vm, method: &str, params: &Params) -> Reply {
@@ -70,9 +68,8 @@ pub fn dispatch(vm: &mut Vm, method: &str, params: &Params) -> Reply {
         }
         "getExceptionDetails" => {
             let (error, group) = objects::find(vm, &params.get::<String>("errorObjectId")?)?;
-            return Ok(
-                json!({"exceptionDetails": exception_details(vm, error, None, &Manner::in_group(&group, false))?}),
-            );
+            let details = exception_details(vm, error, None, &Manner::in_group(&group, false))?;
+            return Ok(json!({"exceptionDetails": details}));
         }
         "globalLexicalScopeNames" => {
             let names = table::entries(vm.realm().lexicals()).map(|entry| Name::unchecked(entry.key()).to_string());
