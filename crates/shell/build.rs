@@ -7,6 +7,8 @@ use std::{env, fs};
 
 /// The crates whose constants a start reads. The rest have the large tables.
 const EARLY_CRATES: &str = "std core alloc cutaway_layout cutaway_heap cutaway_bytecode cutaway_syntax cutaway_compiler cutaway_vm cutaway_os cutaway";
+/// The first glibc 2.x whose loader reads packed relocations.
+const PACKING_GLIBC: u32 = 36;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=start-up.txt");
@@ -34,7 +36,7 @@ fn reads_packed_relocations() -> bool {
         let answer = Command::new("getconf").arg("GNU_LIBC_VERSION").output().ok()?;
         str::from_utf8(&answer.stdout).ok()?.trim().split('.').nth(1)?.parse::<u32>().ok()
     };
-    env::var("HOST") == env::var("TARGET") && minor_version() >= Some(36)
+    env::var("HOST") == env::var("TARGET") && minor_version() >= Some(PACKING_GLIBC)
 }
 
 /// The system maps 64 KiB or more of the file around each page that is touched, but never past a segment's end. So what a

@@ -64,6 +64,7 @@ pub fn capture_overrun(command: &mut Command, deadline: Duration, limit: Duratio
 fn progress(child: &Child) -> Result<(bool, Duration)> {
     let status = files::read(format!("/proc/{}/stat", child.id()).as_ref())?;
     let after_name = status.rsplit(") ").next().unwrap_or_default();
+    // The state comes first, and the user's and the system's time are the twelfth and thirteenth: see proc_pid_stat(5).
     let hundredths = after_name.split(' ').skip(11).take(2).map(str::parse::<u64>).sum::<Result<u64, _>>()?;
     Ok((!after_name.starts_with('Z'), Duration::from_millis(hundredths * 10)))
 }

@@ -1,4 +1,4 @@
-//! Lists the functions that run when the command starts, for the linker to put them side by side.
+//! `cargo xtask start-up`: the functions that run when the command starts, for the linker to put them side by side.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsStr;

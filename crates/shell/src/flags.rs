@@ -130,7 +130,10 @@ const FLAGS: &[Flag] = &[
         setting: Setting::Value {
             placeholder: "FILE",
             get: |_| "none".to_owned(),
-            set: |config, path| Some(Input::Module(path.into())).map(|input| config.inputs.push(input)),
+            set: |config, path| {
+                config.inputs.push(Input::Module(path.into()));
+                Some(())
+            },
         },
     },
 

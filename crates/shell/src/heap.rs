@@ -11,6 +11,7 @@ use crate::source;
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
+    /// The command line names `heap`.
     pub is_made: bool,
     pub find: Option<String>,
 }
@@ -26,8 +27,18 @@ impl Request {
         }
     }
 
+    /// Gives the exit status.
     pub fn run(&self, inputs: &[Input]) -> i32 {
-        self.report(inputs).map(|text| Stream::Output.write(&text)).map_err(complain).map_or(1, |()| 0)
+        match self.report(inputs) {
+            Ok(text) => {
+                Stream::Output.write(&text);
+                0
+            }
+            Err(message) => {
+                complain(message);
+                1
+            }
+        }
     }
 
     fn report(&self, inputs: &[Input]) -> Result<String, String> {

@@ -51,7 +51,7 @@ fn spawn_with(work: impl FnOnce() -> Result<()> + Send + 'static) -> Result<Join
     })
 }
 
-/// The thread has been counted.
+/// The caller has counted the thread in `ENGINE_THREADS`.
 fn run_engine(work: impl FnOnce() -> Result<()>) {
     work().unwrap_or_else(|error| fail(&error));
     ENGINE_THREADS.fetch_sub(1, SeqCst);
@@ -121,7 +121,7 @@ fn main_thread() -> Result<()> {
     exit(engine, HAS_FAILED.load(SeqCst).into())
 }
 
-/// A failure has been reported.
+/// It reports a failure itself.
 fn run_input(engine: &mut Engine, input: &Input) -> Result<(), ()> {
     let (name, text) = match input {
         Input::File(path) | Input::Module(path) => (path.to_string_lossy(), source::read(path)),
@@ -226,6 +226,6 @@ pub fn exit(cx: &mut Context, status: i32) -> ! {
     if config().engine.runtime_call_stats {
         Stream::Output.write(&inside::runtime_call_stats(cx));
     }
-    let has_passed = config().diagnostics.finish(cx) & config().report.report(cx);
-    process::exit(if status == 0 && !has_passed { 1 } else { status })
+    let (has_profile, has_passed) = (config().diagnostics.finish(cx), config().report.report(cx));
+    process::exit(if status == 0 && !(has_profile && has_passed) { 1 } else { status })
 }

@@ -29,6 +29,11 @@ impl Exchange {
     fn may_send(&self) -> bool {
         !self.to_parent.is_empty() || !(self.has_ended || self.is_stopping || self.is_idle)
     }
+
+    /// The worker has ended, and its messages have all been taken.
+    fn is_spent(&self) -> bool {
+        self.has_ended && self.to_parent.is_empty()
+    }
 }
 
 /// What a worker and its parent share.
@@ -262,7 +267,7 @@ fn deliver(cx: &mut Context, target: &Object, take: impl FnOnce() -> Option<Mess
 /// Gives one message to its listener. False if there is none.
 pub fn deliver_one(cx: &mut Context) -> Result<bool> {
     let family = cx.data::<Family>();
-    family.children.retain(|(link, _)| Some(link.lock()).is_some_and(|now| !now.has_ended || now.may_send()));
+    family.children.retain(|(link, _)| !link.lock().is_spent());
     // So that one talkative worker does not starve the others.
     family.children.rotate_left(family.children.len().min(1));
     let (children, own, global) = (family.children.clone(), family.own.clone(), cx.globals());

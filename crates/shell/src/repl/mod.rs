@@ -81,6 +81,7 @@ pub fn run(engine: &mut Engine) {
             Err(TryRecvError::Empty) => {}
         }
     }
+    // After a pipe, the timers that are left run, and an error in one does not stop the rest.
     while !is_terminal && !attempt(engine, |engine| events::run_all(engine).map(|()| true)) {}
 }
 
