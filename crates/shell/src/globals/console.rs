@@ -38,7 +38,7 @@ const METHODS: [(&str, Method); 19] = [
     ("count", count),
     ("countReset", count_reset),
     ("time", time),
-    ("timeLog", |cx, args| print_time(cx, args, "timeLog")),
+    ("timeLog", time_log),
     ("timeEnd", time_end),
     ("clear", clear),
 ];
@@ -179,19 +179,25 @@ fn format_duration(duration: Duration) -> String {
     }
 }
 
-fn print_time(cx: &mut Context, args: &[Value], method: &str) -> Result<()> {
-    let label = label(cx, args)?;
-    let Some(elapsed) = cx.data::<State>().timers.get(&label).map(Instant::elapsed) else {
+fn print_time(cx: &mut Context, method: &str, label: &str, data: &[Value]) -> Result<()> {
+    let Some(elapsed) = cx.data::<State>().timers.get(label).map(Instant::elapsed) else {
         return warn(cx, format_args!("No such label '{label}' for console.{method}()"));
     };
-    let heading = cx.convert(format!("{}: {}", label.replace('%', "%%"), format_duration(elapsed)))?;
-    let parts = [&[heading], after_first(args)].concat();
+    // Only a first argument that has others after it is read as a format.
+    let label = if data.is_empty() { label.to_owned() } else { label.replace('%', "%%") };
+    let heading = cx.convert(format!("{label}: {}", format_duration(elapsed)))?;
+    let parts = [&[heading], data].concat();
     cx.report_console_call(method, &parts).and_then(|()| log(cx, &parts))
 }
 
-fn time_end(cx: &mut Context, args: &[Value]) -> Result<()> {
-    print_time(cx, args, "timeEnd")?;
+fn time_log(cx: &mut Context, args: &[Value]) -> Result<()> {
     let label = label(cx, args)?;
+    print_time(cx, "timeLog", &label, after_first(args))
+}
+
+fn time_end(cx: &mut Context, args: &[Value]) -> Result<()> {
+    let label = label(cx, args)?;
+    print_time(cx, "timeEnd", &label, &[])?;
     cx.data::<State>().timers.remove(&label);
     Ok(())
 }
