@@ -95,7 +95,10 @@ impl Analysis<'_> {
         by_age.sort_unstable();
         let pair = |shape: ShapeId| {
             let names = self.properties(shape);
-            let key = (names.iter().copied().collect::<BTreeSet<_>>(), self.recording[shape].classes.first());
+            // Not a set, since two symbols or private names may be written alike.
+            let mut sorted = names.clone();
+            sorted.sort_unstable();
+            let key = (sorted, self.recording[shape].classes.first());
             let first = *firsts.entry(key).or_insert(shape);
             (self.properties(first) != names && self.recording[shape].origin.is_some()).then_some((first, shape))
         };

@@ -55,6 +55,14 @@ fn a_finding_counts_its_accesses_and_names_its_shapes() {
 }
 
 #[test]
+fn one_more_symbol_of_the_same_description_is_no_other_order() {
+    let code = "const [s, t] = [Symbol('s'), Symbol('s')], all = [{ x: 1 }, { x: 1 }];
+        all[0][s] = all[1][s] = all[1][t] = 1;
+        for (let i = 0; i < 500; i++) all[i % 2].x;";
+    assert_eq!(kinds_and_lines(&run(&["explain", "--json", "-e", code])), [("polymorphic".to_owned(), 3)]);
+}
+
+#[test]
 fn the_costliest_comes_first() {
     let code = "const all = [...'abcdef'].map((key) => ({ [key]: 1, x: 1 }));
         const seldom = (o) => o.x;
