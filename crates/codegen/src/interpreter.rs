@@ -152,8 +152,8 @@ impl Tier for Handler {
 }
 
 fn write_handler(asm: &mut Asm, opcode: Opcode, scale: Scale) {
-    let mut operand_count = 0;
-    let instruction = opcode.with_operands(|_| (operand_count, operand_count += 1).0);
+    let (mut positions, operand_count) = (0.., opcode.operand_kinds().len() as i32);
+    let instruction = opcode.with_operands(|_| positions.next().unwrap_or_default());
     let blank = Asm::for_linking(asm.cpu());
     let mut handler = Handler { asm: std::mem::replace(asm, blank), scale, operand_count, deferred: Vec::new() };
     handler.asm.has_frame = true;

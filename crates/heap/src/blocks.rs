@@ -222,7 +222,9 @@ impl Blocks {
     /// Makes the table at least `count` blocks long.
     fn extend_to(&mut self, count: usize) -> Option<()> {
         if count > self.all.len() {
-            (count <= MAX_BLOCKS).then_some(())?;
+            if count > MAX_BLOCKS {
+                return None;
+            }
             self.reservation().commit(start_at(count) as usize).ok()?;
             self.all.resize(count, Block::new(Use::Free));
         }

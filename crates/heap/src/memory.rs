@@ -189,6 +189,7 @@ pub fn take_dirty_blocks(count: usize) -> Vec<u32> {
     let first = cage::below::<u8>(cage::DIRTY_BLOCKS, (HEAP_START >> cage::BLOCK_SHIFT) as usize);
     // SAFETY: the table has a byte for every block, and nothing else uses it during this call.
     let table = unsafe { std::slice::from_raw_parts_mut(first, count) };
-    let dirty = table.iter_mut().enumerate().filter(|(_, byte)| **byte != 0);
-    dirty.map(|(index, byte)| (*byte = 0, start_at(index)).1).collect()
+    let dirty: Vec<usize> = (0..count).filter(|&index| table[index] != 0).collect();
+    dirty.iter().for_each(|&index| table[index] = 0);
+    dirty.into_iter().map(start_at).collect()
 }

@@ -43,6 +43,8 @@ ids! {
         /// `Array.prototype.constructor` and `Array[Symbol.species]` are unchanged.
         ArraySpecies,
         NoDetachedBuffer,
+        /// The `constructor` of each typed array's prototype, and its species, are unchanged.
+        TypedArraySpecies,
         /// `Promise.prototype`'s `then` and `constructor`, and `Promise`'s `resolve` and species, are unchanged.
         Promise,
         /// The built-in methods and accessors of `RegExp.prototype`, and `RegExp`'s species, are unchanged.
@@ -106,7 +108,7 @@ ids! {
         HasInstance,
 
         // Jobs, generators, modules and disposal.
-        PromiseConstructor, PromiseShape, PromiseThen, AsyncCallShape, AsyncFromSyncIteratorPrototype,
+        PromiseConstructor, PromisePrototype, PromiseShape, PromiseThen, AsyncCallShape, AsyncFromSyncIteratorPrototype,
         GeneratorFunction, AsyncFunction, AsyncGeneratorFunction, DisposableStackPrototype, AsyncDisposableStackPrototype,
         /// The modules that have been loaded, by type and name.
         ModuleMap,
@@ -145,9 +147,6 @@ ids! {
         /// The shapes that `JSON.parse` expects.
         JsonShapes,
 
-        // Promises, generators, modules and buffers.
-        PromisePrototype,
-
         // The optional libraries. Zero until each is first used.
         Temporal, InstantPrototype, ZonedDateTimePrototype, PlainDatePrototype, PlainTimePrototype, PlainDateTimePrototype,
         PlainYearMonthPrototype, PlainMonthDayPrototype, DurationPrototype,
@@ -163,7 +162,7 @@ ids! {
         CallNative, CallRuntime, CallOther, ConstructOther, CreateReceiver, ThrowDerivedResult, RecordCall, ListArguments,
         LoadMiss, LoadSlow, StoreMiss, StoreSlow, DefineMiss, KeyedLoadMiss, KeyedStoreMiss, KeyedDefineMiss,
         LoadGlobalMiss, StoreGlobalMiss, StoreCell, GrowElements, TransitionElements, Migrate,
-        Arithmetic, Compare, StrictEquals, Concatenate, ToString, ToName, ConvertReceiver, InstanceOf, HasProperty, Flatten,
+        Arithmetic, BigIntArithmetic, Compare, StrictEquals, Concatenate, ToString, ToName, ConvertReceiver, InstanceOf, HasProperty, Flatten,
         InternKey, Substring, NoteThrow, CharacterString, CodePointString, NextLiveEntry, CreateClosure, CreateArguments, CreateArray, CreateArrayLiteral, CreateObject,
         CreateRegExp, ConstructArray, NoteArray, ForInEnumerate, ForInFilter, Throw, ReThrow, ThrowUninitialized,
         // These neither allocate nor throw, and get no isolate.
@@ -184,6 +183,6 @@ ids! {
         Concatenate, TypeOf, InstanceOf, HasProperty, ForInEnumerate, ForInNext, CreateClosure, CreateContext, CreateArguments, ConstructArray, SuspendGenerator, ResumeGenerator,
         FunctionCall, FunctionApply, ArrayPush, ArrayPop, StringCharCodeAt, StringCharAt, MathFloor, MapGet, MapHas, SetHas,
         HasOwnProperty, ObjectHasOwn, ArrayIndexOf, ArrayIncludes, StringSlice, StringSubstring, Substring, ToString,
-        StringsEqualSaving, StringLocaleCompare, GeneratorNext, MapSet, SetAdd, CreateObject, CreateArray,
+        StringsEqualSaving, StringLocaleCompare, GeneratorNext, MapSet, SetAdd, CreateObject, CreateArray, AppendList,
     }
 }

@@ -296,10 +296,10 @@ impl BigInt {
         cage::read(self.offset() + Self::SIZE + index * 8)
     }
 
-    /// Writes all the digits of a new one.
+    /// Writes all the digits of a new one, which was made with room for just these.
     #[inline(always)]
     pub fn initialize(self, digits: &[u64]) {
-        assert!(digits.len() == self.length() as usize);
+        debug_assert!(digits.len() == self.length() as usize);
         // SAFETY: the tail is aligned and has this length, and nothing has read it yet.
         unsafe {
             std::ptr::copy_nonoverlapping(digits.as_ptr(), cage::pointer(self.offset() + Self::SIZE), digits.len())

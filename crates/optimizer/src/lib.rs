@@ -60,6 +60,7 @@ pub trait Isolate {
 pub enum Effort {
     /// The code counts its calls and loop turns, and asks to be replaced when it has run for long.
     Quick,
+    /// As quick, but it counts nothing and is not replaced.
     QuickForGood,
     Full,
 }

@@ -25,3 +25,12 @@ checkDivision(-(7n << 9000000n), (1n << 8999990n) + 1n);
 
 assertThrows(RangeError, () => 1n << (1n << 40n));
 assertThrows(RangeError, () => 1n / 0n);
+
+const OPERATOR_RESULTS = { "+": 10n, "-": 4n, "*": 21n, "/": 2n, "%": 1n, "**": 343n, "|": 7n, "^": 4n, "&": 3n, "<<": 56n, ">>": 0n };
+for (const [operator, result] of Object.entries(OPERATOR_RESULTS)) {
+  const apply = new Function("a", "b", `return a ${operator} b`);
+  warm(() => assertSame(result, apply(7n, 3n)));
+  assertThrows(TypeError, () => apply(7n, 3));
+  assertSame(result, apply(Object(7n), 3n));
+}
+assertAfterWarming((a, b) => -(a * b), [2n, 3n, -6n], [1n << 64n, -1n, 1n << 64n], [2, 3, -6]);

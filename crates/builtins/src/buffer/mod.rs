@@ -11,7 +11,7 @@ mod methods;
 mod sort;
 mod text;
 
-use cutaway_layout::{Attributes, ElementsKind, RealmSlot, Value, names};
+use cutaway_layout::{Attributes, ElementsKind, Protector, RealmSlot, Value, names};
 use cutaway_macros::self_hosted;
 use cutaway_vm::{Js, Vm};
 
@@ -37,10 +37,13 @@ pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     for kind in ElementsKind::TYPED {
         let constructor = realm.object(typed::constructor_slot(kind));
         vm.ordinary_set_prototype_of(constructor, realm.intrinsic(RealmSlot::TypedArray));
-        for holder in [constructor, realm.object(typed::prototype_slot(kind))] {
+        let prototype = realm.object(typed::prototype_slot(kind));
+        for (holder, name) in [(constructor, names::SYMBOL_SPECIES), (prototype, names::CONSTRUCTOR)] {
             define_constant(vm, holder, "BYTES_PER_ELEMENT", Value::smi(1 << kind.size_shift()));
+            vm.watch(holder, name, Protector::TypedArraySpecies);
         }
     }
+    vm.watch(realm.object(RealmSlot::TypedArray), names::SYMBOL_SPECIES, Protector::TypedArraySpecies);
     let prototype = realm.object(RealmSlot::TypedArrayPrototype);
     let to_string = vm.get(realm.object(RealmSlot::ArrayPrototype), names::TO_STRING)?;
     vm.add_property(prototype, names::TO_STRING, to_string, Attributes::HIDDEN);

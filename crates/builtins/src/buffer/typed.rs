@@ -84,7 +84,15 @@ pub(super) fn construct(vm: &mut Vm, constructor: Value, arguments: &[Value]) ->
 /// The species constructor, unless it is the current realm's own for the exemplar's kind.
 #[inline]
 pub(super) fn custom_species(vm: &mut Vm, exemplar: View) -> Js<Option<Value>> {
-    let default = vm.realm().intrinsic(constructor_slot(element_kind(exemplar)));
+    let (realm, shape, kind) = (vm.realm(), exemplar.shape(), element_kind(exemplar));
+    let has_no_names = shape.property_count() == 0 && !shape.has(ShapeFlags::DICTIONARY);
+    if has_no_names
+        && shape.prototype() == realm.intrinsic(prototype_slot(kind))
+        && vm.is_intact(Protector::TypedArraySpecies)
+    {
+        return Ok(None);
+    }
+    let default = realm.intrinsic(constructor_slot(kind));
     Ok(Some(vm.species_constructor(*exemplar, default)?).filter(|&constructor| constructor != default))
 }
 

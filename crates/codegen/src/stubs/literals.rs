@@ -1,14 +1,15 @@
 //! Object and array literals whose values fit what their site has made before. Rust makes the others, and teaches the site.
 //!
-//! Each takes the address of the first register, the keys or the count, and the site.
+//! Each maker takes the address of the first register, the keys or the count, and the site.
 
+use cutaway_bytecode::Runtime;
 use cutaway_layout::feedback::SiteRef;
 use cutaway_layout::*;
 use cutaway_masm::Width::*;
 use cutaway_masm::*;
 
-use super::Stubs;
 use super::create::{allocate_array, allocate_zeroed};
+use super::{Stubs, elements};
 use crate::asm::*;
 
 const SITE: Reg = A3;
@@ -16,6 +17,7 @@ const SITE: Reg = A3;
 pub(super) fn define(stubs: &mut Stubs) {
     stubs.define(Stub::CreateObject, create_object);
     stubs.define(Stub::CreateArray, create_array);
+    stubs.define(Stub::AppendList, append_list);
 }
 
 fn create_object(asm: &mut Asm) {
@@ -78,5 +80,50 @@ fn create_array(asm: &mut Asm) {
     asm.when(!is_smi(all_bits), |asm| asm.branch(below_eq(kind, ElementsKind::HoleySmi as i32), slow));
     asm.store(W32, last, ACC);
     asm.write_barrier(None, last, ACC);
+    asm.ret();
+}
+
+/// The runtime's `AppendPlainList`, for a short packed list. Takes the literal's array, the list and `Array.prototype`.
+fn append_list(asm: &mut Asm) {
+    let (array, list, store, length, count) = (A1, A2, A3, A4, A5);
+    let slow = asm.defer(move |asm| {
+        asm.framed(|asm| {
+            asm.push(&[list.into(), array.into(), Value::UNDEFINED.imm().into()]);
+            asm.mov(A1, Runtime::AppendPlainList as i32);
+            asm.mov(ARGC, 2);
+            asm.entry_address(RUST_TARGET, Entry::CallRuntime);
+            asm.call_stub(Stub::CallRustWithArguments);
+        });
+        asm.ret();
+    });
+    asm.branch(is_broken(Protector::ArrayIteration), slow);
+    asm.branch_unless_plain_array(list, A3.into(), slow);
+    let (own_kind, list_kind) = (S0, S1);
+    for (kind, object) in [(own_kind, array), (list_kind, list)] {
+        asm.mov(kind, shape_of(object));
+        asm.load(W8, kind, field(kind, Shape::ELEMENTS_KIND));
+        asm.when(ne(kind, ElementsKind::PackedSmi as i32), |asm| {
+            asm.branch(ne(kind, ElementsKind::Packed as i32), slow)
+        });
+    }
+    asm.branch(above(list_kind, own_kind), slow);
+    asm.mov(store, field(array, Array::ELEMENTS));
+    asm.mov(length, field(array, Array::LENGTH_VALUE));
+    asm.mov(count, field(list, Array::LENGTH_VALUE));
+    asm.add(ACC, length, count);
+    asm.when(above(ACC, field(store, Sequence::COUNT)), |asm| {
+        elements::grow(asm, [array, store, length, ACC], [S0, S1, S2], slow)
+    });
+    asm.store(W32, field(array, Array::LENGTH_VALUE), ACC);
+    asm.shr(count, count, 1);
+    asm.mov(list, field(list, Array::ELEMENTS));
+    let source = asm.element(S0, list, count, 0, ElementsKind::Packed);
+    asm.address(W32, S1, Mem::indexed(store, length, 1, 0));
+    let target = asm.element(S1, S1, count, 0, ElementsKind::Packed);
+    asm.count_down_loop(count, |asm| {
+        asm.mov(S2, source);
+        asm.store(W32, target, S2);
+        asm.write_barrier(Some(store), target, S2);
+    });
     asm.ret();
 }

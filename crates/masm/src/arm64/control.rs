@@ -55,7 +55,10 @@ impl Encoder {
         match width {
             W32 | W64 if source == Src::Reg(SP) && scratch == FIRST => STACK,
             W32 | W64 => self.in_register(width, source, scratch),
-            _ if is_signed => (self.read_signed(width, W32, scratch, source), scratch).1,
+            _ if is_signed => {
+                self.read_signed(width, W32, scratch, source);
+                scratch
+            }
             _ => self.extended(width, source, scratch),
         }
     }

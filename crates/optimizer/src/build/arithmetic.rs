@@ -18,16 +18,18 @@ impl Builder<'_> {
         let (x, y, constant) = (self.range(a), self.range(b), self.constant_int(b));
         let count = constant.map(|count| count & 31);
         if let (Some(a), Some(b)) = (self.constant_int(a), constant) {
-            let shifted = [
-                a.wrapping_shl(b as u32),
-                (a as u32).wrapping_shr(b as u32) as i32,
-                a.wrapping_shr(b as u32),
-                a.rotate_right(b as u32),
-            ];
-            let results = [a.wrapping_add(b), a.wrapping_sub(b), a.wrapping_mul(b), a & b, a | b, a ^ b]
-                .into_iter()
-                .chain(shifted);
-            return results.into_iter().nth(op as usize).map_or(DEAD, |result| self.int_constant(result));
+            return self.int_constant(match op {
+                Add => a.wrapping_add(b),
+                Sub => a.wrapping_sub(b),
+                Mul => a.wrapping_mul(b),
+                And => a & b,
+                Or => a | b,
+                Xor => a ^ b,
+                Shl => a.wrapping_shl(b as u32),
+                Shr => (a as u32).wrapping_shr(b as u32) as i32,
+                Sar => a.wrapping_shr(b as u32),
+                Ror => a.rotate_right(b as u32),
+            });
         }
         let range = match (op, constant) {
             (Add | Sub | Or | Xor, Some(0)) | (Mul, Some(1)) | (And, Some(-1)) => return a,
@@ -71,7 +73,12 @@ impl Builder<'_> {
     /// For values that are known to be numbers.
     pub(super) fn on_floats(&mut self, op: FloatOp, a: NodeId, b: NodeId) -> NodeId {
         if let (Some(a), Some(b)) = (self.constant_number(a), self.constant_number(b)) {
-            return self.number_constant([a + b, a - b, a * b, a / b][op as usize]);
+            return self.number_constant(match op {
+                FloatOp::Add => a + b,
+                FloatOp::Sub => a - b,
+                FloatOp::Mul => a * b,
+                FloatOp::Div => a / b,
+            });
         }
         match (op, self.constant_number(a), self.constant_number(b)) {
             (FloatOp::Mul, Some(1.0), _) => return self.known_float(b),
@@ -139,15 +146,13 @@ impl Builder<'_> {
                 if wants_remainder { self.pure(Op::Binary(masm::Op::Sub), &[a, multiple], range) } else { quotient }
             }
             _ => {
-                let divisions = [
-                    [Division::UnsignedQuotient, Division::UnsignedRemainder],
-                    [Division::Quotient, Division::Remainder],
-                ];
-                let result = self.pure(
-                    Op::Divide(divisions[usize::from(is_signed)][usize::from(wants_remainder)]),
-                    &[a, b],
-                    Range::INT32,
-                );
+                let division = match (is_signed, wants_remainder) {
+                    (true, false) => Division::Quotient,
+                    (true, true) => Division::Remainder,
+                    (false, false) => Division::UnsignedQuotient,
+                    (false, true) => Division::UnsignedRemainder,
+                };
+                let result = self.pure(Op::Divide(division), &[a, b], Range::INT32);
                 self.learn(result, range);
                 result
             }
@@ -246,6 +251,12 @@ impl Builder<'_> {
         match self.operand_feedback(site, &[a, b])? {
             Some(seen) if seen & !NUMERIC == 0 => self.on_numbers(stub, a, b, seen),
             Some(seen) if stub == Stub::Add && seen & !(STRING | NUMERIC) == 0 => self.add_strings(a, b, seen, site),
+            // Never a unary operator, whose site has also seen its constant.
+            Some(BIG_INT) => {
+                [a, b].into_iter().try_for_each(|operand| self.check_type(operand, Type::BIG_INT))?;
+                let (target, operator) = (Target::Rust(Entry::BigIntArithmetic), self.int_constant(stub as i32));
+                Some(self.call(target, &[a, b, operator], &[], memory::NEVER, Type::BIG_INT))
+            }
             _ => {
                 let result = if stub == Stub::Add {
                     Type::NUMBER | Type::BIG_INT | Type::STRING

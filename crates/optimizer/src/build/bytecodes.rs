@@ -6,7 +6,7 @@ use cutaway_masm::{self as masm, Cond};
 use tap::Pipe;
 
 use super::facts::Answer;
-use super::memory::{EVERYTHING, NEVER, SLOTS, class_of};
+use super::memory::{EVERYTHING, NEVER, SLOTS};
 use super::*;
 
 /// A longer array literal is copied by the runtime.
@@ -26,6 +26,28 @@ impl Builder<'_> {
     }
 
     pub(super) fn visit(&mut self, instruction: Instruction) -> Option<()> {
+        use Instruction as I;
+        let acc = self.accumulator();
+        match instruction {
+            I::Wide | I::ExtraWide => {}
+            I::Star { target } => self.set(target.0, acc),
+            I::Mov { source, target } => self.get(source).pipe(|value| self.set(target.0, value)),
+            I::PushContext { saved } => {
+                self.set(saved.0, self.context());
+                self.set_context(acc);
+            }
+            I::PopContext { saved } => self.get(saved).pipe(|context| self.set_context(context)),
+            I::StaContextSlot { context, slot, depth } => {
+                self.context_at(context, depth.0).pipe(|context| self.store_context_slot(context, slot.0, acc))
+            }
+            I::StaCurrentContextSlot { slot } => self.store_context_slot(self.context(), slot.0, acc),
+            I::SuspendGenerator { generator, saved, state } => self.suspend(generator, saved, state.0),
+            _ => self.visit_with_result(instruction)?,
+        }
+        Some(())
+    }
+
+    fn visit_with_result(&mut self, instruction: Instruction) -> Option<()> {
         let value = self.evaluate(instruction)?;
         match instruction.opcode().accumulator() {
             Accumulator::Out | Accumulator::InOut => self.set_accumulator(value),
@@ -39,16 +61,9 @@ impl Builder<'_> {
     fn evaluate(&mut self, instruction: Instruction) -> Option<NodeId> {
         use Instruction as I;
         let acc = self.accumulator();
-        let test = |builder: &mut Self, answer: Answer| builder.boolean(answer);
         Some(match instruction {
-            I::Wide | I::ExtraWide => DEAD,
             I::Debugger => self.call_with(Target::Rust(Entry::DebuggerStatement), &[], None, EVERYTHING, Type::VALUE),
             I::Ldar { source } => self.get(source),
-            I::Star { target } => (self.set(target.0, acc), DEAD).1,
-            I::Mov { source, target } => {
-                let value = self.get(source);
-                (self.set(target.0, value), DEAD).1
-            }
             I::LdaZero => self.int_constant(0),
             I::LdaSmi { value } => self.int_constant(value.0),
             I::LdaUndefined => self.constant(Value::UNDEFINED),
@@ -59,27 +74,12 @@ impl Builder<'_> {
             I::LdaConstant { constant } => self.pool_node(constant),
 
             I::CreateContext { slots, holes } => self.create_context(slots.0, holes.0),
-            I::PushContext { saved } => {
-                self.set(saved.0, self.context());
-                (self.set_context(acc), DEAD).1
-            }
-            I::PopContext { saved } => {
-                let context = self.get(saved);
-                (self.set_context(context), DEAD).1
-            }
             I::LdaContextSlot { context, slot, depth } | I::LdaImmutableContextSlot { context, slot, depth } => {
                 let context = self.context_at(context, depth.0);
                 self.load_context_slot(context, slot.0, matches!(instruction, I::LdaImmutableContextSlot { .. }))
             }
             I::LdaCurrentContextSlot { slot } => self.load_context_slot(self.context(), slot.0, false),
             I::LdaImmutableCurrentContextSlot { slot } => self.load_context_slot(self.context(), slot.0, true),
-            I::StaContextSlot { context, slot, depth } => {
-                let context = self.context_at(context, depth.0);
-                (self.store(context, Context::offset_of(slot.0), acc, class_of(slot.0)), DEAD).1
-            }
-            I::StaCurrentContextSlot { slot } => {
-                (self.store(self.context(), Context::offset_of(slot.0), acc, class_of(slot.0)), DEAD).1
-            }
             I::LdaCellValue => match self.constant_value(acc) {
                 Some(cell) => self.load_cell(Cell::unchecked(cell)),
                 None => self.load(acc, Cell::CONTENT, EVERYTHING, Type::all()),
@@ -134,24 +134,24 @@ impl Builder<'_> {
                 let convert = |builder: &mut Self| Some(builder.call_with(target, &[acc], None, EVERYTHING, result));
                 (!self.is(acc, Type::OBJECT)).pipe(|answer| self.usually(answer, |_| Some(acc), convert))?
             }
-            I::LogicalNot => (!self.is_true(acc)).pipe(|answer| test(self, answer)),
-            I::ToBooleanLogicalNot => (!self.is_truthy(acc)).pipe(|answer| test(self, answer)),
+            I::LogicalNot => (!self.is_true(acc)).pipe(|answer| self.boolean(answer)),
+            I::ToBooleanLogicalNot => (!self.is_truthy(acc)).pipe(|answer| self.boolean(answer)),
             I::TypeOf => self.type_of(acc),
             I::ConvertReceiver => self.convert_receiver()?,
             I::TestReferenceEqual { left } => {
-                self.get(left).pipe(|left| self.same_word(left, acc)).pipe(|answer| test(self, answer))
+                self.get(left).pipe(|left| self.same_word(left, acc)).pipe(|answer| self.boolean(answer))
             }
             I::TestInstanceOf { object, site } => {
                 self.get(object).pipe(|object| self.instance_of(object, acc, site))?
             }
             I::TestIn { key, site } => self.get(key).pipe(|key| self.has_property(key, acc, site))?,
-            I::TestUndetectable => self.is(acc, Type::NULLISH).pipe(|answer| test(self, answer)),
-            I::TestNull => self.is(acc, Type::NULL).pipe(|answer| test(self, answer)),
-            I::TestUndefined => self.is(acc, Type::UNDEFINED).pipe(|answer| test(self, answer)),
-            I::TestTypeOf { name } => self.is(acc, Type::named(name)).pipe(|answer| test(self, answer)),
+            I::TestUndetectable => self.is(acc, Type::NULLISH).pipe(|answer| self.boolean(answer)),
+            I::TestNull => self.is(acc, Type::NULL).pipe(|answer| self.boolean(answer)),
+            I::TestUndefined => self.is(acc, Type::UNDEFINED).pipe(|answer| self.boolean(answer)),
+            I::TestTypeOf { name } => self.is(acc, Type::named(name)).pipe(|answer| self.boolean(answer)),
             I::TestArrayIterable { site } => {
                 let answer = self.is_array_iterable(acc);
-                self.as_before(answer, site).map(|answer| test(self, answer))?
+                self.as_before(answer, site).map(|answer| self.boolean(answer))?
             }
 
             I::CallProperty { callee, arguments, site } => self.call_registers(site, callee, true, arguments.iter())?,
@@ -227,7 +227,6 @@ impl Builder<'_> {
                 self.next_key(values, site)?
             }
 
-            I::SuspendGenerator { generator, saved, state } => (self.suspend(generator, saved, state.0), DEAD).1,
             I::ResumeGenerator { generator, restored } => self.resume_generator(generator, restored.0),
             I::LdaGeneratorInput { generator } => {
                 self.get(generator).pipe(|generator| self.load(generator, Generator::INPUT, SLOTS, Type::VALUE))

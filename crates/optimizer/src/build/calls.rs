@@ -288,13 +288,7 @@ impl Builder<'_> {
         Some(self.call(Target::Stub(Stub::Construct), &registers, &pushed, memory::EVERYTHING, Type::OBJECT))
     }
 
-    /// The outer `None` declines.
-    fn inline_constructor(
-        &mut self,
-        function: SharedFunction,
-        call: Call,
-        new_target: NodeId,
-    ) -> Option<Option<NodeId>> {
+    fn inline_constructor(&mut self, function: SharedFunction, call: Call, new_target: NodeId) -> Attempt {
         if function.has(FunctionFlags::DERIVED) {
             let Some(result) = self.inline(function, call, new_target, Some(call.receiver)) else { return Some(None) };
             let is_object = self.is(result, Type::OBJECT);

@@ -31,6 +31,10 @@ impl Builder<'_> {
         )
     }
 
+    pub(super) fn double_hole(&mut self) -> NodeId {
+        self.float_constant(f64::from_bits(DoubleArray::HOLE_BITS))
+    }
+
     pub(super) fn number_constant(&mut self, number: f64) -> NodeId {
         let number = if number.is_nan() { f64::NAN } else { number };
         let is_int = f64::from(number as i32).to_bits() == number.to_bits();

@@ -30,7 +30,7 @@ impl Builder<'_> {
     }
 
     /// For a call that has not suspended, so that nothing can be waiting for its promise.
-    pub(super) fn resolve_at_once(&mut self, generator: NodeId, value: NodeId) -> Option<Option<NodeId>> {
+    pub(super) fn resolve_at_once(&mut self, generator: NodeId, value: NodeId) -> Attempt {
         self.virtual_shape(generator).filter(|&shape| Generator::has_shape(shape))?;
         let promise = self.virtual_part(generator, Generator::OWNER_DATA)?;
         self.virtual_shape(promise)?;

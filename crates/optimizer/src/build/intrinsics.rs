@@ -19,8 +19,7 @@ pub(super) fn effects(intrinsic: Intrinsic) -> (memory::Class, Type) {
         Intrinsic::HasOwnProperty | Intrinsic::ObjectHasOwn | Intrinsic::ArrayIncludes => {
             (memory::EVERYTHING, Type::BOOLEAN)
         }
-        Intrinsic::ArrayIndexOf | Intrinsic::ParseInt => (memory::EVERYTHING, Type::NUMBER),
-        Intrinsic::ArrayPush => (memory::EVERYTHING, Type::NUMBER),
+        Intrinsic::ArrayIndexOf | Intrinsic::ArrayPush | Intrinsic::ParseInt => (memory::EVERYTHING, Type::NUMBER),
         Intrinsic::StringLocaleCompare => (memory::EVERYTHING, Type::SMI),
         Intrinsic::GeneratorNext => (memory::EVERYTHING, Type::OBJECT),
         _ => (memory::EVERYTHING, Type::VALUE),
@@ -36,8 +35,7 @@ fn unary_entry(intrinsic: Intrinsic) -> Option<Entry> {
 }
 
 impl Builder<'_> {
-    /// The outer `None` declines, before anything has been built.
-    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, call: Call) -> Option<Option<NodeId>> {
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, call: Call) -> Attempt {
         use Intrinsic::*;
         let Call { receiver, arguments, .. } = call;
         let pure_function =
@@ -177,7 +175,13 @@ impl Builder<'_> {
         let (x, y, pick) = (self.range(a), self.range(b), if is_minimum { i64::min } else { i64::max });
         let cond = if is_minimum { Cond::Le } else { Cond::Ge };
         match self.compare(a, cond, b) {
-            Answer::Known(wins) => [b, a][usize::from(wins)],
+            Answer::Known(wins) => {
+                if wins {
+                    a
+                } else {
+                    b
+                }
+            }
             _ => {
                 let chosen = self.pure(Op::Select(cond), &[a, b, a, b], Range::INT32);
                 self.learn(chosen, Range::new(pick(x.min, y.min), pick(x.max, y.max)));
@@ -266,7 +270,7 @@ impl Builder<'_> {
                 let (value, is_there) = builder.read_fast(array, family, index);
                 builder.check(is_there)?;
                 let hole = match family.kind.is_double() {
-                    true => builder.float_constant(f64::from_bits(DoubleArray::HOLE_BITS)),
+                    true => builder.double_hole(),
                     false => builder.constant(Value::HOLE),
                 };
                 builder.write_fast(array, family, index, hole);

@@ -13,8 +13,7 @@ impl Builder<'_> {
         self.create_object(self.realm.shape_at(shape), &slots)
     }
 
-    /// The outer `None` declines.
-    pub(super) fn iterator_intrinsic(&mut self, intrinsic: Intrinsic, call: Call) -> Option<Option<NodeId>> {
+    pub(super) fn iterator_intrinsic(&mut self, intrinsic: Intrinsic, call: Call) -> Attempt {
         use Intrinsic::*;
         let receiver = call.receiver;
         let yields = match intrinsic {
@@ -117,7 +116,7 @@ impl Builder<'_> {
         self.wrapping(masm::Op::Add, index, one)
     }
 
-    fn next_element(&mut self, call: Call, shapes: &[Shape], yields: Yields) -> Option<Option<NodeId>> {
+    fn next_element(&mut self, call: Call, shapes: &[Shape], yields: Yields) -> Attempt {
         let cases = group_by_family(shapes, false)?;
         if !self.protector(Protector::NoPrototypeElements) {
             return None;

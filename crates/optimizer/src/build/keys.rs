@@ -119,14 +119,8 @@ impl Builder<'_> {
         decisive.map_or(Some(false), |link| is_plain(link).then_some(true))
     }
 
-    /// The answer for a constant name, where the object's shapes are known or have been seen. The outer `None` declines.
-    pub(super) fn has_name(
-        &mut self,
-        object: NodeId,
-        key: NodeId,
-        seen: Option<Shape>,
-        is_own: bool,
-    ) -> Option<Option<NodeId>> {
+    /// The answer for a constant name, where the object's shapes are known or have been seen.
+    pub(super) fn has_name(&mut self, object: NodeId, key: NodeId, seen: Option<Shape>, is_own: bool) -> Attempt {
         let name = self.constant_name(key)?;
         let shapes = self.known_shapes(object).or(seen.filter(|_| self.may_guess()).map(|shape| [shape][..].into()))?;
         let answers: Vec<bool> =

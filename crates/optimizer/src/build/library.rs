@@ -1,6 +1,4 @@
 //! Small built-in functions and runtime entries that come to a few operations once their arguments are known.
-//!
-//! Where a method gives two `Option`s, the outer `None` declines.
 
 use cutaway_bytecode::Runtime;
 use cutaway_masm::{self as masm, Cond, FloatCond, FloatOp, FloatUnary};
@@ -11,7 +9,7 @@ use super::memory::{EVERYTHING, NEVER, SLOTS};
 use super::*;
 
 impl Builder<'_> {
-    pub(super) fn library_intrinsic(&mut self, intrinsic: Intrinsic, call: Call) -> Option<Option<NodeId>> {
+    pub(super) fn library_intrinsic(&mut self, intrinsic: Intrinsic, call: Call) -> Attempt {
         use Intrinsic::*;
         let Call { receiver, arguments, .. } = call;
         let is_ten = |builder: &Self, radix: &NodeId| builder.constant_int(*radix) == Some(10);
@@ -88,14 +86,23 @@ impl Builder<'_> {
         })
     }
 
-    pub(super) fn inline_runtime(&mut self, entry: Runtime, arguments: &[NodeId]) -> Option<Option<NodeId>> {
+    pub(super) fn inline_runtime(&mut self, entry: Runtime, arguments: &[NodeId]) -> Attempt {
         Some(match (entry, arguments) {
             (Runtime::IteratorSymbol, _) => Some(self.constant(names::SYMBOL_ITERATOR)),
             (Runtime::GlobalThis, _) => Some(self.constant(self.realm.global())),
             (Runtime::ToObject, &[value]) if self.may_guess() => self.check_type(value, Type::OBJECT).map(|()| value),
             (Runtime::CreateGenerator, &[closure]) => Some(self.create_generator(closure)?),
             (Runtime::ResolveAsyncFunction, &[generator, value]) => self.resolve_at_once(generator, value)?,
-            (Runtime::AppendPlainList, &[array, list]) => Some(self.append_virtual(array, list)?),
+            (Runtime::AppendPlainList, &[array, list]) => self.append_virtual(array, list).or_else(|| {
+                let values = [array, list, self.constant(self.realm.intrinsic(RealmSlot::ArrayPrototype))];
+                Some(self.call_with(
+                    Target::Stub(Stub::AppendList),
+                    &values,
+                    None,
+                    EVERYTHING,
+                    Type::SMI | Type::UNDEFINED,
+                ))
+            }),
             (Runtime::ArraySpeciesCreate, &[array, length]) if self.may_guess() => {
                 let (shapes, realm) = (self.plain_array_shapes(array)?, self.realm);
                 let is_pristine = shapes.iter().all(|&shape| shape == realm.array_shape(shape.elements_kind()));
@@ -121,7 +128,7 @@ impl Builder<'_> {
         )
     }
 
-    fn has_own(&mut self, object: NodeId, key: NodeId) -> Option<Option<NodeId>> {
+    fn has_own(&mut self, object: NodeId, key: NodeId) -> Attempt {
         match self.listed_key(object, key) {
             Some(listed) => Some(self.check_listed(listed).map(|_| self.constant(true))),
             None => self.has_name(object, key, None, true),
@@ -177,7 +184,7 @@ impl Builder<'_> {
         Some(self.call(Target::Stub(Stub::Substring), &[call.receiver, start, end], &[], NEVER, Type::STRING))
     }
 
-    fn bind(&mut self, target: NodeId, receiver: NodeId, arguments: &[NodeId]) -> Option<Option<NodeId>> {
+    fn bind(&mut self, target: NodeId, receiver: NodeId, arguments: &[NodeId]) -> Attempt {
         let function = self.known_function(target)?;
         let (shape, name) = self.isolate.bound_form(function)?;
         self.depend(Dependency::Field(shape));

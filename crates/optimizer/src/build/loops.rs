@@ -107,7 +107,8 @@ impl Builder<'_> {
         let is_older = |path: &Env| path.block < checkpoint.first_block;
         self.unit.returns.retain(is_older);
         self.unit.throws.retain(is_older);
-        self.unit.pending.retain(|_, paths| (paths.retain(is_older), !paths.is_empty()).1);
+        self.unit.pending.values_mut().for_each(|paths| paths.retain(is_older));
+        self.unit.pending.retain(|_, paths| !paths.is_empty());
         self.inlined.truncate(checkpoint.inlined);
         self.inlined_bytes = checkpoint.inlined_bytes;
         self.resume(Some(checkpoint.env));

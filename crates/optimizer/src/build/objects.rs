@@ -182,7 +182,7 @@ impl Builder<'_> {
             return self.constant(FixedArray::EMPTY);
         }
         let (layout, shape, hole) = match kind.is_double() {
-            true => (Layout::Doubles, Kind::DoubleArray, self.float_constant(f64::from_bits(DoubleArray::HOLE_BITS))),
+            true => (Layout::Doubles, Kind::DoubleArray, self.double_hole()),
             false => (Layout::Words, Kind::FixedArray, self.constant(Value::HOLE)),
         };
         let count = self.int_constant(capacity as i32);
@@ -254,7 +254,7 @@ impl Builder<'_> {
         let mut fitted = Vec::with_capacity(values.len());
         for &value in values {
             fitted.push(match self.info(value).is(Type::HOLE) {
-                true if kind.is_double() => self.float_constant(f64::from_bits(DoubleArray::HOLE_BITS)),
+                true if kind.is_double() => self.double_hole(),
                 true => value,
                 false => self.fit_element(value, kind).map(|element| self.unlike_hole(element, kind))?,
             });

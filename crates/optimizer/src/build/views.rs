@@ -12,8 +12,7 @@ const KINDS: [ElementsKind; 8] = {
 };
 
 impl Builder<'_> {
-    /// The outer `None` declines.
-    pub(super) fn view_intrinsic(&mut self, intrinsic: Intrinsic, call: Call) -> Option<Option<NodeId>> {
+    pub(super) fn view_intrinsic(&mut self, intrinsic: Intrinsic, call: Call) -> Attempt {
         let number = (intrinsic as usize).checked_sub(Intrinsic::GetInt8 as usize).filter(|&n| n < KINDS.len() * 2)?;
         let (kind, is_store) = (KINDS[number % KINDS.len()], number >= KINDS.len());
         let is_usable = call.arguments.len() > usize::from(is_store) && self.may_guess();

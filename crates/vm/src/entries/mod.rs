@@ -173,6 +173,8 @@ entries! {
 
     Arithmetic(left: Value, right: Value, site: SiteRef, opcode: u32) =>
         polled(vm, |vm| vm.arithmetic_at(opcode, left, right, site));
+    BigIntArithmetic(left: BigInt, right: BigInt, stub: u32) =>
+        polled(vm, |vm| vm.bigint_binary(operators::of_stub(stub), left, right));
     Compare(left: Value, right: Value, site: SiteRef, opcode: u32) =>
         polled(vm, |vm| vm.compare_at(opcode, left, right, site));
     StrictEquals(left: Value, right: Value) => vm.strict_equals(left, right);

@@ -21,6 +21,14 @@ fn class_of(value: Value) -> i32 {
     }
 }
 
+/// The binary operator that the stub with this number applies.
+#[inline(always)]
+pub(super) fn of_stub(number: u32) -> Operator {
+    use Operator::*;
+    [Add, Sub, Mul, Div, Mod, Exp, BitwiseOr, BitwiseXor, BitwiseAnd, ShiftLeft, ShiftRight, ShiftRightLogical]
+        [(number - Stub::Add as u32) as usize]
+}
+
 impl Vm {
     /// The one or two code units of the code point at an index that is in range.
     pub fn code_point_string(&mut self, string: JsString, index: u32) -> JsString {
