@@ -144,7 +144,7 @@ impl Tier for Compiler {
     fn jump_through(&mut self, table: Const, count: Count, index: Reg) {
         let pool = self.input.bytecode;
         let targets: Vec<Label> =
-            (0..count.0).map(|case| self.target(Offset(pool.get(table.0 + case).imm() >> 1))).collect();
+            (0..count.0).map(|case| self.target(Offset(pool.get(table.0 + case).untagged()))).collect();
         self.asm.jump_table(index, &targets);
     }
 }

@@ -9,9 +9,6 @@ use cutaway_vm::Key;
 use crate::raw::{self, BigInt, Js, Kind, List, Units, Vm};
 use crate::{Context, Error, Result, Value};
 
-/// Every integer up to this is a JavaScript number.
-const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
-
 /// A type that a JavaScript value converts to. A value of another type is a `TypeError`; see [`Coerced`] for leniency.
 ///
 /// | Rust | JavaScript |
@@ -206,7 +203,7 @@ fn read_integer<T: TryFrom<i128>>(vm: &mut Vm, value: raw::Value) -> Js<T> {
 
 #[inline(never)]
 fn write_integer(vm: &mut Vm, integer: i128) -> raw::Value {
-    match integer.unsigned_abs() <= MAX_SAFE_INTEGER.into() {
+    match integer.unsigned_abs() <= cutaway_vm::MAX_SAFE_INTEGER as u128 {
         true => vm.number(integer as i64 as f64),
         false => vm.bigint_from_i128(integer).value(),
     }

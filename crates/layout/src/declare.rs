@@ -77,7 +77,7 @@ macro_rules! tagged_fields {
 
 tagged_fields! {
     [] Value, Value: word => word, own => own;
-    [] i32, Integer: word => word.imm() >> 1, own => Value::smi(own);
+    [] i32, Integer: word => word.untagged(), own => Value::smi(own);
     [] bool, Integer: word => word != Value::ZERO, own => Value::smi(own.into());
     [T: HeapType] T, Reference: word => T::unchecked(word), own => own.into();
     [T: HeapType] Option<T>, Reference: word => (!word.is_smi()).then(|| T::unchecked(word)), own => own.map_or(Value::ZERO, T::into);

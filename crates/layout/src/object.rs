@@ -115,6 +115,12 @@ impl Object {
     }
 }
 
+/// `first` and its prototypes, as their shapes give them. No proxy is asked.
+#[inline]
+pub fn prototype_chain(first: Option<Object>) -> impl Iterator<Item = Object> + Clone {
+    std::iter::successors(first, |object| object.direct_prototype())
+}
+
 impl Array {
     #[inline]
     pub fn length(self) -> u32 {

@@ -183,7 +183,7 @@ impl Details {
 
     #[inline]
     pub fn from_smi(smi: Value) -> Details {
-        Details(smi.imm() >> 1)
+        Details(smi.untagged())
     }
 
     #[inline]

@@ -77,7 +77,13 @@ impl Value {
 
     #[inline(always)]
     pub fn as_smi(self) -> Option<i32> {
-        self.is_smi().then_some(self.0 as i32 >> 1)
+        self.is_smi().then_some(self.untagged())
+    }
+
+    /// The integer of a value that is known to be a Smi.
+    #[inline(always)]
+    pub const fn untagged(self) -> i32 {
+        self.0 as i32 >> 1
     }
 
     /// The shape of a heap object.

@@ -4,7 +4,8 @@ use cutaway_layout::*;
 
 use crate::{Js, Vm, number};
 
-const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+/// Every integer up to this is a number.
+pub const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Hint {

@@ -4,7 +4,6 @@ use std::fmt::{self, Display, Write};
 
 use cutaway_layout::*;
 
-use crate::object::chain;
 use crate::{Form, Key, Property, Vm, number};
 
 /// The isolate holds an exception, or is ending the script.
@@ -94,7 +93,7 @@ impl Vm {
 
     /// An error with a stack and no message. See [`Vm::capture_stack`] for `skip_through`.
     pub fn create_error(&mut self, prototype: Value, skip_through: Value) -> Object {
-        let shape = self.shape_for(Form::of::<Object>().kind(Kind::Error).fields(4), prototype);
+        let shape = self.shape_for(Form::ORDINARY.kind(Kind::Error), prototype);
         let error = self.create(shape);
         self.record_stack(error, skip_through);
         if let Some(pair) = self.realm().intrinsic(RealmSlot::ErrorStackAccessor).cast::<AccessorPair>() {
@@ -115,7 +114,7 @@ impl Vm {
     /// The value of a data property, own or inherited, found without running any JavaScript.
     pub fn peek(&mut self, object: Object, key: impl Into<Key>) -> Option<Value> {
         let key = key.into();
-        match chain(Some(object)).find_map(|holder| self.ordinary_get_own_property(holder, key))? {
+        match prototype_chain(Some(object)).find_map(|holder| self.ordinary_get_own_property(holder, key))? {
             Property::Data { value, .. } => Some(value),
             Property::Accessor { .. } => None,
         }

@@ -254,11 +254,7 @@ impl Vm {
     /// The `this` of a base constructor.
     pub fn create_receiver(&mut self, new_target: Value) -> Js<Object> {
         let Some(shape) = self.initial_shape(new_target) else {
-            return self.create_from_constructor(
-                Form::of::<Object>().fields(4),
-                new_target,
-                RealmSlot::ObjectPrototype,
-            );
+            return self.create_from_constructor(Form::ORDINARY, new_target, RealmSlot::ObjectPrototype);
         };
         match shape.slack_countdown() {
             0 => {}

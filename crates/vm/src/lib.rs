@@ -50,7 +50,8 @@ use cutaway_heap::Heap;
 use cutaway_layout::{PrototypeInfo, cage, isolate};
 
 pub use call::{Args, NativeFn};
-pub use convert::{Hint, to_int32};
+pub use code::BestTier;
+pub use convert::{Hint, MAX_SAFE_INTEGER, to_int32};
 pub use cutaway_compiler::{Role, stored};
 pub use cutaway_heap::Collection;
 pub use error::{Js, Throw};

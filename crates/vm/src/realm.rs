@@ -208,7 +208,7 @@ impl Vm {
         }
         let literal_shapes = self.fixed_array(crate::object::MAX_LITERAL_FIELDS + 1, Value::ZERO);
         realm.set_intrinsic(LiteralShapes, literal_shapes);
-        realm.set_intrinsic(ObjectShape, self.shape_for(Form::of::<Object>().fields(4), base));
+        realm.set_intrinsic(ObjectShape, self.shape_for(Form::ORDINARY, base));
         literal_shapes.set(0, realm.intrinsic(ObjectShape));
 
         let mut result = self.literal_root(2);

@@ -58,7 +58,7 @@ impl Vm {
     /// The line and the column, both counted from zero.
     pub fn line_and_column(&mut self, place: SourcePlace) -> (u32, u32) {
         let starts = place.script.line_starts().unwrap_or_else(|| self.find_line_starts(place.script));
-        let start_of = |line: u32| starts.get(line).word() / 2;
+        let start_of = |line: u32| starts.get(line).untagged() as u32;
         let (mut line, mut end) = (0, starts.length());
         while end - line > 1 {
             let middle = line.midpoint(end);

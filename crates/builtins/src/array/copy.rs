@@ -50,7 +50,7 @@ fn measure(vm: &Vm, mut items: impl Iterator<Item = Value>) -> Option<(ElementsK
 /// Whether this is a primitive, or an ordinary object that surely lacks `Symbol.isConcatSpreadable`.
 fn is_never_spread(vm: &Vm, item: Value) -> bool {
     let root = vm.realm().object(RealmSlot::ObjectPrototype);
-    let chain = std::iter::successors(item.cast::<Object>(), |object| object.direct_prototype());
+    let chain = prototype_chain(item.cast::<Object>());
     let may_answer = |object: Object| object.shape().has(ShapeFlags::HAS_SYMBOLS | ShapeFlags::EXOTIC_NAMES);
     !item.is::<Array>() && !chain.take_while(|&object| object != root).any(may_answer)
 }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use cutaway_layout::*;
 use cutaway_vm::{Js, Vm};
 
-const MAX_LENGTH: u64 = crate::number::MAX_SAFE_INTEGER as u64;
+const MAX_LENGTH: u64 = cutaway_vm::MAX_SAFE_INTEGER as u64;
 
 /// An object, with the length that it had when a method started.
 #[derive(Clone, Copy)]

@@ -23,7 +23,7 @@ pub(crate) fn comparator(vm: &mut Vm, argument: Value) -> Js<Option<Value>> {
 #[inline]
 fn text_order(smi: Value) -> u64 {
     const POWERS: [u64; 10] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000];
-    let integer = smi.imm() >> 1;
+    let integer = smi.untagged();
     let exponent = integer.unsigned_abs().checked_ilog10().unwrap_or(0);
     let padded = u64::from(integer.unsigned_abs()) * POWERS[9 - exponent as usize];
     u64::from(integer >= 0) << 63 | padded << 4 | u64::from(exponent)

@@ -26,7 +26,7 @@ fn chain_has_no_elements(vm: &Vm, object: Object) -> bool {
         let is_string = prototype.cast::<Wrapper>().is_some_and(|text| text.primitive() == Value::EMPTY_STRING);
         prototype.shape().has(ShapeFlags::EXOTIC_ELEMENTS | ShapeFlags::EXOTIC_NAMES) && !is_string
     };
-    let mut chain = std::iter::successors(object.direct_prototype(), |prototype| prototype.direct_prototype());
+    let mut chain = prototype_chain(object.direct_prototype());
     chain.all(|prototype| !is_exotic(prototype) && !vm.may_have_elements(prototype))
 }
 

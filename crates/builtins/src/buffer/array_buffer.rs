@@ -107,14 +107,6 @@ fn is_view(_: &mut Vm, args: Args) -> Js<Value> {
     Ok(args.at(0).is::<View>().into())
 }
 
-/// <https://tc39.es/ecma262/#sec-get-arraybuffer-%symbol.species%>
-#[builtin("get ArrayBuffer[@@species]", intrinsic = ReturnReceiver)]
-#[builtin("get SharedArrayBuffer[@@species]", intrinsic = ReturnReceiver)]
-#[builtin("get %TypedArray%[@@species]", intrinsic = ReturnReceiver)]
-fn species(_: &mut Vm, args: Args) -> Js<Value> {
-    Ok(args.this())
-}
-
 /// <https://tc39.es/ecma262/#sec-get-arraybuffer.prototype.bytelength>
 #[builtin("get ArrayBuffer.prototype.byteLength")]
 fn get_byte_length(vm: &mut Vm, args: Args) -> Js<Value> {

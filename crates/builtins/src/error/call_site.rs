@@ -149,7 +149,7 @@ fn type_name(vm: &mut Vm, frame: StackFrame) -> Option<String> {
 /// The name of the receiver's property that holds the function.
 fn method_name(vm: &mut Vm, frame: StackFrame) -> Option<JsString> {
     let receiver = frame.receiver_or_prototype().cast::<Object>()?;
-    let chain = std::iter::successors(Some(receiver), |object| object.direct_prototype());
+    let chain = prototype_chain(Some(receiver));
     let mut names = chain.flat_map(|holder| holder.shape().properties()).filter_map(|found| found.name.as_string());
     names.find(|name| {
         let held = vm.peek(receiver, Name::unchecked(name.value())).and_then(Value::cast::<Closure>);

@@ -21,7 +21,7 @@ pub(super) fn create_accessor(vm: &mut Vm) {
 
 /// The nearest object in the receiver's chain that has a stack, and that stack.
 fn find_stack(vm: &mut Vm, receiver: Value) -> Option<(Object, Value)> {
-    let mut chain = std::iter::successors(receiver.cast::<Object>(), |object| object.direct_prototype());
+    let mut chain = prototype_chain(receiver.cast::<Object>());
     chain.find_map(|holder| Some((holder, vm.get_private(holder, names::CAPTURED_STACK)?)))
 }
 

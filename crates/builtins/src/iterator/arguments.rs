@@ -4,11 +4,10 @@ use std::fmt::Display;
 
 use cutaway_layout::*;
 use cutaway_macros::native;
-use cutaway_vm::{Args, Js, Vm, number};
+use cutaway_vm::{Args, Js, MAX_SAFE_INTEGER, Vm, number};
 
 use super::create_iterable;
 use crate::iteration::close_if_thrown;
-use crate::number::MAX_SAFE_INTEGER;
 use crate::options::choose;
 
 pub(super) fn receiver(vm: &mut Vm, this: Value, method: impl Display) -> Js<Object> {

@@ -44,7 +44,7 @@ fn constructor(vm: &mut Vm, args: Args) -> Js<Value> {
     if require_new(vm, args)? == args.callee().value() {
         return vm.type_error("Abstract class Iterator not directly constructable");
     }
-    let form = Form::of::<Object>().fields(4);
+    let form = Form::ORDINARY;
     vm.create_from_constructor(form, args.new_target(), RealmSlot::IteratorPrototype).map(Object::value)
 }
 

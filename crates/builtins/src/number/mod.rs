@@ -6,13 +6,11 @@ use std::ops::RangeInclusive;
 
 use cutaway_layout::*;
 use cutaway_macros::builtin;
-use cutaway_vm::{Args, Js, Vm, bigint};
+use cutaway_vm::{Args, Js, MAX_SAFE_INTEGER, Vm, bigint};
 pub(crate) use digits::with_separators;
 
 use crate::install::{define_constant, global_namespace};
 use crate::object::this_primitive;
-
-pub(crate) const MAX_SAFE_INTEGER: f64 = ((1u64 << 53) - 1) as f64;
 
 pub(crate) fn finish(vm: &mut Vm) -> Js<()> {
     let constructor = global_namespace(vm, "Number");

@@ -13,7 +13,7 @@ use crate::iteration;
 fn object(vm: &mut Vm, args: Args) -> Js<Value> {
     let (new_target, value) = (args.new_target(), args.at(0));
     let object = if !new_target.is_undefined() && new_target != args.callee().value() {
-        vm.create_from_constructor(Form::of::<Object>().fields(4), new_target, RealmSlot::ObjectPrototype)?
+        vm.create_from_constructor(Form::ORDINARY, new_target, RealmSlot::ObjectPrototype)?
     } else if value.is_nullish() {
         vm.create_object()
     } else {

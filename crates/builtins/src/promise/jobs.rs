@@ -53,7 +53,7 @@ pub fn run(vm: &mut Vm) -> Js<()> {
 
 fn run_queued(vm: &mut Vm) -> Js<()> {
     while let Some([job, first, second, third]) = vm.roots.jobs.pop_front() {
-        let result = match Job::ALL[job.word() as usize / 2] {
+        let result = match Job::ALL[job.untagged() as usize] {
             Job::Fulfilled => react(vm, first, Capability(second), Ok(third)),
             Job::Rejected => react(vm, first, Capability(second), Err(third)),
             Job::Adopt => adopt(vm, Promise::unchecked(first), second, third),

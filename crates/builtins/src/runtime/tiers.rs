@@ -5,7 +5,7 @@ use std::io::Write;
 use cutaway_layout::*;
 use cutaway_macros::native;
 use cutaway_vm::inside::Layout;
-use cutaway_vm::{Args, Js, Vm};
+use cutaway_vm::{Args, BestTier, Js, Vm};
 
 /// The bits of V8's `%GetOptimizationStatus`.
 const IS_FUNCTION: i32 = 1;
@@ -86,12 +86,12 @@ fn clear_function_feedback(vm: &mut Vm, args: Args) -> Js<Value> {
 #[native("GetOptimizationStatus")]
 fn get_optimization_status(vm: &mut Vm, args: Args) -> Js<Value> {
     let function = script_function(vm, args)?;
-    let tier = match vm.compiled_tiers(function) {
-        (_, Some(true)) => OPTIMIZED | TOP_TIER,
-        (_, Some(false)) => OPTIMIZED,
-        (true, None) => BASELINE,
-        _ if function.bytecode().is_some() => INTERPRETED,
-        _ => NOT_COMPILED,
+    let tier = match vm.best_tier(function) {
+        BestTier::Full => OPTIMIZED | TOP_TIER,
+        BestTier::Quick => OPTIMIZED,
+        BestTier::Baseline => BASELINE,
+        BestTier::Interpreter => INTERPRETED,
+        BestTier::Uncompiled => NOT_COMPILED,
     };
     Ok(Value::smi(IS_FUNCTION | tier))
 }

@@ -111,6 +111,9 @@ fn to_primitive(vm: &mut Vm, args: Args) -> Js<Value> {
 #[builtin("get Set[@@species]", intrinsic = ReturnReceiver)]
 #[builtin("get Promise[@@species]", intrinsic = ReturnReceiver)]
 #[builtin("get RegExp[@@species]", intrinsic = ReturnReceiver)]
+#[builtin("get ArrayBuffer[@@species]", intrinsic = ReturnReceiver)]
+#[builtin("get SharedArrayBuffer[@@species]", intrinsic = ReturnReceiver)]
+#[builtin("get %TypedArray%[@@species]", intrinsic = ReturnReceiver)]
 fn species(_: &mut Vm, args: Args) -> Js<Value> {
     Ok(args.this())
 }

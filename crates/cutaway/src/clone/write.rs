@@ -1,5 +1,7 @@
 //! StructuredSerializeWithTransfer.
 
+use std::collections::HashSet;
+
 use cutaway_vm::table::{self, Keys};
 use cutaway_vm::{List, Property, buffer, regexp};
 
@@ -19,12 +21,14 @@ struct Writer<'vm> {
 }
 
 pub(super) fn message(vm: &mut Vm, value: Value, transfer: List) -> Js<Message> {
-    for (index, item) in transfer.iter().enumerate() {
+    let mut backings = HashSet::new();
+    for item in transfer.iter() {
         vm.poll()?;
-        if item.cast().is_none_or(|buffer| buffer::is_shared(buffer) || buffer::is_detached(buffer)) {
+        let Some(buffer) = item.cast().filter(|&buffer| !buffer::is_shared(buffer) && !buffer::is_detached(buffer))
+        else {
             return refuse(vm, "Only an ArrayBuffer that is not detached can be transferred");
-        }
-        if transfer.iter().take(index).any(|earlier| earlier == item) {
+        };
+        if !backings.insert(buffer.backing()) {
             return refuse(vm, "The transfer list holds an ArrayBuffer twice");
         }
     }

@@ -55,7 +55,7 @@ impl Inspector<'_> {
     /// The name of the nearest constructor that the object is an instance of.
     fn constructor_name(&mut self, object: Object) -> Js<Option<String>> {
         let Some(parent) = object.direct_prototype() else { return Ok(None) };
-        let chain = std::iter::successors(Some(parent), |holder| holder.direct_prototype());
+        let chain = prototype_chain(Some(parent));
         for holder in chain.clone() {
             self.vm.poll()?;
             if let Some(Property::Data { value, .. }) =

@@ -22,7 +22,7 @@ pub(super) fn candidates(vm: &mut Vm, line: &str) -> Js<(usize, Vec<String>)> {
             Some(vm.realm().global())
         }
     };
-    for object in std::iter::successors(holder, |object| object.direct_prototype()) {
+    for object in prototype_chain(holder) {
         let keys =
             if object.kind() == Kind::Namespace { vm.own_keys(object)? } else { vm.ordinary_own_keys(object, 0)? };
         names.extend(keys.iter().filter_map(Value::cast::<JsString>).map(|name| name.to_string()));

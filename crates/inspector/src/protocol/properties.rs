@@ -49,7 +49,7 @@ pub fn get(vm: &mut Vm, params: &Params) -> Reply {
     let manner = Manner::in_group(&group, params.has_flag("generatePreview"));
     let only_accessors = params.has_flag("accessorPropertiesOnly");
     let is_made_up = objects::label_of(vm, object).is_some();
-    let chain = std::iter::successors(Some(object), |holder| holder.direct_prototype());
+    let chain = prototype_chain(Some(object));
     let (mut listed, mut seen) = (Vec::new(), HashSet::new());
     for holder in chain.take(if params.has_flag("ownProperties") || is_made_up { 1 } else { usize::MAX }) {
         for name in own_keys(vm, holder, !params.has_flag("nonIndexedPropertiesOnly"))?.iter() {

@@ -382,7 +382,7 @@ impl Builder<'_> {
 
     fn switch(&mut self, value: NodeId, table: Const, count: u32, first: i32) -> Option<NodeId> {
         let (current, pool) = (self.unit.current(), self.unit.bytecode);
-        let target = |case: u32| current.target(Offset(pool.get(table.0 + case).imm() >> 1));
+        let target = |case: u32| current.target(Offset(pool.get(table.0 + case).untagged()));
         let (integer, first) = (self.switch_operand(value, first)?, self.int_constant(first));
         let index = self.wrapping(masm::Op::Sub, integer, first);
         if let Some(case) = self.constant_int(index) {

@@ -212,9 +212,7 @@ impl Builder<'_> {
         let mut answers = shapes.iter().map(|shape| {
             let validity = self.isolate.chain_validity(shape.prototype());
             self.depend(Dependency::Chain(validity));
-            let mut chain = std::iter::successors(shape.prototype().cast::<cutaway_layout::Object>(), |object| {
-                object.direct_prototype()
-            });
+            let mut chain = prototype_chain(shape.prototype().cast());
             (shape.kind() != Kind::Proxy).then(|| chain.any(|object| object.value() == prototype))
         });
         let first = answers.next()?;

@@ -113,8 +113,7 @@ impl Builder<'_> {
         }
         let lookup = self.isolate.load_access(shape, name).filter(|lookup| lookup.access != Access::Slow)?;
         self.depend(Dependency::Chain(lookup.validity));
-        let chain =
-            std::iter::successors(shape.prototype().cast::<cutaway_layout::Object>(), |link| link.direct_prototype());
+        let chain = prototype_chain(shape.prototype().cast());
         let decisive = chain.map(|link| link.shape()).find(|&link| !is_plain(link) || link.find(name).is_some());
         decisive.map_or(Some(false), |link| is_plain(link).then_some(true))
     }

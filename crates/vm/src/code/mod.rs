@@ -23,6 +23,7 @@ use cutaway_optimizer::{Deoptimizer, Point, RebuiltFrame};
 pub(crate) use link::{anchor, handler_offset, is_linked, stub_address};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+pub use tiering::BestTier;
 pub(crate) use tiering::Tiers;
 pub(crate) use unwind::bytecode_address;
 

@@ -67,7 +67,7 @@ impl Isolate for Oracle<'_> {
             return known.clone();
         }
         let (data, bytecode) = (self.vm.function_data(function), function.bytecode().expect("the function has run"));
-        let table_entry = |entry: cutaway_bytecode::Const| Offset(bytecode.get(entry.0).imm() >> 1);
+        let table_entry = |entry: cutaway_bytecode::Const| Offset(bytecode.get(entry.0).untagged());
         let (code, parameters) = (bytecode.code(), function.parameter_count());
         let mut analysis = Analysis::new(code.bytes(), &data.handlers, parameters, data.register_count, table_entry);
         if self.vm.debuggability() == Debuggability::Full && !function.has(FunctionFlags::BUILTIN) {

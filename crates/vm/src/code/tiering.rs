@@ -80,6 +80,16 @@ fn intrinsic_stub(intrinsic: Intrinsic) -> Stub {
         MapGet MapHas SetHas MapSet SetAdd HasOwnProperty GeneratorNext)
 }
 
+#[derive(Clone, Copy)]
+pub enum BestTier {
+    Uncompiled,
+    Interpreter,
+    Baseline,
+    /// Optimized, with each of the two budgets.
+    Quick,
+    Full,
+}
+
 impl Vm {
     pub(super) fn tiers(&mut self, function: SharedFunction) -> &mut Tiers {
         &mut self.function_data_mut(function).tiers
@@ -275,10 +285,16 @@ impl Vm {
         self.divert_returns(&addresses);
     }
 
-    /// Whether the function has baseline code, and whether it has optimized code and with the full budget.
-    pub fn compiled_tiers(&self, function: SharedFunction) -> (bool, Option<bool>) {
+    /// The best code that the function has.
+    pub fn best_tier(&self, function: SharedFunction) -> BestTier {
         let tiers = &self.function_data(function).tiers;
-        (tiers.baseline.is_some(), tiers.optimized.map(|_| !tiers.has_quick_code))
+        match tiers.optimized {
+            Some(_) if tiers.has_quick_code => BestTier::Quick,
+            Some(_) => BestTier::Full,
+            None if tiers.baseline.is_some() => BestTier::Baseline,
+            None if function.bytecode().is_some() => BestTier::Interpreter,
+            None => BestTier::Uncompiled,
+        }
     }
 
     pub(super) fn forget_optimized(&mut self, function: SharedFunction, address: usize) {

@@ -60,7 +60,7 @@ impl Vm {
             _ => return self.to_numeric(left),
         };
         let operand = self.to_numeric(left)?;
-        let right = if operand.is_number() { right } else { self.bigint_from_i64((right.imm() >> 1).into()).value() };
+        let right = if operand.is_number() { right } else { self.bigint_from_i64(right.untagged().into()).value() };
         self.arithmetic(operator, operand, right)
     }
 

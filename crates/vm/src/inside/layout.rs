@@ -96,7 +96,7 @@ fn read_field(object: HeapObject, slot: Slot) -> LayoutField {
         _ if is_pointer => format!("-> {}", brief(held)),
         Content::Declared(Encoding::Raw(describe)) => describe(at),
         Content::Declared(Encoding::Reference) => "none".into(),
-        Content::Declared(_) | Content::Weak => format!("Smi {}", held.imm() >> 1),
+        Content::Declared(_) | Content::Weak => format!("Smi {}", held.untagged()),
         Content::Double if cage::read::<u64>(at) == DoubleArray::HOLE_BITS => "the hole".into(),
         Content::Double => number::format(cage::read(at)),
         Content::Data => object.cast().map_or_else(|| format!("{} bytes", slot.bytes), excerpt),

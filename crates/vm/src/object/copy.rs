@@ -3,7 +3,7 @@
 use cutaway_layout::*;
 
 use super::keys::name_passes;
-use super::{Mode, PLAIN, chain};
+use super::{Mode, PLAIN};
 use crate::exotic::for_object;
 use crate::shape::fits;
 use crate::{Js, Key, List, Property, Vm};
@@ -154,7 +154,7 @@ impl Vm {
             return;
         }
         let is_assignable = copying == Copying::Assign
-            && chain(target.prototype().cast()).all(|prototype| {
+            && prototype_chain(target.prototype().cast()).all(|prototype| {
                 let lets_through = |own: super::named::Own| own.details.has(Attributes::WRITABLE);
                 !prototype.shape().has(ShapeFlags::EXOTIC_NAMES | ShapeFlags::EXOTIC_ELEMENTS)
                     && source.properties().all(|field| self.find_own(prototype, field.name).is_none_or(lets_through))

@@ -96,8 +96,8 @@ impl Vm {
 
     /// OrdinaryObjectCreate. `prototype` is an object or `null`.
     pub fn create_object_with_prototype(&mut self, prototype: Value) -> Object {
-        let form = Form::of::<Object>();
-        let form = if prototype == Value::NULL { form.in_dictionary_mode(true) } else { form.fields(4) };
+        let form =
+            if prototype == Value::NULL { Form::of::<Object>().in_dictionary_mode(true) } else { Form::ORDINARY };
         let shape = self.shape_for(form, prototype);
         self.create(shape)
     }

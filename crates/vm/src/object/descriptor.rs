@@ -2,7 +2,6 @@
 
 use cutaway_layout::*;
 
-use super::chain;
 use crate::{Js, PropertyDescriptor, Vm};
 
 impl Vm {
@@ -31,7 +30,7 @@ impl Vm {
     /// HasProperty and then Get, in one walk where no proxy could tell.
     #[inline]
     fn descriptor_field(&mut self, object: Object, name: Name) -> Js<Option<Value>> {
-        for holder in chain(Some(object)) {
+        for holder in prototype_chain(Some(object)) {
             if holder.shape().has(ShapeFlags::EXOTIC_NAMES) {
                 return self.has_property(object, name)?.then(|| self.get(object, name)).transpose();
             }

@@ -2,7 +2,6 @@
 
 use cutaway_layout::*;
 
-use super::chain;
 use super::copy::describes_all;
 use crate::exotic::for_object;
 use crate::table::{self, Keys};
@@ -130,7 +129,7 @@ impl Vm {
         if validity.adds_no_keys() && self.is_intact(Protector::NoPrototypeElements) {
             return true;
         }
-        let adds_no_keys = chain(object.direct_prototype()).all(|prototype| {
+        let adds_no_keys = prototype_chain(object.direct_prototype()).all(|prototype| {
             for_object(prototype).is_none()
                 && !self.may_have_elements(prototype)
                 && enumerable_names(prototype).next().is_none()

@@ -2,7 +2,7 @@
 
 use cutaway_layout::*;
 
-use super::{Origin, PLAIN, chain};
+use super::{Origin, PLAIN};
 use crate::exotic::{for_key, for_object};
 use crate::shape::LookUp;
 use crate::{Js, Key, Property, PropertyDescriptor, Vm};
@@ -173,7 +173,7 @@ impl Vm {
     /// Whether the object and its prototypes are ordinary, as far as `name` goes, and none has that property.
     #[inline]
     pub fn surely_lacks(&mut self, object: Object, name: Name) -> bool {
-        chain(Some(object))
+        prototype_chain(Some(object))
             .all(|holder| for_key(holder, name.into()).is_none() && self.find_own(holder, name).is_none())
     }
 
@@ -270,7 +270,7 @@ impl Vm {
     #[cold]
     pub fn refused_assignment<T>(&mut self, target: Value, key: Key) -> Js<T> {
         let (object, text, kind) = (self.to_object(target)?, self.describe(target), self.type_of(target));
-        for holder in chain(Some(object)) {
+        for holder in prototype_chain(Some(object)) {
             if holder.is::<Proxy>() {
                 return self.type_error(format_args!("'set' on proxy: trap returned falsish for property '{key}'"));
             }

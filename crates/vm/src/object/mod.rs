@@ -15,18 +15,12 @@ pub use copy::Copying;
 pub(crate) use copy::Merge;
 pub(crate) use create::MAX_LITERAL_FIELDS;
 pub use create::narrowest_kind;
-use cutaway_layout::{AccessorPair, Attributes, Details, Object, Storage, Value};
+use cutaway_layout::{AccessorPair, Attributes, Details, Storage, Value};
 pub(crate) use named::{Origin, Place};
 pub(crate) use rebuild::Mode;
 
 /// The details of a property that an assignment makes.
 pub(crate) const PLAIN: Details = Details::new(Attributes::DEFAULT, Storage::Data);
-
-/// `first` and its prototypes, as their shapes give them. No proxy is asked.
-#[inline]
-pub(crate) fn chain(first: Option<Object>) -> impl Iterator<Item = Object> {
-    std::iter::successors(first, |object| object.direct_prototype())
-}
 
 /// A property as it is: a complete descriptor.
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use cutaway_layout::*;
 
-use super::{Mode, Origin, PLAIN, chain};
+use super::{Mode, Origin, PLAIN};
 use crate::exotic::for_key;
 use crate::{Js, Key, Property, PropertyDescriptor, Vm};
 
@@ -264,7 +264,7 @@ impl Vm {
         // Only an object that is a prototype already can be further up its own new chain.
         let reach = if object.shape().has(ShapeFlags::PROTOTYPE) { usize::MAX } else { 1 };
         if object.shape().has(ShapeFlags::NOT_EXTENSIBLE | ShapeFlags::IMMUTABLE_PROTOTYPE)
-            || chain(prototype.cast()).take(reach).any(|ancestor| ancestor == object)
+            || prototype_chain(prototype.cast()).take(reach).any(|ancestor| ancestor == object)
         {
             return false;
         }

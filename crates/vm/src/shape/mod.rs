@@ -42,6 +42,9 @@ pub struct Form {
 }
 
 impl Form {
+    /// Of an object that nothing is known of, with room for a few properties.
+    pub const ORDINARY: Form = Form::of::<Object>().fields(4);
+
     /// An object with the internal slots of `T`, and no room for properties inside it.
     pub const fn of<T: HeapType>() -> Form {
         Form {

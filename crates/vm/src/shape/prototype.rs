@@ -62,7 +62,7 @@ impl Vm {
         let watched = info.watched().unwrap_or(FixedArray::EMPTY);
         for pair in (0..watched.length()).step_by(2) {
             if name.is_none_or(|name| name.value() == watched.get(pair)) {
-                self.break_protector(Protector::ALL[watched.get(pair + 1).word() as usize / 2]);
+                self.break_protector(Protector::ALL[watched.get(pair + 1).untagged() as usize]);
             }
         }
         if let Some(cell) = info.validity() {

@@ -7,7 +7,6 @@ use super::Objects;
 use super::owners::elements_of;
 use super::texts::{Text, Texts};
 use crate::inside::text::{constructor_of, start_of};
-use crate::object::chain;
 
 /// In the order of [`NodeType::NAMES`].
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -100,7 +99,7 @@ impl Objects<'_> {
     }
 
     fn class_name(&self, shape: Shape) -> String {
-        let ordinary = chain(shape.prototype().cast())
+        let ordinary = prototype_chain(shape.prototype().cast())
             .take(MAX_PROTOTYPES)
             .take_while(|object| object.kind() != Kind::Global && !object.shape().has(ShapeFlags::EXOTIC_NAMES));
         let name =
