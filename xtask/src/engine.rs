@@ -65,6 +65,12 @@ impl Engine {
         self.flags.insert(0, flag.into());
     }
 
+    /// The same shell, with these words before its own flags.
+    pub fn variant(&self, name: &'static str, words: &[&str]) -> Engine {
+        let flags = words.iter().map(OsString::from).chain(self.flags.clone()).collect();
+        Engine { name, program: self.program.clone(), flags }
+    }
+
     /// The shell at `path`, with a variable in its environment.
     pub fn with_variable(path: &Path, variable: &str, value: &str) -> Engine {
         Engine {

@@ -12,6 +12,13 @@ use anyhow::{Result, bail};
 use std::time::Duration;
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
+const TOOLS: [(&str, &[&str]); 5] = [
+    ("listening", &["--inspect=127.0.0.1:0"]),
+    ("debuggable", &["--debuggable-code"]),
+    ("profile", &["--cpu-prof", "--cpu-prof-name=/dev/null"]),
+    ("explain", &["explain"]),
+    ("its page", &["explain", "--html=/dev/null"]),
+];
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Suite {
@@ -31,6 +38,8 @@ enum Suite {
     Embedding,
     /// benches/snapshots: the time and peak memory of a heap snapshot
     Snapshots,
+    /// The workloads under each tool that watches a program, beside a plain run
+    Tools,
 }
 
 #[derive(clap::Args)]
@@ -59,7 +68,9 @@ pub struct Options {
 pub fn run(options: Options) -> Result<()> {
     let Options { filters, suite, check, fastest, all_peers, no_peers, engine } = options;
     let mut engines = vec![engine.prepare()?];
-    if !no_peers {
+    if matches!(suite, Suite::Tools) {
+        engines.extend(TOOLS.map(|(name, flags)| engines[0].variant(name, flags)));
+    } else if !no_peers {
         engines.push(Engine::v8()?);
     }
     match suite {
@@ -86,7 +97,7 @@ pub fn run(options: Options) -> Result<()> {
         }
         Suite::Embedding => embedding::run(&engines[0], &filters),
         Suite::Snapshots => snapshots::run(&engines),
-        Suite::Workloads => libraries::run(&engines, &crate::workloads::find(None, &filters)?, check),
+        Suite::Workloads | Suite::Tools => libraries::run(&engines, &crate::workloads::find(None, &filters)?, check),
         Suite::Libraries => libraries::run(&engines, &libraries::find(&filters)?, check),
     }
 }
