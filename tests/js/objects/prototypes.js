@@ -33,7 +33,7 @@ Object.defineProperty(Animal, Symbol.hasInstance, { value: (value) => value === 
 assertTrue(isAnimal(7));
 
 // A look-up may recurse once for each exotic prototype, so it either ends or finds the stack full.
-for (const makeExotic of [() => new String(""), () => (function (a) { return arguments; })(1)]) {
+for (const makeExotic of [() => new String(""), () => (function (a) { return a && arguments; })(1)]) {
   let heir = {};
   for (let i = globalThis.isSlowMode ? 20 : 100000; i > 0; i--) heir = Object.setPrototypeOf(makeExotic(), heir);
   for (const lookUp of [() => !(5 in heir), () => heir[5] === undefined, () => Reflect.set(heir, 5, 1, {})]) {
