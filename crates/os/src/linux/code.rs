@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::os::fd::AsRawFd;
 
 use nix::sys::memfd::{MFdFlags, memfd_create};
+use nix::sys::resource::{Resource, getrlimit};
 
 use crate::pages;
 
@@ -45,13 +46,18 @@ impl Region {
     }
 
     fn of_file(size: usize) -> io::Result<Region> {
+        // Passing the cap would raise a signal that ends the process.
+        if getrlimit(Resource::RLIMIT_FSIZE)?.0 < size as u64 {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
         let file = File::from(memfd_create("cutaway-code", MFdFlags::MFD_CLOEXEC)?);
+        // An emulator with large pages maps nothing past a file's end, so this comes first.
+        file.set_len(size as u64)?;
         // SAFETY: as in `anonymous`.
         unsafe {
             let view = |access| pages::map(0, size, access, libc::MAP_SHARED, file.as_raw_fd(), 0);
             let writable = view(WRITABLE)?;
-            let start = file.set_len(size as u64).and_then(|()| view(EXECUTABLE));
-            let start = start.inspect_err(|_| pages::release(writable..writable + size))?;
+            let start = view(EXECUTABLE).inspect_err(|_| pages::release(writable..writable + size))?;
             Ok(Region { executable: start..start + size, writable, file: Some(file) })
         }
     }

@@ -93,6 +93,15 @@ fn a_cage_that_cannot_be_reserved_is_an_error() {
     assert!(run.status == Some(1) && run.stderr.starts_with("cutaway: cannot reserve memory for the heap"), "{run:?}");
 }
 
+#[test]
+fn with_no_room_for_machine_code_a_program_stays_in_the_interpreter() {
+    let needed = run_capped("-v unlimited", "", r"write(read('/proc/self/status').match(/VmPeak:\s*(\d+)/)[1])");
+    let cap = format!("-f 1 && ulimit -v {}", needed.stdout.parse::<u64>().unwrap() + 24_000);
+    let hot = "const next = n => n + 1; let n = 0; while (n < 1e6) n = next(n); print(n, Cutaway.memoryUsage().code)";
+    let run = run_capped(&cap, "--trace-opt", hot);
+    assert!(run.status == Some(0) && run.stdout == "1000000 0\n", "{run:?}");
+}
+
 /// The shell would also end a builtin that never polls, so a worker runs it, and the main thread waits for that to end.
 #[test]
 fn long_builtins_can_be_interrupted() {

@@ -174,7 +174,11 @@ impl Registry {
 impl Vm {
     /// Gives the code's address, or `None` if the system has no memory for it.
     fn add_code(&mut self, function: SharedFunction, bytes: &[u8], tier: Tier) -> Option<usize> {
-        let code = Code::new(bytes)?;
+        let Some(code) = Code::new(bytes) else {
+            // Or it would be compiled in vain each time that its budget runs out.
+            function.set_flags(function.flags() | FunctionFlags::NEVER_OPTIMIZE);
+            return None;
+        };
         let _pause = Pause::new();
         let address = code.address();
         self.heap.add_pressure(bytes.len() + tier.table_bytes());
