@@ -18,6 +18,10 @@ const EMULATOR: &str = "qemu-aarch64";
 /// Where Debian and Ubuntu put the target's C library.
 const LIBRARIES: &str = "/usr/aarch64-linux-gnu";
 const LARGE_PAGES: &str = "-p 65536";
+/// An engine that gets no memory for code passes every other test in its interpreter.
+const MAKES_CODE: &str = "function f() {}
+    %PrepareFunctionForOptimization(f); f(); %OptimizeFunctionOnNextCall(f); f();
+    if (!(%GetOptimizationStatus(f) & 1 << 3)) throw new Error('no machine code was made');";
 
 const TIERS: [&str; 5] = ["", "--jitless", "--no-opt", "--always-turbofan", "--jit-fuzzing"];
 const SHORT_TESTS: [&str; 6] = [
@@ -54,6 +58,9 @@ pub fn run(Options { build_only, short }: Options) -> Result<()> {
     let large_pages = toolchain.emulated("cutaway-emulated-64k", LARGE_PAGES)?;
     if large_pages.is_none() {
         println!("Skipping 64 KiB pages: this {EMULATOR} does not take {LARGE_PAGES}.");
+    }
+    for engine in large_pages.iter().chain([&plain]) {
+        process::run_tool(Command::new(engine).args(["--allow-natives-syntax", "-e", MAKES_CODE]))?;
     }
     if short {
         return check_briefly(large_pages.as_ref().unwrap_or(&plain));
