@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{env, fs};
 
 /// The crates whose constants a start reads. The rest have the large tables.
-const EARLY_CRATES: &str = "std core alloc cutaway_layout cutaway_heap cutaway_bytecode cutaway_syntax cutaway_compiler cutaway_vm cutaway_os cutaway";
+const EARLY_CRATES: &str = "std core alloc cutaway_layout cutaway_heap cutaway_bytecode cutaway_syntax cutaway_compiler cutaway_vm cutaway_os cutaway_temporal cutaway";
 /// The first glibc 2.x whose loader reads packed relocations.
 const PACKING_GLIBC: u32 = 36;
 

@@ -15,7 +15,8 @@ pub struct StandardLibrary;
 
 /// The bodies in Rust and those in JavaScript.
 static BODIES: LazyLock<(Vec<NativeFn>, Vec<&str>)> = LazyLock::new(|| {
-    let (mut natives, mut sources) = (error::NATIVES.to_vec(), Vec::new());
+    let (mut natives, mut sources) = (Vec::with_capacity(registry::DECLARATIONS.len()), Vec::new());
+    natives.extend(error::NATIVES);
     for (_, body) in registry::by_heading() {
         match body {
             Body::Rust(body) => natives.push(body),
