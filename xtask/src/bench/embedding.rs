@@ -12,6 +12,7 @@ use std::{
 
 const STARTS: usize = 200;
 const LOADS: usize = 10;
+const PAUSE_RUNS: usize = 5;
 
 /// A row's title, and how to take its figure in an engine.
 type Measure = (&'static str, fn(&Engine) -> Result<f64>);
@@ -24,7 +25,7 @@ const BESIDE_QUICKJS: [Measure; 4] = [
 ];
 const BESIDE_V8: [Measure; 3] = [
     ("10M objects, peak MB", |engine| Ok(peak_bytes(&mut script(engine, "objects.js"))? / 1e6)),
-    ("10M objects, pause ms", |engine| figure(script(engine, "objects.js").args(["--", "replace"]))),
+    ("10M objects, pause ms", longest_pause),
     ("TypeScript ready, ms", |engine| Ok(time_to_typescript(engine)? * 1e3)),
 ];
 
@@ -69,6 +70,12 @@ fn compare_libraries(filters: &[String]) -> Result<()> {
 /// The number that a program prints.
 fn figure(command: &mut Command) -> Result<f64> {
     Ok(process::capture(command, super::TIME_LIMIT)?.success()?.trim().parse()?)
+}
+
+/// The median of a few runs, since in either engine one run's can be five times the next's.
+fn longest_pause(engine: &Engine) -> Result<f64> {
+    let runs = (0..PAUSE_RUNS).map(|_| figure(script(engine, "objects.js").args(["--", "replace"])));
+    super::median(runs.collect::<Result<Vec<_>>>()?.into_iter()).context("nothing was run")
 }
 
 fn script(engine: &Engine, name: &str) -> Command {

@@ -1,15 +1,15 @@
 //! npm libraries doing their real jobs: the time from load to result, and the process's time and peak memory.
 
-use super::table::{Ratio, Table};
+use super::{
+    median,
+    table::{Ratio, Table},
+};
 use crate::{
     engine::Engine,
     files, process, tally,
     workloads::{Report, Workload},
 };
 use anyhow::{Context, Result, ensure};
-
-/// The median of this many runs is reported.
-const RUNS: usize = 3;
 
 /// The drivers in benches/libraries. Each folder there is a set, with a `package.json` that pins its libraries.
 pub fn find(filters: &[String]) -> Result<Vec<Workload>> {
@@ -28,14 +28,15 @@ pub fn find(filters: &[String]) -> Result<Vec<Workload>> {
 type Figures = [f64; 3];
 const TITLES: [&str; 3] = ["load to result, ms", "CPU time, ms", "peak memory, MB"];
 
-pub fn run(engines: &[Engine], workloads: &[Workload], only_check: bool) -> Result<()> {
+/// Reports the median of `runs`.
+pub fn run(engines: &[Engine], workloads: &[Workload], runs: usize, only_check: bool) -> Result<()> {
     if only_check {
         return tally::check_each(workloads, |workload| measure(engines, workload).map(drop));
     }
     let mut rows = Vec::new();
     for workload in workloads {
         eprintln!("Running {}", workload.name);
-        rows.push((0..RUNS).map(|_| measure(engines, workload)).collect::<Result<Vec<_>>>()?);
+        rows.push((0..runs).map(|_| measure(engines, workload)).collect::<Result<Vec<_>>>()?);
     }
     for (figure, title) in TITLES.into_iter().enumerate() {
         let mut table = Table::start(title, engines.iter().map(|engine| engine.name), Ratio::OtherOverFirst);
@@ -62,10 +63,4 @@ fn measure(engines: &[Engine], workload: &Workload) -> Result<Vec<Figures>> {
         .iter()
         .map(|engine| measure_on(engine).with_context(|| format!("{} in {}", workload.name, engine.name)))
         .collect()
-}
-
-fn median(figures: impl Iterator<Item = f64>) -> Option<f64> {
-    let mut figures: Vec<_> = figures.collect();
-    figures.sort_by(f64::total_cmp);
-    figures.get(figures.len() / 2).copied()
 }

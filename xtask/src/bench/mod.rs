@@ -12,6 +12,9 @@ use anyhow::{Result, bail};
 use std::time::Duration;
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
+const RUNS: usize = 3;
+/// For figures that differ by less than one run does from the next.
+const CLOSE_RUNS: usize = 9;
 const TOOLS: [(&str, &[&str]); 5] = [
     ("listening", &["--inspect=127.0.0.1:0"]),
     ("debuggable", &["--debuggable-code"]),
@@ -97,7 +100,14 @@ pub fn run(options: Options) -> Result<()> {
         }
         Suite::Embedding => embedding::run(&engines[0], &filters),
         Suite::Snapshots => snapshots::run(&engines),
-        Suite::Workloads | Suite::Tools => libraries::run(&engines, &crate::workloads::find(None, &filters)?, check),
-        Suite::Libraries => libraries::run(&engines, &libraries::find(&filters)?, check),
+        Suite::Workloads => libraries::run(&engines, &crate::workloads::find(None, &filters)?, RUNS, check),
+        Suite::Tools => libraries::run(&engines, &crate::workloads::find(None, &filters)?, CLOSE_RUNS, check),
+        Suite::Libraries => libraries::run(&engines, &libraries::find(&filters)?, RUNS, check),
     }
+}
+
+fn median(figures: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut figures: Vec<_> = figures.collect();
+    figures.sort_by(f64::total_cmp);
+    figures.get(figures.len() / 2).copied()
 }
