@@ -52,7 +52,8 @@ pub(crate) fn sort_list(vm: &mut Vm, list: List, comparator: Option<Value>) -> J
         }),
         Some(comparator) => timsort::sort(items, count, scratch, |a, b| {
             let order = vm.call(comparator, Value::UNDEFINED, &[a, b])?;
-            Ok(vm.to_number(order)? < 0.0)
+            // The next comparison waits for this answer, and the way through a double is long.
+            if let Some(order) = order.as_smi() { Ok(order < 0) } else { Ok(vm.to_number(order)? < 0.0) }
         }),
         None if list.iter().all(Value::is_smi) => {
             timsort::sort(items, count, scratch, |a, b| vm.poll().map(|()| text_order(a) < text_order(b)))
