@@ -35,6 +35,7 @@ setTimeout(() => {
   }, 30);
 });
 `;
+const PATIENCE_MS = Number(process.env.PATIENCE ?? 120) * 1000;
 const CHROMIUM_FLAGS = `--headless --disable-gpu --disable-background-networking --disable-component-update --disable-sync
   --no-first-run --remote-debugging-port=0`.split(/\s+/);
 
@@ -145,9 +146,9 @@ async function main() {
   const target = await start(engine, [...flags, "--inspect-brk=127.0.0.1:0", "shop.js"]);
   const asRoot = process.getuid() === 0 ? ["--no-sandbox"] : [];
   const address = await start("chromium", [...CHROMIUM_FLAGS, ...asRoot, `--user-data-dir=${folder}/profile`]);
-  const browser = await chromium.connectOverCDP(`ws://${address}`);
+  const browser = await chromium.connectOverCDP(`ws://${address}`, { timeout: PATIENCE_MS });
   const page = await browser.contexts()[0].newPage();
-  page.setDefaultTimeout(Number(process.env.PATIENCE ?? 120) * 1000);
+  page.setDefaultTimeout(PATIENCE_MS);
   await page.setViewportSize({ width: 1200, height: 680 });
   await page.goto(`http://${address.split("/")[0]}/devtools/js_app.html?v8only=true&ws=${target}`);
   for (const [name, step] of Object.entries(STEPS)) {
