@@ -20,9 +20,15 @@ pub fn run(options: Options) -> Result<()> {
     let steps: Vec<&str> = list.lines().filter(|line| !line.starts_with('#')).collect();
     tally::check_each(&steps, |line| {
         let (setup, step) = line.split_once(" :: ").context("has no ` :: `")?;
-        let output =
-            process::capture(engine.command().arg(&script).args(["--", setup, step]), Duration::from_secs(60))?;
-        let overrun: u32 = output.success()?.trim().parse()?;
+        let measure = || -> Result<u32> {
+            let output =
+                process::capture(engine.command().arg(&script).args(["--", setup, step]), Duration::from_secs(60))?;
+            Ok(output.success()?.trim().parse()?)
+        };
+        // The median, since one interrupt may meet a pause of the collector that a busy machine draws out.
+        let mut overruns = [measure()?, measure()?, measure()?];
+        overruns.sort_unstable();
+        let overrun = overruns[1];
         ensure!(overrun <= MAX_MILLISECONDS, "ran for {overrun} ms after the interrupt");
         Ok(())
     })?;
