@@ -31,8 +31,8 @@ var wipe = () => (orders = []);
 setTimeout(() => {
   console.log("total", total(orders), orders);
   setInterval(() => {
-    for (let i = 0; i < 1e6; i++) total(orders);
-  }, 30);
+    for (const end = Date.now() + 100; Date.now() < end; ) for (let i = 0; i < 1e5; i++) total(orders);
+  }, 1);
 });
 `;
 const PATIENCE_MS = Number(process.env.PATIENCE ?? 120) * 1000;
