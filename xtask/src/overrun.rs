@@ -2,11 +2,11 @@
 //!
 //! The shell exits at its timeout whatever is running, but an embedder has to wait. So does a worker's parent.
 
-use crate::{engine::EngineOptions, files, process, tally};
+use crate::{bench::median, engine::EngineOptions, files, process, tally};
 use anyhow::{Context, Result, ensure};
 use std::time::Duration;
 
-const MAX_MILLISECONDS: u32 = 100;
+const MAX_MILLISECONDS: f64 = 100.0;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -20,15 +20,13 @@ pub fn run(options: Options) -> Result<()> {
     let steps: Vec<&str> = list.lines().filter(|line| !line.starts_with('#')).collect();
     tally::check_each(&steps, |line| {
         let (setup, step) = line.split_once(" :: ").context("has no ` :: `")?;
-        let measure = || -> Result<u32> {
+        let measure = || -> Result<f64> {
             let output =
                 process::capture(engine.command().arg(&script).args(["--", setup, step]), Duration::from_secs(60))?;
             Ok(output.success()?.trim().parse()?)
         };
         // The median, since one interrupt may meet a pause of the collector that a busy machine draws out.
-        let mut overruns = [measure()?, measure()?, measure()?];
-        overruns.sort_unstable();
-        let overrun = overruns[1];
+        let overrun = median([measure()?, measure()?, measure()?].into_iter()).context("no run")?;
         ensure!(overrun <= MAX_MILLISECONDS, "ran for {overrun} ms after the interrupt");
         Ok(())
     })?;

@@ -85,8 +85,7 @@ const FINISH: &[Hook] = &[
 
 /// A new realm with the whole standard library.
 pub fn create_realm(vm: &mut Vm) -> Realm {
-    // Nearly all that this allocates stays alive, so collecting would only take time.
-    vm.without_collection(|vm| {
+    vm.building(|vm| {
         install::entries(vm);
         let realm = vm.create_bare_realm();
         vm.in_realm(realm, fill_realm).expect("filling a realm runs no JavaScript");

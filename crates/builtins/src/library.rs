@@ -67,7 +67,7 @@ pub fn prototype_for(vm: &mut Vm, new_target: Value, slot: RealmSlot, install: f
         return Ok(prototype);
     }
     let realm = new_target.cast().map_or(Ok(vm.realm()), |constructor| vm.function_realm(constructor))?;
-    vm.in_realm(realm, install);
+    vm.building(|vm| vm.in_realm(realm, install));
     Ok(realm.intrinsic(slot))
 }
 

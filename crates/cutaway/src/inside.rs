@@ -39,6 +39,24 @@ pub fn heap_viewer(cx: &mut crate::Context) -> Result<crate::Object> {
     })
 }
 
+/// Gives the current realm a global that is made when it is first looked up. Every realm must give a name the same `make`.
+///
+/// # Panics
+/// That look-up panics if `make` fails. So it may only create objects and functions, and define their properties.
+pub fn defer_global(
+    cx: &mut crate::Context,
+    name: &'static str,
+    make: fn(&mut crate::Context) -> Result<crate::Object>,
+) -> Result<()> {
+    cx.run(|vm| {
+        vm.defer_global(name, move |vm| {
+            let made = make(crate::Context::of(vm)).ok().and_then(|made| made.to_raw(vm)?.cast());
+            made.expect("making a deferred global cannot fail")
+        });
+        Ok(())
+    })
+}
+
 /// A function that frees all that is dead, which the shell calls `gc`. A host function's own frames could keep some.
 pub fn collector(cx: &mut crate::Context) -> Result<crate::Function> {
     fn collect(vm: &mut Vm, _: Args) -> Js<Value> {

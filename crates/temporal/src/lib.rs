@@ -59,6 +59,6 @@ fn to_temporal_instant(vm: &mut Vm, args: Args) -> Js<Value> {
     if date.time().is_nan() {
         return vm.range_error("Invalid time value");
     }
-    install(vm);
+    vm.building(install);
     members::give(Instant::from_epoch_milliseconds(date.time() as i64), vm)
 }

@@ -1,23 +1,34 @@
 //! Cells: the variables of the global scope and of modules.
 
+use std::sync::Arc;
+
 use cutaway_layout::*;
 
 use crate::object::Place;
 use crate::table::{self, Entry};
 use crate::{Js, Vm};
 
-type MakeGlobal = fn(&mut Vm) -> Object;
+type MakeGlobal = Arc<dyn Fn(&mut Vm) -> Object + Send + Sync>;
 
 /// What makes each global that waits for its first look-up. Until then its cell holds its realm.
 #[derive(Default)]
 struct DeferredGlobals(Vec<(&'static str, MakeGlobal)>);
 
 impl Vm {
+    /// Runs `work`, which makes built-in objects and runs no JavaScript, as if it had been done before the program began:
+    /// nothing is collected or traced, and it makes no difference that the program has been ended.
+    pub fn building<T>(&mut self, work: impl FnOnce(&mut Vm) -> T) -> T {
+        let (trace_maps, termination) = (std::mem::take(&mut self.options.trace_maps), self.termination.take());
+        let built = self.without_collection(work);
+        (self.options.trace_maps, self.termination) = (trace_maps, termination.or(self.termination));
+        built
+    }
+
     /// Gives the current realm a global that `make`, which must run no JavaScript, builds when it is first looked up.
-    pub fn defer_global(&mut self, name: &'static str, make: MakeGlobal) {
+    pub fn defer_global(&mut self, name: &'static str, make: impl Fn(&mut Vm) -> Object + Send + Sync + 'static) {
         let makers = &mut self.extension::<DeferredGlobals>().0;
         if makers.iter().all(|maker| maker.0 != name) {
-            makers.push((name, make));
+            makers.push((name, Arc::new(make)));
         }
         let (realm, name) = (self.realm(), self.name(name));
         if table::find_word(Table::unchecked(realm.global().store()), name).is_none() {
@@ -31,9 +42,9 @@ impl Vm {
         let cell = Cell::unchecked(entry.value());
         if let Some(realm) = cell.content().cast::<Realm>() {
             let name = name.to_string();
-            let maker = self.extension::<DeferredGlobals>().0.iter().find(|maker| maker.0 == name).copied();
+            let maker = self.extension::<DeferredGlobals>().0.iter().find(|maker| maker.0 == name).cloned();
             // The caller holds `entry`, which a collection could move.
-            let made = maker.map(|(_, make)| self.without_collection(|vm| vm.in_realm(realm, make)));
+            let made = maker.map(|(_, make)| self.building(|vm| vm.in_realm(realm, &*make)));
             cell.set_content(made.map_or(Value::UNDEFINED, Object::value));
         }
         Place::Cell(entry)

@@ -15,15 +15,6 @@ macro_rules! entry {
     };
 }
 
-/// About what the shortest run takes from the allocator.
-const FIRST_ALLOCATIONS: usize = 80 << 10;
-
-/// Faults the allocator's first pages in with one call.
-fn prepare_allocator() {
-    let room = Vec::<u8>::with_capacity(FIRST_ALLOCATIONS);
-    crate::pages::populate(room.as_ptr().addr()..room.as_ptr().addr() + FIRST_ALLOCATIONS);
-}
-
 /// Does the rest of what the run-time would.
 pub fn run(main: fn() -> i32) -> ! {
     const PANIC_STATUS: i32 = 101;
@@ -36,6 +27,5 @@ pub fn run(main: fn() -> i32) -> ! {
             _ = File::options().read(true).write(true).open("/dev/null").map(File::into_raw_fd);
         }
     }
-    prepare_allocator();
     std::process::exit(std::panic::catch_unwind(main).unwrap_or(PANIC_STATUS))
 }

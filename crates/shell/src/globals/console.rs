@@ -46,8 +46,8 @@ const METHODS: [(&str, Method); 19] = [
 /// The starts of the names of the methods that show a debugger something other than their arguments.
 const REPORT_THEMSELVES: [&str; 3] = ["assert", "count", "time"];
 
-pub fn install(global: &mut Holder) -> Result<()> {
-    let mut console = global.namespace("console")?;
+pub fn create(cx: &mut Context) -> Result<Object> {
+    let mut console = Holder::named(cx, "console")?;
     for (name, method) in METHODS {
         console.function(name, move |cx: &mut Context, Rest(args): Rest<Value>| {
             if !REPORT_THEMSELVES.iter().any(|start| name.starts_with(start)) {
@@ -56,7 +56,7 @@ pub fn install(global: &mut Holder) -> Result<()> {
             method(cx, &args)
         })?;
     }
-    console.object.define_tag(console.cx, "console")
+    console.object.define_tag(console.cx, "console").map(|()| console.object)
 }
 
 /// Prints inside the current group.

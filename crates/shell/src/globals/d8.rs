@@ -30,7 +30,10 @@ pub fn install(global: &mut Holder) -> Result<()> {
         cutaway::inside::collector(global.cx).and_then(|gc| global.value("gc", gc))?;
     }
     global.object.define_tag(global.cx, "global")?;
-    global.namespace("performance")?.function("now", now)?;
+    global.deferred("performance", |cx| {
+        let mut performance = Holder::named(cx, "performance")?;
+        performance.function("now", now).map(|()| performance.object)
+    })?;
     // The suite checks that `eval` declares no global of this name.
     if config().test262 { Ok(()) } else { global.value("arguments", &config().arguments[..]) }
 }

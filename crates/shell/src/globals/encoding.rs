@@ -31,8 +31,8 @@ struct Decoder {
 pub fn install(global: &mut Holder) -> Result<()> {
     global.function("atob", atob)?;
     global.function("btoa", btoa)?;
-    global.cx.define_class::<Encoder>()?;
-    global.cx.define_class::<Decoder>()
+    global.class::<Encoder>()?;
+    global.class::<Decoder>()
 }
 
 fn btoa(Coerced(text): Text) -> Result<String> {

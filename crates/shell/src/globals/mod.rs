@@ -8,7 +8,7 @@ mod test262;
 pub mod timers;
 pub mod workers;
 
-use cutaway::{Attributes, HostFunction, IntoJs, Message, Realm, Script, inside};
+use cutaway::{Attributes, Class, HostFunction, IntoJs, Message, Realm, Script, inside};
 
 use crate::prelude::*;
 use crate::run::config;
@@ -29,6 +29,22 @@ impl Holder<'_> {
         Holder { object: cx.globals(), cx, path: String::new() }
     }
 
+    /// A new object, which a script will reach by `path`.
+    fn named<'cx>(cx: &'cx mut Context, path: &str) -> Result<Holder<'cx>> {
+        Ok(Holder { object: Object::new(cx)?, cx, path: format!("{path}.") })
+    }
+
+    /// Leaves a global unmade until it is used, which keeps the start short.
+    fn deferred(&mut self, name: &'static str, make: fn(&mut Context) -> Result<Object>) -> Result<()> {
+        inside::defer_global(self.cx, name, make)?;
+        // A snapshot's host functions wait for their like to be made.
+        if config().snapshot_blob.is_some() { self.object.get(self.cx, name) } else { Ok(()) }
+    }
+
+    fn class<T: Class>(&mut self) -> Result<()> {
+        self.deferred(T::NAME, |cx| cx.class::<T>().map(|constructor| Object::clone(&constructor)))
+    }
+
     fn value(&mut self, name: &str, value: impl IntoJs) -> Result<()> {
         self.object.define(self.cx, name, value, Attributes::HIDDEN)
     }
@@ -39,9 +55,8 @@ impl Holder<'_> {
     }
 
     fn namespace(&mut self, name: &str) -> Result<Holder<'_>> {
-        let object = Object::new(self.cx)?;
-        self.value(name, &object)?;
-        Ok(Holder { cx: self.cx, object, path: format!("{}{name}.", self.path) })
+        let inner = Holder::named(self.cx, &[&self.path, name].concat())?;
+        self.object.define(inner.cx, name, &inner.object, Attributes::HIDDEN).map(|()| inner)
     }
 }
 
@@ -50,9 +65,9 @@ pub fn install(cx: &mut Context) -> Result<()> {
     let global = &mut Holder::global(cx);
     d8::install(global)?;
     realms::install(global)?;
-    global.cx.define_class::<workers::Worker>()?;
-    console::install(global)?;
-    inside::heap_viewer(global.cx).and_then(|viewer| global.value("Cutaway", viewer))?;
+    global.class::<workers::Worker>()?;
+    global.deferred("console", console::create)?;
+    global.deferred("Cutaway", inside::heap_viewer)?;
     timers::install(global)?;
     encoding::install(global)?;
     global.function("structuredClone", structured_clone)?;

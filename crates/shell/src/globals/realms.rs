@@ -17,7 +17,11 @@ pub fn install(global: &mut Holder) -> Result<()> {
         let first = global.cx.realm();
         add(global.cx, first);
     }
-    let mut holder = global.namespace("Realm")?;
+    global.deferred("Realm", create_namespace)
+}
+
+fn create_namespace(cx: &mut Context) -> Result<Object> {
+    let mut holder = Holder::named(cx, "Realm")?;
     holder.function("create", create)?;
     holder.function("createAllowCrossRealmAccess", create)?;
     holder.function("current", current)?;
@@ -28,7 +32,7 @@ pub fn install(global: &mut Holder) -> Result<()> {
     let getter = Function::new(cx, "Realm.get shared", |cx: &mut Context| cx.data::<Realms>().shared.clone())?;
     let setter =
         Function::new(cx, "Realm.set shared", |cx: &mut Context, new: Value| cx.data::<Realms>().shared = new)?;
-    object.define_accessor(cx, "shared", &getter, Some(&setter))
+    object.define_accessor(cx, "shared", &getter, Some(&setter)).map(|()| object)
 }
 
 fn add(cx: &mut Context, realm: Realm) -> usize {

@@ -80,6 +80,12 @@ fn a_trace_of_shapes_says_what_changed() {
     assert_has(&run.stdout, &parts);
 }
 
+#[test]
+fn a_trace_of_shapes_leaves_out_the_making_of_built_in_objects() {
+    run(&["--trace-maps", "-e", "new Date().toTemporalInstant(), Intl, console, TextEncoder, Realm.create()"])
+        .prints("");
+}
+
 const GUARDED: &str = "let scale = 2;
 function getX(o) { return o.x * scale + String(o).length + bytes[0] }
 const a = { x: 1, y: 2 }, bytes = new Uint8Array(1000),
