@@ -65,9 +65,9 @@ runtime_entries! {
     SetPropertyStrict,
     /// `(object, key, is_strict)`: `delete object[key]`, on any two values. Gives a boolean.
     DeleteProperty,
-    /// `(base, key, receiver)`: ToObject(base).[[Get]](ToPropertyKey(key), receiver).
+    /// `(base, key, receiver)`: ToObject(base).`[[Get]]`(ToPropertyKey(key), receiver).
     GetSuperProperty,
-    /// `(base, key, receiver, value, is_strict)`: the same for [[Set]]. A failure throws if `is_strict`.
+    /// `(base, key, receiver, value, is_strict)`: the same for `[[Set]]`. A failure throws if `is_strict`.
     SetSuperProperty,
 
     /// `(object, name)`: HasBinding of a `with` environment: HasProperty, then `Symbol.unscopables`. Gives a boolean.
@@ -111,7 +111,7 @@ runtime_entries! {
     /// throws unless it is `null`, or a constructor whose `prototype` is an object or `null`.
     CreateClassPrototype,
     /// `(constructor, prototype, heritage)`: gives a new class constructor its fixed `prototype` property, gives that
-    /// its `constructor`, and makes `heritage` the constructor's [[Prototype]] unless it is the hole or `null`.
+    /// its `constructor`, and makes `heritage` the constructor's `[[Prototype]]` unless it is the hole or `null`.
     InitializeClass,
     /// `(description)`: makes a private name, such as `#x`. A class's brand is one too, described by the class's name.
     CreatePrivateName,

@@ -1,6 +1,6 @@
 //! The optimizing compiler.
 //!
-//! 1. [`build`] walks the bytecode once and makes an SSA graph. It speculates on feedback, inlines, unboxes numbers,
+//! 1. `build` walks the bytecode once and makes an SSA graph. It speculates on feedback, inlines, unboxes numbers,
 //!    removes repeated loads and checks, and keeps objects that have not escaped out of the heap, all as it goes.
 //! 2. `prune` removes what nothing uses.
 //! 3. `allocate` gives values registers and stack slots.

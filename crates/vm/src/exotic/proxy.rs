@@ -308,7 +308,7 @@ impl Vm {
         Ok(proxy)
     }
 
-    /// [[Call]] of a callable proxy.
+    /// `[[Call]]` of a callable proxy.
     pub fn call_proxy(&mut self, proxy: Proxy, receiver: Value, arguments: List) -> Js<Value> {
         let trap = Trap::find(self, *proxy, names::APPLY)?;
         let Some(method) = trap.method else { return self.call_with_list(trap.target.value(), receiver, arguments) };
@@ -316,7 +316,7 @@ impl Vm {
         self.call(method, trap.handler, &[trap.target.value(), receiver, array.value()])
     }
 
-    /// [[Construct]] of a proxy that is a constructor.
+    /// `[[Construct]]` of a proxy that is a constructor.
     pub fn construct_proxy(&mut self, proxy: Proxy, arguments: List, new_target: Value) -> Js<Object> {
         let trap = Trap::find(self, *proxy, names::CONSTRUCT)?;
         let Some(method) = trap.method else {

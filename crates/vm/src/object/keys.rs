@@ -28,7 +28,7 @@ fn enumerable_names(object: Object) -> impl Iterator<Item = Name> {
 }
 
 impl Vm {
-    /// [[OwnPropertyKeys]]: strings and symbols.
+    /// `[[OwnPropertyKeys]]`: strings and symbols.
     pub fn own_keys(&mut self, object: Object) -> Js<List> {
         match for_object(object) {
             Some(exotic) => exotic.own_keys(self, object),

@@ -8,13 +8,13 @@ use crate::shape::LookUp;
 use crate::{Js, Key, Property, PropertyDescriptor, Vm};
 
 impl Vm {
-    /// [[GetPrototypeOf]]: an object or `null`.
+    /// `[[GetPrototypeOf]]`: an object or `null`.
     #[inline]
     pub fn get_prototype_of(&mut self, object: Object) -> Js<Value> {
         for_object(object).map_or(Ok(object.shape().prototype()), |exotic| exotic.get_prototype_of(self, object))
     }
 
-    /// [[SetPrototypeOf]].
+    /// `[[SetPrototypeOf]]`.
     pub fn set_prototype_of(&mut self, object: Object, prototype: Value) -> Js<bool> {
         match for_object(object) {
             Some(exotic) => exotic.set_prototype_of(self, object, prototype),
@@ -22,13 +22,13 @@ impl Vm {
         }
     }
 
-    /// [[IsExtensible]].
+    /// `[[IsExtensible]]`.
     pub fn is_extensible(&mut self, object: Object) -> Js<bool> {
         let is_extensible = !object.shape().has(ShapeFlags::NOT_EXTENSIBLE);
         for_object(object).map_or(Ok(is_extensible), |exotic| exotic.is_extensible(self, object))
     }
 
-    /// [[PreventExtensions]].
+    /// `[[PreventExtensions]]`.
     pub fn prevent_extensions(&mut self, object: Object) -> Js<bool> {
         if let Some(exotic) = for_object(object) {
             return exotic.prevent_extensions(self, object);
@@ -37,7 +37,7 @@ impl Vm {
         Ok(true)
     }
 
-    /// [[GetOwnProperty]].
+    /// `[[GetOwnProperty]]`.
     #[inline]
     pub fn get_own_property(&mut self, object: Object, key: impl Into<Key>) -> Js<Option<Property>> {
         let key = key.into();
@@ -55,7 +55,7 @@ impl Vm {
         }
     }
 
-    /// [[DefineOwnProperty]].
+    /// `[[DefineOwnProperty]]`.
     pub fn define_own_property(
         &mut self,
         object: Object,
@@ -120,7 +120,7 @@ impl Vm {
         }
     }
 
-    /// [[HasProperty]].
+    /// `[[HasProperty]]`.
     pub fn has_property(&mut self, object: Object, key: impl Into<Key>) -> Js<bool> {
         let key = key.into();
         match for_key(object, key) {
@@ -129,7 +129,7 @@ impl Vm {
         }
     }
 
-    /// [[Get]].
+    /// `[[Get]]`.
     #[inline(always)]
     pub fn get_with_receiver(&mut self, object: Object, key: Key, receiver: Value) -> Js<Value> {
         match key {
@@ -233,7 +233,7 @@ impl Vm {
         self.call(method, target, arguments)
     }
 
-    /// [[Set]].
+    /// `[[Set]]`.
     pub fn try_set(&mut self, object: Object, key: Key, value: Value, receiver: Value) -> Js<bool> {
         match for_key(object, key) {
             Some(exotic) => exotic.set(self, object, key, value, receiver),
@@ -294,7 +294,7 @@ impl Vm {
         }
     }
 
-    /// [[Delete]].
+    /// `[[Delete]]`.
     pub fn delete(&mut self, object: Object, key: impl Into<Key>) -> Js<bool> {
         let key = key.into();
         match for_key(object, key) {
