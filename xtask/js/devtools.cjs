@@ -95,7 +95,8 @@ const STEPS = {
 
   async profile(page) {
     await open(page, "Performance");
-    await page.getByRole("button", { name: "Record" }).last().click();
+    // "Record and reload" matches too, and is disabled for a program that has no page.
+    await page.getByRole("button", { name: "Record", disabled: false }).last().click();
     await page.getByRole("button", { name: "Stop" }).last().waitFor();
     await page.waitForTimeout(1500);
     await page.getByRole("button", { name: "Stop" }).last().click();
@@ -145,7 +146,8 @@ async function main() {
   fs.writeFileSync(path.join(folder, "shop.js"), PROGRAM);
   const target = await start(engine, [...flags, "--inspect-brk=127.0.0.1:0", "shop.js"]);
   const asRoot = process.getuid() === 0 ? ["--no-sandbox"] : [];
-  const address = await start("chromium", [...CHROMIUM_FLAGS, ...asRoot, `--user-data-dir=${folder}/profile`]);
+  // Connecting waits for each open page, so the first is a blank one.
+  const address = await start("chromium", [...CHROMIUM_FLAGS, ...asRoot, `--user-data-dir=${folder}/profile`, "about:blank"]);
   const browser = await chromium.connectOverCDP(`ws://${address}`, { timeout: PATIENCE_MS });
   const page = await browser.contexts()[0].newPage();
   page.setDefaultTimeout(PATIENCE_MS);
