@@ -65,7 +65,7 @@ runtime_entries! {
     SetPropertyStrict,
     /// `(object, key, is_strict)`: `delete object[key]`, on any two values. Gives a boolean.
     DeleteProperty,
-    /// `(base, key, receiver)`: ToObject(base).`[[Get]]`(ToPropertyKey(key), receiver).
+    /// `(base, key, receiver)`: `ToObject(base).[[Get]](ToPropertyKey(key), receiver)`.
     GetSuperProperty,
     /// `(base, key, receiver, value, is_strict)`: the same for `[[Set]]`. A failure throws if `is_strict`.
     SetSuperProperty,

@@ -1,6 +1,6 @@
 //! Machine code for bytecode: the interpreter's handlers, baseline code, and the stubs that all tiers call.
 //!
-//! A bytecode's behaviour is written once, in `emit`, against a `emit::Tier` that either decodes its operands at run
+//! A bytecode's behaviour is written once, in `emit`, against a `Tier` that either decodes its operands at run
 //! time or knows them. Handlers and stubs are assembled when the engine is built.
 //!
 //! # Conventions
